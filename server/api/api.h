@@ -1,0 +1,53 @@
+/* The REST API with no sockets: a request in, a response out. Any thread in the C locale may call it. */
+#ifndef API_API_H
+#define API_API_H
+
+#include "base/buffer.h"
+#include "base/json.h"
+
+#define API_PREFIX "/api/v1"
+#define API_MAX_BODY_BYTES ((size_t)1 << 20)
+#define API_MAX_UPLOAD_BYTES ((uint64_t)2 << 30)
+
+typedef struct api api;
+
+typedef struct api_request {
+    const char *method;
+    const char *path;  /* decoded, without API_PREFIX, as in "/events" */
+    const char *query; /* as it came, without the "?"; may be NULL */
+    const char *body;
+    size_t body_size;
+    const char *upload_path; /* in place of `body` where api_takes_upload: a file that holds it */
+} api_request;
+
+typedef struct api_response {
+    int status;
+    const char *media_type;
+    cJSON *json;          /* the body, unless it is NULL */
+    buffer body;          /* the body, unless there is `json` or `file_path` */
+    buffer file_path;     /* a temporary file that holds the body. Freeing the response removes it */
+    buffer download_name; /* if not empty, the browser should save the body under this name. Any UTF-8 */
+} api_response;
+
+/* `read_only` refuses every route that changes something. */
+api *api_create(bool read_only);
+/* Shows the running game: its session, and the routes that reach into it. Call it before any other file is added. */
+bool api_add_game(api *self, failure *why);
+/* Shows a session file, after recovering it if its game was killed. */
+bool api_add_file(api *self, const char *path, failure *why);
+/* Makes running and later requests give up soon, and ends every api_wait_for_change. */
+void api_interrupt(api *self);
+void api_destroy(api *self);
+
+void api_handle(api *self, const api_request *request, api_response *response);
+/* Whether the route's body is a file of up to API_MAX_UPLOAD_BYTES rather than JSON of up to API_MAX_BODY_BYTES. */
+bool api_takes_upload(const char *method, const char *path);
+/* The response for a failure, as every route gives it. */
+void api_respond_failure(api_response *response, const failure *why);
+void api_response_free(api_response *response);
+
+/* Returns the revision, which grows with each commit, once it differs from `seen` or when the time is up. While
+ * anyone waits here, the game's writer commits every frame or so rather than ten times a second. */
+uint64_t api_wait_for_change(api *self, uint64_t seen, int64_t timeout_ns);
+
+#endif

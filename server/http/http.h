@@ -1,0 +1,24 @@
+/* The web server: the API, live push and the dashboard, on civetweb. */
+#ifndef HTTP_HTTP_H
+#define HTTP_HTTP_H
+
+#include "api/api.h"
+
+enum { HTTP_DEFAULT_PORT = 7411 };
+
+typedef struct http_server http_server;
+
+typedef struct http_options {
+    const char *address; /* IPv4; NULL for loopback. Any other needs a token */
+    int port;            /* the first to try; 0 lets the system pick */
+    const char *token;   /* if not NULL, guards every route */
+} http_options;
+
+/* FAILURE_INVALID where the options are wrong. `routes` must outlive the server. */
+http_server *http_start(api *routes, const http_options *options, failure *why);
+/* With no trailing slash. */
+const char *http_url(const http_server *server);
+/* Calls api_interrupt, and returns once no thread of the server is left. */
+void http_stop(http_server *server);
+
+#endif

@@ -1,0 +1,304 @@
+/* Porthole: a debugger for your game, in the browser. This header is the whole public API.
+ *
+ * Unless a function says otherwise:
+ *   - any thread may call it, and it never waits. Those marked "May block" take a lock or touch a file;
+ *   - strings are UTF-8, and are copied before the call returns;
+ *   - it does nothing before ph_start and after ph_stop;
+ *   - a handle of 0 means none, and a stale one is ignored with a warning on the timeline.
+ *
+ * Callbacks run inside ph_tick or ph_poll of their world, so they need no locks.
+ * In option structs, zero means the default. From C++, pass one by pointer, by reference or in braces.
+ * With PORTHOLE_DISABLE defined, calls are type-checked, not evaluated, and need no library. */
+#ifndef PORTHOLE_H
+#define PORTHOLE_H
+
+#include "porthole/compiler.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PH_VERSION_MAJOR 0
+#define PH_VERSION_MINOR 1
+#define PH_VERSION_PATCH 0
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Start and stop ------------------------------------------------------------------------------------------ */
+
+typedef enum ph_status {
+    PH_OK = 0,
+    PH_ERROR_ARGUMENT, /* an argument or option is wrong */
+    PH_ERROR_STATE,    /* not started, or started twice */
+    PH_ERROR_LIMIT,    /* one of the documented limits was reached */
+    PH_ERROR_SYSTEM    /* out of memory, or a file or socket failed */
+} ph_status;
+
+typedef enum ph_when_full {
+    PH_DROP = 0, /* a record that does not fit in the journal is dropped and counted */
+    PH_WAIT      /* the recording thread waits for room */
+} ph_when_full;
+
+typedef enum ph_report_policy {
+    PH_REPORTS_DEFAULT = 0, /* for a source: as in ph_config. There: PH_REPORTS_ON_FAILURE */
+    PH_REPORTS_DISABLED,    /* nothing is recorded */
+    PH_REPORTS_ON_FAILURE,  /* recorded, and failures are also written as JSON files */
+    PH_REPORTS_ALWAYS       /* recorded, and each is also written as a JSON file */
+} ph_report_policy;
+
+#define PH_PORT_ANY (-1)  /* let the system pick a port */
+#define PH_PORT_NONE (-2) /* record without serving */
+
+typedef struct ph_config {
+    const char *app;        /* names the session files. "game" */
+    const char *build;      /* a version or commit, stored with the session */
+    const char *dir;        /* where sessions go. "porthole-sessions"; PORTHOLE_DIR overrides */
+    int port;               /* 7411, or the next free one; PORTHOLE_PORT overrides */
+    const char *address;    /* an IPv4 address to listen on. "127.0.0.1"; any other needs a token */
+    const char *token;      /* a secret that guards every route */
+    bool read_only;         /* refuse commands and every other request that changes something */
+    ph_when_full when_full; /* PH_DROP */
+    size_t journal_bytes;   /* memory between the game and the file. 32 MiB */
+    double gather_ms;       /* how long one tick may spend in providers. 1 ms */
+    double history_hz;      /* gather every provider this often, to keep state history. Off */
+    ph_report_policy report_policy;
+    int report_files; /* how many report files each source keeps. 10 */
+} ph_config;
+
+/* Starts recording and serving; NULL gives the defaults. Fails only when it can do neither, or an option is wrong.
+ * With PORTHOLE_OFF=1 it succeeds and starts nothing. May block. */
+#define ph_start(...) ph_start_sized(PH_OPTIONS_(ph_config, __VA_ARGS__))
+PH_API ph_status ph_start_sized(const ph_config *config, size_t config_size);
+
+/* Writes what is left, closes the session and ends every handle. Other threads may go on calling. May block. */
+PH_API void ph_stop(void);
+/* Returns once all earlier records are in the file, or the file is found to be unwritable. May block. */
+PH_API void ph_flush(void);
+
+/* Porthole owns these strings. They are "" when there is none, and last until the next ph_start. */
+PH_API const char *ph_url(void); /* such as "http://localhost:7411" */
+PH_API const char *ph_session_path(void);
+/* Why this thread's last set-up call failed. Lasts until its next one fails. */
+PH_API const char *ph_last_error(void);
+/* How many records did not fit in the journal since ph_start. */
+PH_API uint64_t ph_dropped(void);
+
+/* ---- Switches ------------------------------------------------------------------------------------------------ */
+
+typedef enum ph_switch {
+    PH_SWITCH_TIMELINE = 1, /* events, spans, markers, messages and plots */
+    PH_SWITCH_REPORTS = 2,
+    PH_SWITCH_DRAWING = 4,
+    PH_SWITCH_TRACE = 8
+} ph_switch;
+
+/* All start on. While one is off, its macros test one flag and do not evaluate their arguments. */
+PH_API void ph_set_switch(ph_switch which, bool on);
+PH_API bool ph_switch_is_on(ph_switch which);
+/* Whether the timeline records. Guard text that is expensive to build with it. */
+PH_API bool ph_recording(void);
+
+/* ---- Worlds and objects -------------------------------------------------------------------------------------- */
+
+typedef uint32_t ph_world;
+#define PH_DEFAULT_WORLD 0u     /* always open, and called "default" */
+#define PH_NO_WORLD 0xFFFFFFFFu /* nothing is recorded in it */
+
+typedef enum ph_role { PH_ROLE_STANDALONE, PH_ROLE_SERVER, PH_ROLE_LISTEN_SERVER, PH_ROLE_CLIENT } ph_role;
+
+/* Starts an empty timeline, and ends a running world of the same name. PH_NO_WORLD on failure. May block. */
+PH_API ph_world ph_world_open(const char *name, ph_role role);
+/* Ends a world, with its providers and commands. It stays readable. May block. */
+PH_API void ph_world_close(ph_world world);
+/* Keeps only the newest `events` rows of the world's timeline; 0 keeps all. */
+PH_API void ph_world_set_capacity(ph_world world, uint32_t events);
+/* Hides the world's timeline so far. Nothing is deleted from the file. */
+PH_API void ph_world_clear(ph_world world);
+
+/* Ends a frame, and runs the providers and commands that are waiting. One thread at a time for each world. */
+PH_API void ph_tick(ph_world world);
+/* Runs them without ending a frame, for a game that is paused or loading. */
+PH_API void ph_poll(ph_world world);
+/* Gives the current frame the game's own number, from which ph_tick counts on. Numbers may jump or repeat. */
+PH_API void ph_set_frame(ph_world world, int64_t frame);
+
+/* Where something happened: in a world, and perhaps to an object. Make one with ph_in or ph_obj. */
+typedef struct ph_ref {
+    uint64_t object;
+    ph_world world;
+    uint32_t has_object;
+} ph_ref;
+
+static inline ph_ref ph_in(ph_world world)
+{
+    ph_ref ref = {0, world, 0};
+    return ref;
+}
+
+/* `id` is the game's own. Any id is valid, 0 too, and nothing has to be registered first. */
+static inline ph_ref ph_obj(ph_world world, uint64_t id)
+{
+    ph_ref ref = {id, world, 1};
+    return ref;
+}
+
+PH_API void ph_name(ph_ref object, const char *class_name, const char *name);
+/* Ends an object's life, so that a recycled id starts a new history. */
+PH_API void ph_forget(ph_ref object);
+
+/* ---- Events, spans and markers ------------------------------------------------------------------------------- */
+
+typedef enum ph_severity { PH_INFO, PH_WARNING, PH_ERROR } ph_severity;
+
+/* A call site. The macros make their own. For names known only at run time, as from a script or an engine's
+ * logger, fill in the first four fields and zero the rest. */
+typedef struct ph_site {
+    const char *source;   /* the plugin or subsystem */
+    const char *category; /* the kind of thing that happened */
+    const char *file;
+    int line;
+    uint32_t cache_id_;
+    uint64_t cache_plan_;
+} ph_site;
+
+/* Records printf text. `source`, `category` and the format must be string literals. */
+#define PH_EVENT(where, source, category, severity, ...) \
+    PH_IF_ON_(PH_SWITCH_TIMELINE, source, category, ph_event_at(&ph_site_, where, severity, "" __VA_ARGS__))
+PH_API void ph_event(ph_ref where, const char *source, const char *category, ph_severity severity, const char *format,
+                     ...) PH_PRINTF_(5);
+PH_API void ph_event_at(ph_site *site, ph_ref where, ph_severity severity, const char *format, ...) PH_PRINTF_(4);
+PH_API void ph_event_v(ph_site *site, ph_ref where, ph_severity severity, const char *format, va_list arguments)
+    PH_VPRINTF_(4);
+PH_API void ph_event_text(ph_site *site, ph_ref where, ph_severity severity, const char *text, size_t length);
+
+/* Something that takes time. Spans overlap freely, and may end on another thread or in another frame. */
+typedef uint64_t ph_span;
+
+/* Yields the span, or 0 while not recording. Ending 0 does nothing. */
+#define PH_SPAN_BEGIN(where, source, category, ...) \
+    (PH_ON_(PH_SWITCH_TIMELINE) ? ph_span_begin_at(PH_SITE_(source, category), where, "" __VA_ARGS__) : (ph_span)0)
+#define PH_SPAN_END(span, severity, ...) ph_span_end_at(PH_SITE_("", ""), span, severity, "" __VA_ARGS__)
+/* A span until the end of the enclosing scope. For C++, and for C with GCC or Clang. */
+#define PH_SPAN_SCOPE(where, source, category, ...) \
+    PH_SCOPED_(span, PH_SPAN_BEGIN(where, source, category, __VA_ARGS__))
+PH_API ph_span ph_span_begin_at(ph_site *site, ph_ref where, const char *format, ...) PH_PRINTF_(3);
+PH_API ph_span ph_span_begin_v(ph_site *site, ph_ref where, const char *format, va_list arguments) PH_VPRINTF_(3);
+PH_API void ph_span_end_at(ph_site *site, ph_span span, ph_severity severity, const char *format, ...) PH_PRINTF_(4);
+PH_API void ph_span_end_v(ph_site *site, ph_span span, ph_severity severity, const char *format, va_list arguments)
+    PH_VPRINTF_(4);
+/* Ends a span with no text. */
+PH_API void ph_span_close(ph_span span);
+
+/* Puts a marker into every running world, and looks once at every provider. `text` is not a format. */
+PH_API void ph_marker(const char *text);
+
+/* ---- Snapshots ----------------------------------------------------------------------------------------------- */
+
+typedef uint64_t ph_provider;
+typedef struct ph_snapshot ph_snapshot; /* valid until the callback that was given it returns */
+
+typedef struct ph_provider_desc {
+    ph_ref owner;         /* its world, and the object it describes, if any */
+    const char *category; /* "Game" */
+    const char *name;     /* the owner's name */
+    /* Describes state and must not change it. Runs only while something looks. */
+    void (*gather)(ph_snapshot *snapshot, void *user);
+    void *user;
+} ph_provider_desc;
+
+/* 0 on failure, with the cause in ph_last_error. May block. */
+#define ph_provider_add(...) ph_provider_add_sized(PH_OPTIONS_(ph_provider_desc, __VA_ARGS__))
+PH_API ph_provider ph_provider_add_sized(const ph_provider_desc *desc, size_t desc_size);
+/* The provider is never called after this returns. May block, while another thread is running it. */
+PH_API void ph_provider_remove(ph_provider provider);
+
+/* A light: grey, green, blue, yellow or red. The last two make their row a problem. */
+typedef enum ph_state { PH_STATE_OFF, PH_STATE_OK, PH_STATE_BUSY, PH_STATE_WARNING, PH_STATE_ERROR } ph_state;
+
+/* Rows. Call these from the provider's callback, on its thread. */
+PH_API void ph_snap_section(ph_snapshot *snapshot, const char *name);
+PH_API void ph_snap_push(ph_snapshot *snapshot); /* the next rows go under the last one */
+PH_API void ph_snap_pop(ph_snapshot *snapshot);
+PH_API void ph_snap_text(ph_snapshot *snapshot, const char *name, const char *format, ...) PH_PRINTF_(3);
+PH_API void ph_snap_number(ph_snapshot *snapshot, const char *name, double value);
+PH_API void ph_snap_bool(ph_snapshot *snapshot, const char *name, bool value);
+PH_API void ph_snap_status(ph_snapshot *snapshot, const char *name, ph_state state, const char *format, ...)
+    PH_PRINTF_(4);
+/* `value` is 0 to 1, and shows as a percentage where `text` is NULL. */
+PH_API void ph_snap_ratio(ph_snapshot *snapshot, const char *name, double value, const char *text);
+/* `roles` is a comma-separated list, or NULL. */
+PH_API void ph_snap_person(ph_snapshot *snapshot, const char *name, const char *id, ph_state state, const char *roles);
+PH_API void ph_snap_asset(ph_snapshot *snapshot, const char *name, const char *path);
+/* These two add to the last row. */
+PH_API void ph_snap_severity(ph_snapshot *snapshot, ph_severity severity);
+PH_API void ph_snap_badge(ph_snapshot *snapshot, ph_state state, const char *text);
+
+/* The snapshot in one line, for a tile. */
+typedef struct ph_summary {
+    const char *name;
+    const char *headline;
+    const char *detail;
+    ph_state state;
+    bool active;
+} ph_summary;
+
+#define ph_snap_summary(snapshot, ...) ph_snap_summary_sized(snapshot, PH_OPTIONS_(ph_summary, __VA_ARGS__))
+PH_API void ph_snap_summary_sized(ph_snapshot *snapshot, const ph_summary *summary, size_t summary_size);
+
+/* Keeps state history: gathers `rate_hz` times a second and stores what changed. 0 turns it off.
+ * `categories` is a comma-separated list, or NULL for all. May block. */
+PH_API ph_status ph_set_history(double rate_hz, const char *categories);
+
+/* ---- Reports ------------------------------------------------------------------------------------------------- */
+
+/* The story of one operation, such as a load, as a tree of timed sections. One thread at a time builds it. */
+typedef uint64_t ph_report;
+
+typedef enum ph_result { PH_RESULT_SUCCESS, PH_RESULT_WARNING, PH_RESULT_FAILURE } ph_result;
+
+typedef struct ph_entry_desc {
+    ph_severity severity;
+    const char *category;
+    ph_ref object;       /* an object in the report's world */
+    const char *payload; /* JSON. Anything else is kept as a string */
+} ph_entry_desc;
+
+/* 0 while reports are off, or disabled for `source`. The calls below then do nothing. */
+PH_API ph_report ph_report_begin(ph_ref where, const char *source, const char *type, const char *title);
+PH_API void ph_report_section_begin(ph_report report, const char *name);
+PH_API void ph_report_section_end(ph_report report);
+PH_API void ph_report_section_end_as(ph_report report, ph_severity severity);
+PH_API void ph_report_entry(ph_report report, ph_severity severity, const char *format, ...) PH_PRINTF_(3);
+#define ph_report_entry_with(report, desc, ...) \
+    ph_report_entry_sized(report, PH_OPTIONS_(ph_entry_desc, desc), __VA_ARGS__)
+PH_API void ph_report_entry_sized(ph_report report, const ph_entry_desc *desc, size_t desc_size, const char *format,
+                                  ...) PH_PRINTF_(4);
+/* Setting a key again replaces its value. */
+PH_API void ph_report_meta(ph_report report, const char *key, const char *format, ...) PH_PRINTF_(3);
+/* Adds `child` as a section. An unfinished child moves there and ends; a finished one is copied. */
+PH_API void ph_report_graft(ph_report report, ph_report child);
+/* Closes open sections and publishes. The result is raised to the worst severity in the report. */
+PH_API void ph_report_finish(ph_report report, ph_result result);
+/* The same, and writes no file whatever the policy. */
+PH_API void ph_report_finish_without_file(ph_report report, ph_result result);
+/* Adds an entry to the one report that collects this source and type, published after an idle second. */
+PH_API void ph_report_batch(ph_ref where, const char *source, const char *type, ph_severity severity,
+                            const char *format, ...) PH_PRINTF_(5);
+
+/* A NULL source sets the default for all. May block. */
+PH_API ph_status ph_report_set_policy(const char *source, ph_report_policy policy);
+PH_API bool ph_report_is_enabled(const char *source);
+
+#ifdef __cplusplus
+}
+#endif
+
+#ifdef PORTHOLE_DISABLE
+#include "porthole/disabled.h"
+#endif
+#include "porthole/scopes.h"
+
+#endif

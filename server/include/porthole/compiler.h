@@ -1,0 +1,113 @@
+/* What porthole.h needs from the compiler. Names that end in an underscore are not for games to use. */
+#ifndef PORTHOLE_COMPILER_H
+#define PORTHOLE_COMPILER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#if defined(PORTHOLE_STATIC) || defined(PORTHOLE_DISABLE)
+#define PH_API
+#elif defined(_WIN32) && defined(PORTHOLE_BUILDING)
+#define PH_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define PH_API __declspec(dllimport)
+#else
+#define PH_API __attribute__((visibility("default")))
+#endif
+
+#ifdef __GNUC__
+#define PH_PRINTF_(at) __attribute__((format(printf, at, (at) + 1)))
+#define PH_VPRINTF_(at) __attribute__((format(printf, at, 0)))
+#define PH_LOAD_(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#else
+#define PH_PRINTF_(at)
+#define PH_VPRINTF_(at)
+#define PH_LOAD_(place) (place) /* declared volatile */
+#endif
+
+/* The ph_switch bits that are on, and PH_RUNNING_. All clear while Porthole is stopped. */
+#define PH_RUNNING_ 0x80000000u
+#ifdef PORTHOLE_DISABLE
+#define PH_ON_(bits) false
+#else
+#ifdef __cplusplus
+extern "C" {
+#endif
+PH_API extern volatile uint32_t ph_switches_;
+#ifdef __cplusplus
+}
+#endif
+#define PH_ON_(bits) ((PH_LOAD_(ph_switches_) & (uint32_t)(bits)) != 0)
+#endif
+
+/* A site's cache id is 0 where nothing may be cached, and starts at 1 where its strings are literals. Putting ""
+ * before a name is what refuses a variable. */
+#define PH_SITE_INIT_(source, category, cache_id)               \
+    {                                                           \
+        "" source, "" category, __FILE__, __LINE__, cache_id, 0 \
+    }
+
+#define PH_IF_ON_(bits, source, category, call)                           \
+    do {                                                                  \
+        if (PH_ON_(bits)) {                                               \
+            static ph_site ph_site_ = PH_SITE_INIT_(source, category, 1); \
+            call;                                                         \
+        }                                                                 \
+    } while (0)
+
+/* The same site as an expression. Standard C has no static inside one, so there it is copied on every call. */
+#if defined(__cplusplus)
+#define PH_SITE_(source, category)                                    \
+    ([]() -> ph_site * {                                              \
+        static ph_site ph_here_ = PH_SITE_INIT_(source, category, 1); \
+        return &ph_here_;                                             \
+    }())
+#elif defined(__GNUC__)
+#define PH_SITE_(source, category)                                    \
+    (__extension__({                                                  \
+        static ph_site ph_here_ = PH_SITE_INIT_(source, category, 1); \
+        &ph_here_;                                                    \
+    }))
+#else
+#define PH_SITE_(source, category) (&(ph_site)PH_SITE_INIT_(source, category, 0))
+#endif
+
+/* An option struct as two arguments: its address, and its size in the header that the game was built with. */
+#ifdef __cplusplus
+namespace ph::detail
+{
+template <class Options> const Options *options(const Options &given)
+{
+    return &given;
+}
+template <class Options> const Options *options(const Options *given)
+{
+    return given;
+}
+} // namespace ph::detail
+#define PH_OPTIONS_(type, ...) ::ph::detail::options<type>(__VA_ARGS__), sizeof(type)
+#else
+#define PH_OPTIONS_(type, ...) (__VA_ARGS__), sizeof(type)
+#endif
+
+/* With PORTHOLE_DISABLE a call sits in a branch that is never taken. Its stand-in value comes from a function, so
+ * that ignoring it raises no warning. */
+#ifdef PORTHOLE_DISABLE
+#define PH_OFF_(call) (0 ? (call) : (void)0)
+#define PH_OFF_U64_(call) ph_off_u64_(0 ? (call) : 0)
+#define PH_OFF_U32_(call, value) ph_off_u32_(0 ? (call) : (value))
+#define PH_OFF_BOOL_(call) ph_off_bool_(0 ? (call) : false)
+#define PH_OFF_TEXT_(call) ph_off_text_(0 ? (call) : "")
+#define PH_OFF_STATUS_(call) ph_off_status_(0 ? (call) : PH_OK)
+#define PH_OFF_IDENTITY_(name, type)    \
+    static inline type name(type value) \
+    {                                   \
+        return value;                   \
+    }
+PH_OFF_IDENTITY_(ph_off_u64_, uint64_t)
+PH_OFF_IDENTITY_(ph_off_u32_, uint32_t)
+PH_OFF_IDENTITY_(ph_off_bool_, bool)
+PH_OFF_IDENTITY_(ph_off_text_, const char *)
+#endif
+
+#endif

@@ -1,0 +1,127 @@
+/* All that Porthole needs from the operating system. Paths are UTF-8. */
+#ifndef OS_OS_H
+#define OS_OS_H
+
+#include "base/buffer.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+#if defined(__x86_64__) || defined(__i386__)
+#define OS_COUNTER() __builtin_ia32_rdtsc()
+#endif
+
+#define OS_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define OS_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define OS_ALWAYS_INLINE inline __attribute__((always_inline))
+#define OS_NEVER_INLINE __attribute__((noinline))
+
+/* ---- Time ---- */
+
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_S INT64_C(1000000000)
+
+int64_t os_monotonic_ns(void);
+int64_t os_unix_ns(void);
+void os_sleep_ns(int64_t duration_ns);
+/* Appends the local time as 2026-01-31_14-05-59. */
+void os_append_local_time(buffer *out, int64_t unix_ns);
+
+/* The cheapest clock there is. It ticks at a steady but unknown rate. */
+static inline uint64_t os_counter(void)
+{
+#if defined(OS_COUNTER)
+    return OS_COUNTER();
+#elif defined(__aarch64__)
+    uint64_t counter;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(counter));
+    return counter;
+#else
+    return (uint64_t)os_monotonic_ns();
+#endif
+}
+
+/* ---- Threads ---- */
+
+typedef pthread_t os_thread;
+typedef pthread_mutex_t os_mutex;
+#define OS_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+
+void os_mutex_init(os_mutex *mutex);
+void os_mutex_destroy(os_mutex *mutex);
+void os_lock(os_mutex *mutex);
+bool os_try_lock(os_mutex *mutex);
+void os_unlock(os_mutex *mutex);
+
+/* A number that only grows, and that threads can wait on. */
+typedef struct os_signal os_signal;
+os_signal *os_signal_create(void);
+void os_signal_destroy(os_signal *signal);
+void os_signal_raise(os_signal *signal);
+/* Returns the number once it differs from `seen`, or when the time is up. */
+uint64_t os_signal_wait(os_signal *signal, uint64_t seen, int64_t timeout_ns);
+
+/* The new thread has called os_thread_adopt. */
+bool os_thread_start(os_thread *thread, const char *name, void (*run)(void *), void *argument, failure *why);
+void os_thread_join(os_thread thread);
+/* Makes the calling thread one of Porthole's: named, deaf to the game's signals, in the C locale, and with the
+ * default floating-point mode. */
+void os_thread_adopt(const char *name);
+/* The system's number for the calling thread, as a debugger shows it. */
+uint32_t os_thread_id(void);
+/* Has `run(value)` called when the calling thread ends. There is one such function in the process. */
+void os_at_thread_exit(void (*run)(void *), void *value);
+/* Runs something on the game's thread in the C locale, and then puts the game's own locale back. */
+void os_in_c_locale(void (*run)(void *), void *argument);
+/* A full memory fence on every thread of the process, so that the hot path needs none of its own. */
+void os_fence_all_threads(void);
+
+/* ---- The process ---- */
+
+uint32_t os_process_id(void);
+const char *os_platform(void); /* such as "Linux x86_64" */
+void os_random(void *out, size_t size);
+/* Has `run` called in the child of a fork. There is one such function in the process. */
+void os_at_fork(void (*run)(void));
+/* Asks the desktop to show a URL, without waiting for it. */
+bool os_open_browser(const char *url, failure *why);
+
+/* ---- Files ---- */
+
+typedef struct os_file_info {
+    uint64_t size;
+    int64_t modified_unix_ns;
+    bool is_folder;
+} os_file_info;
+
+bool os_file_stat(const char *path, os_file_info *info); /* `info` may be NULL */
+FILE *os_file_open(const char *path, const char *mode, failure *why);
+bool os_file_remove(const char *path);
+bool os_file_rename(const char *from, const char *to, failure *why);
+bool os_is_same_file(const char *a, const char *b);
+/* With the folders above it. */
+bool os_make_folder(const char *path, failure *why);
+bool os_append_absolute_path(buffer *out, const char *path, failure *why);
+/* Calls `visit` with the whole path and the name of each entry. */
+void os_list_folder(const char *path, void (*visit)(const char *path, const char *name, void *user), void *user);
+const char *os_temp_folder(void);
+/* A folder whose files live in memory and outlast their process, or NULL. */
+const char *os_memory_folder(void);
+/* Creates an empty file that only this user can read, in the temp folder. */
+bool os_make_temp_file(buffer *path, failure *why);
+
+/* A mapped file, locked against every other mapping until it is closed or its process ends. */
+typedef struct os_mapping {
+    void *data;
+    size_t size;
+    intptr_t file;
+} os_mapping;
+
+/* Reserves the space and touches the pages, so that a store can neither fault nor fail.
+ * A NULL path gives plain memory. */
+bool os_mapping_create(os_mapping *mapping, const char *path, size_t size, failure *why);
+/* Maps an existing file to be read. FAILURE_NOT_FOUND if there is none, FAILURE_BUSY while it is locked. */
+bool os_mapping_open(os_mapping *mapping, const char *path, failure *why);
+void os_mapping_close(os_mapping *mapping);
+
+#endif

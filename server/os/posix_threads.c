@@ -1,0 +1,229 @@
+/* Threads, locks and signals on POSIX. */
+#include "os/os.h"
+
+#include <fenv.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef __linux__
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#else
+#include <xlocale.h>
+#endif
+
+void os_mutex_init(os_mutex *mutex)
+{
+    pthread_mutex_init(mutex, NULL);
+}
+
+void os_mutex_destroy(os_mutex *mutex)
+{
+    pthread_mutex_destroy(mutex);
+}
+
+void os_lock(os_mutex *mutex)
+{
+    pthread_mutex_lock(mutex);
+}
+
+bool os_try_lock(os_mutex *mutex)
+{
+    return pthread_mutex_trylock(mutex) == 0;
+}
+
+void os_unlock(os_mutex *mutex)
+{
+    pthread_mutex_unlock(mutex);
+}
+
+struct os_signal {
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+    uint64_t number;
+};
+
+os_signal *os_signal_create(void)
+{
+    os_signal *signal = calloc(1, sizeof *signal);
+    if (signal != NULL) {
+        pthread_condattr_t attributes;
+        pthread_condattr_init(&attributes);
+#ifndef __APPLE__
+        pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+#endif
+        pthread_mutex_init(&signal->mutex, NULL);
+        pthread_cond_init(&signal->changed, &attributes);
+        pthread_condattr_destroy(&attributes);
+    }
+    return signal;
+}
+
+void os_signal_destroy(os_signal *signal)
+{
+    if (signal != NULL) {
+        pthread_cond_destroy(&signal->changed);
+        pthread_mutex_destroy(&signal->mutex);
+        free(signal);
+    }
+}
+
+void os_signal_raise(os_signal *signal)
+{
+    os_lock(&signal->mutex);
+    signal->number++;
+    pthread_cond_broadcast(&signal->changed);
+    os_unlock(&signal->mutex);
+}
+
+uint64_t os_signal_wait(os_signal *signal, uint64_t seen, int64_t timeout_ns)
+{
+    int64_t until_ns = os_monotonic_ns() + timeout_ns;
+    os_lock(&signal->mutex);
+    for (int64_t left_ns = timeout_ns; signal->number == seen && left_ns > 0; left_ns = until_ns - os_monotonic_ns()) {
+#ifdef __APPLE__
+        struct timespec left = {.tv_sec = left_ns / NS_PER_S, .tv_nsec = left_ns % NS_PER_S};
+        pthread_cond_timedwait_relative_np(&signal->changed, &signal->mutex, &left);
+#else
+        struct timespec until = {.tv_sec = until_ns / NS_PER_S, .tv_nsec = until_ns % NS_PER_S};
+        pthread_cond_timedwait(&signal->changed, &signal->mutex, &until);
+#endif
+    }
+    uint64_t number = signal->number;
+    os_unlock(&signal->mutex);
+    return number;
+}
+
+static pthread_once_t set_up_once = PTHREAD_ONCE_INIT;
+static locale_t c_locale;
+static pthread_key_t exit_key;
+static atomic_bool has_exit_key;
+static void (*_Atomic exit_function)(void *); /* stored before the key's value that leads to its use */
+
+static void run_exit_function(void *value)
+{
+    atomic_load (&exit_function)(value);
+}
+
+static void set_up(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    has_exit_key = pthread_key_create(&exit_key, run_exit_function) == 0;
+}
+
+/* When the code is unloaded, threads that end later must not jump into it. */
+__attribute__((destructor)) static void tear_down(void)
+{
+    if (atomic_exchange(&has_exit_key, false)) {
+        pthread_key_delete(exit_key);
+    }
+}
+
+void os_at_thread_exit(void (*run)(void *), void *value)
+{
+    pthread_once(&set_up_once, set_up);
+    atomic_store(&exit_function, run);
+    if (has_exit_key) {
+        pthread_setspecific(exit_key, value);
+    }
+}
+
+void os_in_c_locale(void (*run)(void *), void *argument)
+{
+    pthread_once(&set_up_once, set_up);
+    locale_t own = uselocale(c_locale);
+    run(argument);
+    uselocale(own);
+}
+
+/* Faults stay deliverable, as a blocked one would end the process without any crash handler. */
+static void block_signals(sigset_t *before)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        sigdelset(&blocked, faults[i]);
+    }
+    pthread_sigmask(SIG_SETMASK, &blocked, before);
+}
+
+void os_thread_adopt(const char *name)
+{
+    pthread_once(&set_up_once, set_up);
+    block_signals(NULL);
+    uselocale(c_locale);
+    fesetenv(FE_DFL_ENV);
+#ifdef __APPLE__
+    pthread_setname_np(name);
+#else
+    pthread_setname_np(pthread_self(), name);
+#endif
+}
+
+typedef struct thread_start {
+    const char *name;
+    void (*run)(void *);
+    void *argument;
+} thread_start;
+
+static void *run_thread(void *argument)
+{
+    thread_start start = *(thread_start *)argument;
+    free(argument);
+    os_thread_adopt(start.name);
+    start.run(start.argument);
+    return NULL;
+}
+
+bool os_thread_start(os_thread *thread, const char *name, void (*run)(void *), void *argument, failure *why)
+{
+    thread_start *start = malloc(sizeof *start);
+    if (start == NULL) {
+        return fail_out_of_memory(why);
+    }
+    *start = (thread_start){name, run, argument};
+    sigset_t before;
+    block_signals(&before);
+    int code = pthread_create(thread, NULL, run_thread, start);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (code != 0) {
+        free(start);
+        return fail_with(why, FAILURE_SYSTEM, "cannot start a thread: %s", strerror(code));
+    }
+    return true;
+}
+
+void os_thread_join(os_thread thread)
+{
+    pthread_join(thread, NULL);
+}
+
+uint32_t os_thread_id(void)
+{
+#ifdef __APPLE__
+    uint64_t id;
+    pthread_threadid_np(NULL, &id);
+    return (uint32_t)id;
+#else
+    return (uint32_t)syscall(SYS_gettid);
+#endif
+}
+
+void os_fence_all_threads(void)
+{
+#ifdef __linux__
+    if (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0) == 0 ||
+        (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0) == 0 &&
+         syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0) == 0)) {
+        return;
+    }
+#endif
+    /* Without the system's help, time does it: a store leaves its core within microseconds, or when its thread
+     * is switched out. */
+    os_sleep_ns(2 * NS_PER_MS);
+}

@@ -1,0 +1,54 @@
+/* The one way to build a string or a blob. Zeroed, a buffer is empty. When memory runs out it sets `failed` and
+ * ignores what follows, so callers check once at the end. */
+#ifndef BASE_BUFFER_H
+#define BASE_BUFFER_H
+
+#include "base/failure.h"
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef struct buffer {
+    char *data;
+    size_t size;
+    size_t capacity; /* above `size` once there is data, so that a terminator always fits */
+    bool failed;
+} buffer;
+
+bool buffer_grow(buffer *self, size_t more);
+
+/* Room for `more` bytes at the end, or NULL. The caller adds what it used to `size`. */
+static inline char *buffer_room(buffer *self, size_t more)
+{
+    return more < self->capacity - self->size || buffer_grow(self, more) ? self->data + self->size : NULL;
+}
+
+static inline void buffer_append(buffer *self, const void *data, size_t size)
+{
+    char *room = buffer_room(self, size);
+    if (room != NULL && size > 0) {
+        memcpy(room, data, size);
+        self->size += size;
+    }
+}
+
+static inline void buffer_append_char(buffer *self, char c)
+{
+    buffer_append(self, &c, 1);
+}
+
+void buffer_append_text(buffer *self, const char *text);
+/* With its terminator, for bytes_string to read back. */
+void buffer_append_string(buffer *self, const char *text);
+void buffer_append_varint(buffer *self, uint64_t value);
+void buffer_printf(buffer *self, const char *format, ...) PRINTF_LIKE(2);
+void buffer_vprintf(buffer *self, const char *format, va_list arguments);
+
+/* The contents as a C string, valid until the next change. Never NULL. */
+const char *buffer_text(buffer *self);
+void buffer_clear(buffer *self);
+void buffer_free(buffer *self);
+
+#endif

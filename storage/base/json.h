@@ -1,0 +1,38 @@
+/* JSON as Porthole writes it, on cJSON: numbers are exact, game ids and non-finite values are strings.
+ * As with cJSON, adding to NULL does nothing. */
+#ifndef BASE_JSON_H
+#define BASE_JSON_H
+
+#include "base/buffer.h"
+
+#include <cJSON.h>
+
+enum { JSON_NUMBER_SIZE = 32 };
+
+/* The shortest text that reads back as `value`, or NaN, Infinity or -Infinity. Needs the C locale. */
+void json_format_double(char out[JSON_NUMBER_SIZE], double value);
+
+cJSON *json_int(int64_t value);
+cJSON *json_double(double value);
+cJSON *json_object_id(uint64_t id);
+/* null for NULL. Invalid UTF-8 is mended when printed. */
+cJSON *json_text(const char *text);
+/* `text` exactly as it is where it is JSON, and otherwise as a string. */
+cJSON *json_verbatim(const char *text);
+
+/* These take `item` over, also when they fail, and return it. json_set replaces a key that is there. */
+cJSON *json_add(cJSON *object, const char *key, cJSON *item);
+cJSON *json_set(cJSON *object, const char *key, cJSON *item);
+cJSON *json_push(cJSON *array, cJSON *item);
+
+cJSON *json_get(const cJSON *object, const char *key);
+const char *json_get_text(const cJSON *object, const char *key, const char *fallback);
+/* Whether `item` is a whole number, parsed or made by json_int. */
+bool json_as_int(const cJSON *item, int64_t *value);
+int64_t json_get_int(const cJSON *object, const char *key, int64_t fallback);
+
+/* Refuses trailing junk. `what` names the text in the message, as in "the request body". */
+cJSON *json_parse(const char *text, size_t size, const char *what, failure *why);
+void json_print(buffer *out, const cJSON *item);
+
+#endif
