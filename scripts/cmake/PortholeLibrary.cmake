@@ -1,0 +1,69 @@
+# The library, compiled once and linked three ways: shared, static, and into the porthole command and the unit tests.
+
+set(patterns storage/*.c server/os/*.c server/record/*.c server/live/*.c server/api/*.c server/http/*.c server/mcp/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+file(GLOB top_sources CONFIGURE_DEPENDS server/*.c)
+if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "/posix_[^/]*$")
+else()
+    list(FILTER sources EXCLUDE REGEX "/win32_[^/]*$")
+endif()
+
+add_library(porthole_objects OBJECT ${sources} ${top_sources} ${PORTHOLE_EMBEDDED_SOURCES})
+target_include_directories(porthole_objects PUBLIC storage server server/include)
+target_compile_definitions(porthole_objects PUBLIC PORTHOLE_BUILDING)
+target_link_libraries(porthole_objects PUBLIC ${PORTHOLE_DEPENDENCIES})
+# Link-time optimization is off because the static library is made from machine code.
+set_target_properties(porthole_objects PROPERTIES
+    POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
+
+add_library(porthole_shared SHARED)
+target_link_libraries(porthole_shared PRIVATE porthole_objects)
+set_target_properties(porthole_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    # Calls inside the library skip the PLT, and dependencies that are linked in statically are not exported.
+    target_link_options(porthole_shared PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL)
+endif()
+set(PORTHOLE_LIBRARIES porthole_shared)
+
+# Internal names have no prefix. So that they cannot clash with a game's, the objects are merged into one, in which
+# only the public names stay global. MSVC has no tool for that, and so gets no static library.
+if(NOT MSVC)
+    set(merged "${PROJECT_BINARY_DIR}/porthole-$<CONFIG>${CMAKE_C_OUTPUT_EXTENSION}")
+    set(hide_internal_names COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=ph_* "${merged}")
+    if(APPLE)
+        set(hide_internal_names "") # Its linker does so while merging.
+    endif()
+    add_custom_command(OUTPUT "${merged}"
+        COMMAND "${CMAKE_LINKER}" -r -o "${merged}" "$<TARGET_OBJECTS:porthole_objects>"
+        ${hide_internal_names}
+        DEPENDS porthole_objects "$<TARGET_OBJECTS:porthole_objects>"
+        COMMENT "Merging the static library's objects" COMMAND_EXPAND_LISTS VERBATIM)
+    add_library(porthole_static STATIC "${merged}")
+    target_link_libraries(porthole_static PRIVATE ${PORTHOLE_DEPENDENCIES})
+    target_compile_definitions(porthole_static INTERFACE PORTHOLE_STATIC)
+    list(APPEND PORTHOLE_LIBRARIES porthole_static)
+elseif(PORTHOLE_STATIC)
+    message(FATAL_ERROR "With MSVC, Porthole builds only as a DLL. Turn PORTHOLE_STATIC off.")
+endif()
+
+foreach(library IN LISTS PORTHOLE_LIBRARIES)
+    target_include_directories(${library} INTERFACE ${PORTHOLE_PUBLIC_INCLUDES})
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME porthole LINKER_LANGUAGE C)
+    add_library(Porthole::${library} ALIAS ${library})
+    if(NOT PORTHOLE_INSTALL)
+        set_target_properties(${library} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+endforeach()
+if(PORTHOLE_STATIC)
+    add_library(Porthole::porthole ALIAS porthole_static)
+else()
+    add_library(Porthole::porthole ALIAS porthole_shared)
+endif()
+
+file(GLOB cli_sources CONFIGURE_DEPENDS server/cli/*.c)
+if(PORTHOLE_CLI AND cli_sources)
+    add_executable(porthole_cli ${cli_sources})
+    target_link_libraries(porthole_cli PRIVATE porthole_objects)
+    set_target_properties(porthole_cli PROPERTIES OUTPUT_NAME porthole)
+endif()

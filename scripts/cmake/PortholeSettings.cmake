@@ -1,0 +1,44 @@
+# Compiler settings for Porthole's own targets. They are scoped to this folder, so a parent project gets none.
+
+if(PROJECT_IS_TOP_LEVEL)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build" FORCE)
+    endif()
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+    set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+    set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+endif()
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(PORTHOLE_PUBLIC_INCLUDES
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/server/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+
+if(MSVC)
+    add_compile_options(/W4 /utf-8 $<$<BOOL:${PORTHOLE_WERROR}>:/WX>)
+    add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
+else()
+    add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${PORTHOLE_WERROR}>:-Werror>)
+    add_compile_definitions(_GNU_SOURCE)
+endif()
+
+if(PORTHOLE_SANITIZE)
+    add_compile_options(-fsanitize=${PORTHOLE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+    add_link_options(-fsanitize=${PORTHOLE_SANITIZE})
+endif()
+
+# Makes a program on the public library from each C or C++ file in `folder`, and a target `group` that builds them
+# all. Further arguments are libraries to link.
+function(porthole_add_programs group folder)
+    add_custom_target(${group})
+    file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.c" "${folder}/*.cpp")
+    foreach(source IN LISTS sources)
+        get_filename_component(name "${source}" NAME_WE)
+        add_executable(${name} "${source}")
+        target_link_libraries(${name} PRIVATE Porthole::porthole ${PORTHOLE_SYSTEM_LIBRARIES} ${ARGN})
+        add_dependencies(${group} ${name})
+    endforeach()
+endfunction()

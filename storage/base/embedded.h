@@ -1,0 +1,18 @@
+/* Files that the build compiles into the library. Each table is sorted by name and ends with a NULL name. */
+#ifndef BASE_EMBEDDED_H
+#define BASE_EMBEDDED_H
+
+#include <stddef.h>
+
+typedef struct embedded_file {
+    const char *name;          /* relative to its folder, with forward slashes */
+    const unsigned char *data; /* followed by a NUL */
+    size_t size;
+} embedded_file;
+
+/* The .sql files of storage/schema. */
+extern const embedded_file embedded_schema[];
+/* All of web, and the web libraries under "vendor/". */
+extern const embedded_file embedded_web[];
+
+#endif
