@@ -1,0 +1,120 @@
+/* Weapons, shots in flight, damage and death. Only the server runs these. */
+#include "game/game.h"
+
+#include <time.h>
+
+#define SHOT_SPEED_MPS 28.0
+#define SPREAD_RADIANS 0.22
+
+enum { SHOT_DAMAGE = 17, SHOT_FRAMES = 50, COOLDOWN_FRAMES = 14, RELOAD_FRAMES = 80, RESPAWN_FRAMES = 3 * FRAME_HZ };
+
+static double spread_radians(game *sim)
+{
+    double chance = random_unit(&sim->random);
+    if (sim->bug == BUG_RANDOM) {
+        struct timespec now; /* the planted fault: chance that does not come from the seed */
+        timespec_get(&now, TIME_UTC);
+        uint64_t unseeded = (uint64_t)now.tv_nsec;
+        chance = random_unit(&unseeded);
+    }
+    return (chance - 0.5) * SPREAD_RADIANS;
+}
+
+static void fire(game *sim, int index)
+{
+    bot *it = &sim->state.bots[index];
+    it->cooldown_frames = COOLDOWN_FRAMES;
+    for (shot *slot = sim->state.shots; slot < sim->state.shots + MAX_SHOTS; slot++) {
+        if (slot->frames_left == 0) {
+            cpVect velocity = cpvmult(cpvforangle(it->input.aim + spread_radians(sim)), SHOT_SPEED_MPS);
+            *slot = (shot){it->x, it->y, (float)velocity.x, (float)velocity.y, index, SHOT_FRAMES};
+            if (--it->clip == 0 && it->ammo == 0) {
+                PH_EVENT(bot_ref(sim, index), "Combat", "Weapon", PH_WARNING, "Out of ammo");
+            }
+            return;
+        }
+    }
+    PH_EVENT(bot_ref(sim, index), "Combat", "Weapon", PH_ERROR, "Cannot fire: all %d shots are in flight", MAX_SHOTS);
+}
+
+static void reload(game *sim, int index)
+{
+    bot *it = &sim->state.bots[index];
+    if (it->reload_frames == 0) {
+        it->reload_frames = RELOAD_FRAMES;
+        sim->reload_spans[index] = PH_SPAN_BEGIN(bot_ref(sim, index), "Combat", "Reload", "Reload");
+    } else if (--it->reload_frames == 0) {
+        it->clip = it->ammo < CLIP_SIZE ? it->ammo : CLIP_SIZE;
+        it->ammo -= it->clip;
+        PH_SPAN_END(sim->reload_spans[index], PH_INFO, "%d rounds left", it->clip + it->ammo);
+        sim->reload_spans[index] = 0;
+    }
+}
+
+void stage_weapons(game *sim)
+{
+    for (int i = 0; i < BOT_COUNT; i++) {
+        bot *it = &sim->state.bots[i];
+        if (!bot_is_alive(it)) {
+            continue;
+        }
+        if (it->cooldown_frames > 0) {
+            it->cooldown_frames--;
+        } else if (it->clip == 0 && it->ammo > 0) {
+            reload(sim, i);
+        } else if (it->clip > 0 && it->input.fire && sim->state.phase == PHASE_PLAYING) {
+            fire(sim, i);
+        }
+    }
+}
+
+static void die(game *sim, int victim, int attacker)
+{
+    bot *it = &sim->state.bots[victim];
+    it->health = 0;
+    it->deaths++;
+    it->respawn_frames = RESPAWN_FRAMES;
+    PH_SPAN_END(sim->reload_spans[victim], PH_INFO, "Died while reloading");
+    sim->reload_spans[victim] = 0;
+    sim->respawn_spans[victim] = PH_SPAN_BEGIN(bot_ref(sim, victim), "Match", "Respawn", "Wait to respawn");
+    if (attacker != NOBODY) {
+        bot *killer = &sim->state.bots[attacker];
+        killer->kills++;
+        sim->state.scores[killer->team]++;
+        PH_EVENT(bot_ref(sim, attacker), "Combat", "Kill", PH_INFO, "Eliminated %s from %.1f m", bot_name(sim, victim),
+                 cpvdist(bot_position(it), bot_position(killer)));
+    }
+}
+
+void combat_damage(game *sim, int victim, int attacker, int amount)
+{
+    bot *it = &sim->state.bots[victim];
+    if (!bot_is_alive(it) || it->invulnerable) {
+        return;
+    }
+    it->health -= amount;
+    PH_EVENT(bot_ref(sim, victim), "Combat", "Hit", PH_INFO, "Took %d damage from %s", amount,
+             attacker == NOBODY ? "a cheat" : bot_name(sim, attacker));
+    if (!bot_is_alive(it)) {
+        die(sim, victim, attacker);
+    }
+}
+
+void stage_shots(game *sim)
+{
+    const bot *bots = sim->state.bots;
+    for (shot *it = sim->state.shots; it < sim->state.shots + MAX_SHOTS; it++) {
+        if (it->frames_left == 0) {
+            continue;
+        }
+        ray_hit hit;
+        cpVect next = cpv(it->x + it->vx * FRAME_S, it->y + it->vy * FRAME_S);
+        bool stopped = physics_cast(sim, cpv(it->x, it->y), next, it->owner, &hit);
+        it->x = (float)hit.at.x;
+        it->y = (float)hit.at.y;
+        it->frames_left = stopped ? 0 : it->frames_left - 1;
+        if (hit.bot != NOBODY && bots[hit.bot].team != bots[it->owner].team && sim->state.phase == PHASE_PLAYING) {
+            combat_damage(sim, hit.bot, it->owner, SHOT_DAMAGE);
+        }
+    }
+}

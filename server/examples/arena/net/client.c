@@ -1,0 +1,170 @@
+/* A client's frame: take the server's state, replay the inputs that it has not seen yet, and predict one more. */
+#include "net/client.h"
+
+#define BAD_CORRECTION_M 0.3
+
+/* Puts the server's state in place, which is in the past, and runs it forward to now. */
+static void stage_reconcile(game *sim)
+{
+    client *player = (client *)sim;
+    if (!player->has_new_state) {
+        return;
+    }
+    player->has_new_state = false;
+    bot *me = &sim->state.bots[sim->local_bot];
+    bot predicted = *me;
+    int32_t predicted_round = sim->state.round;
+    game_set_state(sim, &player->server_state);
+    for (int32_t sequence = player->used_input + 1; sequence <= player->newest_input; sequence++) {
+        me->input = player->inputs[sequence % INPUT_HISTORY];
+        stage_acceleration(sim);
+        stage_movement(sim);
+    }
+    bool same_life = bot_is_alive(&predicted) && bot_is_alive(me) && predicted_round == sim->state.round;
+    player->correction_m = same_life ? cpvdist(bot_position(&predicted), bot_position(me)) : 0;
+    if (player->correction_m > BAD_CORRECTION_M) {
+        PH_EVENT(bot_ref(sim, sim->local_bot), "Network", "Prediction", PH_WARNING, "Corrected by %.2f m",
+                 player->correction_m);
+    }
+}
+
+static void stage_input(game *sim)
+{
+    client *player = (client *)sim;
+    input *mine = &sim->state.bots[sim->local_bot].input;
+    if (player->controls) {
+        *mine = *player->controls;
+    } else {
+        stage_thinking(sim);
+    }
+    player->inputs[++player->newest_input % INPUT_HISTORY] = *mine;
+    wire out = packet_begin(PACKET_INPUT);
+    wire_int(&out, &player->newest_input, 1, INT32_MAX);
+    for (int age = 0; age < INPUTS_PER_PACKET; age++) {
+        wire_input(&out, &player->inputs[(player->newest_input + INPUT_HISTORY - age) % INPUT_HISTORY]);
+    }
+    connection_send(&player->link, &out, false);
+}
+
+/* Only the server decides what a shot hits. */
+static void stage_shot_flight(game *sim)
+{
+    for (shot *it = sim->state.shots; it < sim->state.shots + MAX_SHOTS; it++) {
+        if (it->frames_left > 0) {
+            it->x += it->vx * FRAME_S;
+            it->y += it->vy * FRAME_S;
+            it->frames_left--;
+        }
+    }
+}
+
+static void stage_camera(game *sim)
+{
+    camera_update(&((client *)sim)->camera, sim);
+}
+
+static const stage stages[] = {
+    {"reconcile", stage_reconcile}, {"sight", stage_sight},
+    {"input", stage_input},         {"acceleration", stage_acceleration},
+    {"movement", stage_movement},   {"shots", stage_shot_flight},
+    {"camera", stage_camera},
+};
+
+static bool can_predict(const client *player)
+{
+    return player->sim.local_bot != NOBODY && player->newest_input - player->used_input < INPUT_HISTORY - 1;
+}
+
+void client_step(client *player)
+{
+    if (can_predict(player)) {
+        game_run_stages(&player->sim, stages, COUNT_OF(stages));
+    } else if (player->has_new_state) {
+        player->newest_input = player->used_input; /* the server is back, and has none of those inputs */
+    }
+    game_end_frame(&player->sim);
+}
+
+void client_update(client *player)
+{
+    online_update(player->services, &player->link);
+}
+
+static void receive_state(client *player, wire *in)
+{
+    game *sim = &player->sim;
+    int32_t frame = 0;
+    int32_t index = 0;
+    int32_t used_input = 0;
+    game_state state = {0};
+    wire_int(in, &frame, 0, INT32_MAX);
+    wire_int(in, &index, 0, SEAT_COUNT - 1);
+    wire_int(in, &used_input, 0, INT32_MAX);
+    wire_state(in, &state);
+    if (in->failed) {
+        return;
+    }
+    if (sim->local_bot == NOBODY) {
+        sim->frame = frame; /* a late joiner counts frames as the server does */
+        ph_set_frame(sim->world, frame);
+        PH_EVENT(bot_ref(sim, index), "Network", "Seat", PH_INFO, "Joined in seat %d", index + 1);
+    } else if (frame - player->server_frame > FRAMES_PER_STATE) {
+        int missed = (frame - player->server_frame) / FRAMES_PER_STATE - 1;
+        PH_EVENT(ph_in(sim->world), "Network", "Loss", missed > 1 ? PH_WARNING : PH_INFO,
+                 "Missed %d state%s before frame %d", missed, missed > 1 ? "s" : "", frame);
+    }
+    sim->local_bot = index;
+    player->server_state = state;
+    player->server_frame = frame;
+    player->used_input = used_input;
+    player->has_new_state = true;
+}
+
+void client_receive(client *player, wire *in)
+{
+    int32_t kind = 0;
+    wire_int(in, &kind, 0, PACKET_KIND_COUNT - 1);
+    switch (kind) {
+    case PACKET_STATE:
+        receive_state(player, in);
+        break;
+    case PACKET_REPLY:
+        online_receive_reply(player->services, in, player->link.now_s);
+        break;
+    default:
+        in->failed = true;
+    }
+    if (in->failed) {
+        PH_EVENT(ph_in(player->sim.world), "Network", "Receive", PH_WARNING, "Ignored a bad packet of %zu bytes",
+                 in->size);
+    }
+}
+
+static void describe_network(ph_snapshot *snapshot, void *user)
+{
+    const client *player = user;
+    bool live = can_predict(player);
+    ph_snap_section(snapshot, "Link");
+    ph_snap_status(snapshot, "Server", live ? PH_STATE_OK : PH_STATE_BUSY, "%s", live ? "Connected" : "Waiting");
+    connection_describe(&player->link, snapshot);
+    ph_snap_section(snapshot, "Prediction");
+    ph_snap_number(snapshot, "Frames ahead", player->newest_input - player->used_input);
+    ph_snap_number(snapshot, "Last correction (m)", round(player->correction_m * 1000) / 1000);
+    ph_snap_severity(snapshot, player->correction_m > BAD_CORRECTION_M ? PH_WARNING : PH_INFO);
+}
+
+void client_open(client *player, const char *name, uint64_t seed, link_quality quality)
+{
+    game *sim = &player->sim;
+    game_open(sim, name, PH_ROLE_CLIENT, seed);
+    connection_open(&player->link, sim->world, quality, ~seed);
+    inspector_open(&player->inspector, sim);
+    online_open(player->services, sim);
+    camera_open(&player->camera, sim);
+    ph_provider_add(&(ph_provider_desc){ph_in(sim->world), "Network", "Connection", describe_network, player});
+}
+
+void client_close(client *player)
+{
+    game_close(&player->sim);
+}

@@ -1,0 +1,31 @@
+/* A player's copy of the game. It runs ahead of the server on its own input, and is corrected by each state. */
+#ifndef ARENA_CLIENT_H
+#define ARENA_CLIENT_H
+
+#include "game/camera.h"
+#include "net/server.h"
+
+typedef struct client {
+    game sim; /* first, so that a stage can get from it to the client */
+    connection link;
+    service services[SERVICE_COUNT];
+    camera camera;
+    const input *controls;       /* a person's; NULL lets the bot's brain play */
+    input inputs[INPUT_HISTORY]; /* by sequence number, wrapping */
+    int32_t newest_input;
+    game_state server_state; /* the latest to arrive */
+    int32_t server_frame, used_input;
+    bool has_new_state;
+    double correction_m; /* how far the latest state moved the player's bot */
+    inspector inspector;
+} client;
+
+/* `player` starts out zeroed. */
+void client_open(client *player, const char *name, uint64_t seed, link_quality quality);
+void client_close(client *player);
+void client_receive(client *player, wire *in);
+/* What goes on even while the game is paused. */
+void client_update(client *player);
+void client_step(client *player);
+
+#endif

@@ -1,0 +1,47 @@
+/* One direction of the link between the server and a client. It holds packets back and loses some, as a network
+ * would; whoever carries them, in this process or over ENet, takes them out when they are due. */
+#ifndef ARENA_CONNECTION_H
+#define ARENA_CONNECTION_H
+
+#include "game/wire.h"
+
+enum { MAX_DELAY_MS = 1000, MAX_HELD_PACKETS = 384 };
+
+typedef enum packet_kind {
+    PACKET_STATE,   /* to a client: the frame, its bot, the last input used, the game's state */
+    PACKET_INPUT,   /* to the server: the newest few inputs */
+    PACKET_REQUEST, /* to the server, for an online service */
+    PACKET_REPLY,
+    PACKET_KIND_COUNT
+} packet_kind;
+
+typedef struct link_quality {
+    int delay_ms; /* each way */
+    double loss;  /* 0 to 1, of the packets that are not reliable */
+} link_quality;
+
+typedef struct packet {
+    wire data;
+    bool reliable;
+    double due_s;
+} packet;
+
+typedef struct connection {
+    ph_world world;
+    link_quality quality;
+    uint64_t random;
+    double now_s;
+    packet held[MAX_HELD_PACKETS];
+    int first, count;
+    int sent, lost;
+} connection;
+
+void connection_open(connection *link, ph_world world, link_quality quality, uint64_t seed);
+/* Starts a packet, to be filled with the wire functions. */
+wire packet_begin(packet_kind kind);
+void connection_send(connection *link, const wire *data, bool reliable);
+/* The next packet that has waited long enough, ready to be read, or NULL. It lasts until the next send. */
+packet *connection_take_due(connection *link, double now_s);
+void connection_describe(const connection *link, ph_snapshot *snapshot);
+
+#endif

@@ -1,0 +1,182 @@
+/* Online requests, their timeouts and their providers. The Online page is drawn from what is recorded here. */
+#include "net/online.h"
+
+#include <stdio.h>
+
+#define TIMEOUT_S 1.5
+#define SLOW_S 0.85
+
+static const struct {
+    const char *name;
+    const char *request;
+    const char *headline; /* once it has answered */
+    int needs;            /* the service that must have answered first */
+    double work_s;        /* how long the server takes, on average */
+    double repeat_s;      /* 0 for once */
+} kinds[SERVICE_COUNT] = {
+    [SERVICE_IDENTITY] = {"Identity", "Sign in", "Signed in", NOBODY, 0.2, 30},
+    [SERVICE_MATCHMAKING] = {"Matchmaking", "Find match", "Match found", SERVICE_IDENTITY, 0.4, 0},
+    [SERVICE_LOBBY] = {"Lobby", "Fetch members", "In the lobby", SERVICE_MATCHMAKING, 0.15, 6},
+    [SERVICE_PRESENCE] = {"Presence", "Update presence", "In a match", SERVICE_IDENTITY, 0.1, 3},
+    [SERVICE_STATS] = {"Stats", "Upload stats", "Up to date", SERVICE_LOBBY, 0.5, 6},
+    [SERVICE_LEADERBOARD] = {"Leaderboard", "Read leaderboard", "Up to date", SERVICE_STATS, 0.45, 11},
+};
+
+static void wire_request(wire *io, int32_t *kind, int32_t *id)
+{
+    wire_int(io, kind, 0, SERVICE_COUNT - 1);
+    wire_int(io, id, 1, INT32_MAX);
+}
+
+static void send_request(connection *link, packet_kind as, int32_t kind, int32_t id)
+{
+    wire out = packet_begin(as);
+    wire_request(&out, &kind, &id);
+    connection_send(link, &out, false);
+}
+
+void online_update(service services[SERVICE_COUNT], connection *link)
+{
+    for (service *it = services; it < services + SERVICE_COUNT; it++) {
+        int needs = kinds[it->kind].needs;
+        if (it->waiting && link->now_s - it->sent_s > TIMEOUT_S + link->quality.delay_ms / 500.0) {
+            PH_SPAN_END(it->span, PH_ERROR, "Timed out after %.1f s", link->now_s - it->sent_s);
+            it->waiting = false;
+            it->timed_out = true;
+            it->failures++;
+            it->next_s = link->now_s + 1;
+        } else if (!it->waiting && link->now_s >= it->next_s && (needs == NOBODY || services[needs].answers > 0)) {
+            /* The category is known only at run time, so this takes a site of its own instead of the macro. */
+            ph_site site = {.source = "Online", .category = kinds[it->kind].name, .file = __FILE__, .line = __LINE__};
+            it->span = ph_span_begin_at(&site, ph_in(link->world), "%s%s", kinds[it->kind].request,
+                                        it->timed_out ? " (retry)" : "");
+            it->waiting = true;
+            it->sent_s = link->now_s;
+            send_request(link, PACKET_REQUEST, (int32_t)it->kind, ++it->request_id);
+        }
+    }
+}
+
+void online_receive_reply(service services[SERVICE_COUNT], wire *in, double now_s)
+{
+    int32_t kind = 0;
+    int32_t id = 0;
+    wire_request(in, &kind, &id);
+    service *it = &services[kind];
+    if (in->failed || !it->waiting || id != it->request_id) {
+        return;
+    }
+    it->waiting = it->timed_out = false;
+    it->answers++;
+    it->latency_s = now_s - it->sent_s;
+    it->next_s = kinds[kind].repeat_s > 0 ? now_s + kinds[kind].repeat_s : INFINITY;
+    bool slow = it->latency_s > SLOW_S;
+    PH_SPAN_END(it->span, slow ? PH_WARNING : PH_INFO, "%s in %.0f ms", slow ? "Slow answer" : "OK",
+                it->latency_s * 1000);
+}
+
+void backend_receive_request(backend *work, wire *in, connection *link)
+{
+    int32_t kind = 0;
+    int32_t id = 0;
+    wire_request(in, &kind, &id);
+    if (!in->failed) {
+        work->request_ids[kind] = id;
+        work->ready_s[kind] = link->now_s + kinds[kind].work_s * (0.4 + 1.2 * random_unit(&link->random));
+    }
+}
+
+void backend_update(backend *work, connection *link)
+{
+    for (int kind = 0; kind < SERVICE_COUNT; kind++) {
+        if (work->request_ids[kind] != 0 && link->now_s >= work->ready_s[kind]) {
+            send_request(link, PACKET_REPLY, kind, work->request_ids[kind]);
+            work->request_ids[kind] = 0;
+        }
+    }
+}
+
+static void describe_person(ph_snapshot *snapshot, const game *sim, int index)
+{
+    const bot *it = &sim->state.bots[index];
+    char id[40];
+    char roles[40];
+    snprintf(id, sizeof id, "%08x-7411-4a2e-9c5d-%012x", 0x9e3779b9U * (unsigned)bot_id(index), (unsigned)index);
+    snprintf(roles, sizeof roles, "%s,%s%s", team_names[it->team], it->has_player ? "Player" : "Bot",
+             index == 0 ? ",Leader" : "");
+    ph_snap_person(snapshot, bot_name(sim, index), id, bot_is_alive(it) ? PH_STATE_OK : PH_STATE_BUSY, roles);
+    if (index == sim->local_bot) {
+        ph_snap_badge(snapshot, PH_STATE_OK, "You");
+    }
+}
+
+static void describe_members(ph_snapshot *snapshot, const game *sim)
+{
+    ph_snap_section(snapshot, "Members");
+    for (int i = 0; i < BOT_COUNT; i++) {
+        describe_person(snapshot, sim, i);
+    }
+}
+
+static ph_summary summarise(const service *it)
+{
+    ph_summary summary = {kinds[it->kind].name, kinds[it->kind].headline, NULL, PH_STATE_OK, true};
+    if (it->timed_out) {
+        summary.headline = "Timed out; trying again";
+        summary.state = PH_STATE_ERROR;
+    } else if (it->waiting) {
+        summary.headline = kinds[it->kind].request;
+        summary.state = PH_STATE_BUSY;
+    } else if (it->answers == 0 || kinds[it->kind].repeat_s == 0) {
+        summary = (ph_summary){.name = summary.name, .headline = it->answers ? summary.headline : "Not started"};
+    }
+    return summary;
+}
+
+static void describe_service(ph_snapshot *snapshot, void *user)
+{
+    const service *it = user;
+    char detail[64];
+    snprintf(detail, sizeof detail, "%d answered, %d timed out", it->answers, it->failures);
+    ph_summary summary = summarise(it);
+    summary.detail = detail;
+    ph_snap_summary(snapshot, &summary);
+    ph_snap_section(snapshot, "Requests");
+    ph_snap_status(snapshot, "State", summary.state, "%s", summary.headline);
+    ph_snap_number(snapshot, "Answered", it->answers);
+    ph_snap_number(snapshot, "Timed out", it->failures);
+    ph_snap_number(snapshot, "Last latency (ms)", round(it->latency_s * 1000));
+    if (it->answers > 0 && it->kind == SERVICE_LOBBY) {
+        describe_members(snapshot, it->sim);
+    } else if (it->answers > 0 && it->kind == SERVICE_IDENTITY && it->sim->local_bot != NOBODY) {
+        ph_snap_section(snapshot, "Account");
+        describe_person(snapshot, it->sim, it->sim->local_bot);
+    }
+}
+
+static void describe_hosted_lobby(ph_snapshot *snapshot, void *user)
+{
+    const game *sim = user;
+    int players = 0;
+    for (int i = 0; i < BOT_COUNT; i++) {
+        players += sim->state.bots[i].has_player;
+    }
+    char detail[64];
+    snprintf(detail, sizeof detail, "%d players, %d bots", players, BOT_COUNT - players);
+    ph_snap_summary(snapshot, &(ph_summary){"Lobby", "Hosting", detail, PH_STATE_OK, true});
+    describe_members(snapshot, sim);
+}
+
+void online_open(service services[SERVICE_COUNT], const game *sim)
+{
+    for (int i = 0; i < SERVICE_COUNT; i++) {
+        services[i] = (service){.kind = (service_kind)i, .sim = sim};
+        ph_provider_add(
+            &(ph_provider_desc){ph_in(sim->world), "Online", kinds[i].name, describe_service, &services[i]});
+    }
+}
+
+void backend_open(const game *sim)
+{
+    ph_provider_add(&(ph_provider_desc){ph_in(sim->world), "Online", "Lobby", describe_hosted_lobby, (void *)sim});
+}

@@ -1,0 +1,168 @@
+/* The server's frame, and its end of the protocol. */
+#include "net/server.h"
+
+#include <string.h>
+
+enum { MAX_INPUT_BACKLOG = 6, AUTOSAVE_FRAMES = 10 * FRAME_HZ };
+
+/* Each frame uses a client's next input. Without one, its bot goes on doing what it did. */
+static void stage_input(game *sim)
+{
+    server *host = (server *)sim;
+    for (int i = 0; i < SEAT_COUNT; i++) {
+        seat *it = &host->seats[i];
+        sim->state.bots[i].has_player = it->taken;
+        if (it->taken && it->used_input < it->newest_input) {
+            bool far_behind = it->newest_input - it->used_input > MAX_INPUT_BACKLOG;
+            it->used_input = far_behind ? it->newest_input : it->used_input + 1;
+            sim->state.bots[i].input = it->inputs[it->used_input % INPUT_HISTORY];
+        }
+    }
+}
+
+static const stage stages[] = {
+    {"rounds", stage_rounds},
+    {"input", stage_input},
+    {"sight", stage_sight},
+    {"thinking", stage_thinking},
+    {"acceleration", stage_acceleration},
+    {"movement", stage_movement},
+    {"weapons", stage_weapons},
+    {"shots", stage_shots},
+    {"items", stage_items},
+    {"respawn", stage_respawn},
+};
+
+static void send_state(server *host, int32_t index)
+{
+    seat *to = &host->seats[index];
+    wire out = packet_begin(PACKET_STATE);
+    wire_int(&out, &host->sim.frame, 0, INT32_MAX);
+    wire_int(&out, &index, 0, SEAT_COUNT - 1);
+    wire_int(&out, &to->used_input, 0, INT32_MAX);
+    wire_state(&out, &host->sim.state);
+    connection_send(&to->link, &out, false);
+}
+
+void server_step(server *host)
+{
+    game *sim = &host->sim;
+    game_run_stages(sim, stages, COUNT_OF(stages));
+    for (int i = 0; i < SEAT_COUNT; i++) {
+        if (host->seats[i].taken && sim->frame % FRAMES_PER_STATE == 0) {
+            send_state(host, i);
+        }
+    }
+    if (sim->frame % AUTOSAVE_FRAMES == FRAME_HZ && !save_write(&host->saves, AUTOSAVE_SLOT, sim)) {
+        save_verify(&host->saves, AUTOSAVE_SLOT, sim);
+    }
+    game_end_frame(sim);
+}
+
+void server_update(server *host, double now_s)
+{
+    host->now_s = now_s;
+    for (seat *it = host->seats; it < host->seats + SEAT_COUNT; it++) {
+        if (it->taken) {
+            backend_update(&it->backend, &it->link);
+        }
+    }
+}
+
+/* A packet repeats the last few inputs, so that one lost packet loses none. */
+static void receive_input(seat *from, wire *in)
+{
+    int32_t newest = 0;
+    input inputs[INPUTS_PER_PACKET] = {0};
+    wire_int(in, &newest, 1, INT32_MAX);
+    for (int age = 0; age < INPUTS_PER_PACKET; age++) {
+        wire_input(in, &inputs[age]);
+    }
+    if (in->failed || newest <= from->newest_input) {
+        return;
+    }
+    for (int age = 0; age < INPUTS_PER_PACKET && age < newest; age++) {
+        from->inputs[(newest - age) % INPUT_HISTORY] = inputs[age];
+    }
+    if (newest - from->newest_input > INPUTS_PER_PACKET) {
+        from->used_input = newest - INPUTS_PER_PACKET; /* the ones before that never came */
+    }
+    from->newest_input = newest;
+}
+
+void server_receive(server *host, int index, wire *in)
+{
+    seat *from = &host->seats[index];
+    int32_t kind = 0;
+    wire_int(in, &kind, 0, PACKET_KIND_COUNT - 1);
+    switch (kind) {
+    case PACKET_INPUT:
+        receive_input(from, in);
+        break;
+    case PACKET_REQUEST:
+        backend_receive_request(&from->backend, in, &from->link);
+        break;
+    default:
+        in->failed = true;
+    }
+    if (in->failed) {
+        PH_EVENT(bot_ref(&host->sim, index), "Network", "Receive", PH_WARNING, "Ignored a bad packet of %zu bytes",
+                 in->size);
+    }
+}
+
+int server_join(server *host)
+{
+    for (int i = 0; i < SEAT_COUNT; i++) {
+        seat *it = &host->seats[i];
+        if (!it->taken) {
+            memset(it, 0, sizeof *it);
+            it->taken = true;
+            connection_open(&it->link, host->sim.world, host->quality, host->seed + 100 + (uint64_t)i);
+            PH_EVENT(bot_ref(&host->sim, i), "Network", "Seat", PH_INFO, "A player took seat %d", i + 1);
+            return i;
+        }
+    }
+    PH_EVENT(ph_in(host->sim.world), "Network", "Seat", PH_WARNING, "Turned a player away: the server is full");
+    return NOBODY;
+}
+
+void server_leave(server *host, int index)
+{
+    host->seats[index].taken = false;
+    PH_EVENT(bot_ref(&host->sim, index), "Network", "Seat", PH_INFO, "The player in seat %d left", index + 1);
+}
+
+static void describe_network(ph_snapshot *snapshot, void *user)
+{
+    const server *host = user;
+    for (int i = 0; i < SEAT_COUNT; i++) {
+        const seat *it = &host->seats[i];
+        ph_snap_status(snapshot, bot_name(&host->sim, i), it->taken ? PH_STATE_OK : PH_STATE_OFF, "%s",
+                       it->taken ? "Connected" : "Free seat");
+        if (it->taken) {
+            ph_snap_push(snapshot);
+            connection_describe(&it->link, snapshot);
+            ph_snap_number(snapshot, "Inputs waiting", it->newest_input - it->used_input);
+            ph_snap_pop(snapshot);
+        }
+    }
+}
+
+void server_open(server *host, uint64_t seed, link_quality quality, bug fault)
+{
+    game *sim = &host->sim;
+    game_open(sim, "server", PH_ROLE_SERVER, seed);
+    sim->bug = fault;
+    host->seed = seed;
+    host->quality = quality;
+    inspector_open(&host->inspector, sim);
+    backend_open(sim);
+    ph_provider_add(&(ph_provider_desc){ph_in(sim->world), "Network", "Seats", describe_network, host});
+}
+
+void server_close(server *host)
+{
+    game_close(&host->sim);
+    saves_close(&host->saves);
+}

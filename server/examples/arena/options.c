@@ -1,0 +1,83 @@
+/* Reads the command line, from one table that also gives the help. */
+#include "options.h"
+
+#include "net/connection.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct flag {
+    const char *name;
+    const char *value_name; /* NULL for a switch */
+    size_t offset;
+    long long least, most;
+    const char *help;
+} flag;
+
+static const flag flags[] = {
+    {"--seed", "N", offsetof(options, seed), 0, LLONG_MAX, "the same seed plays the same game (default 1)"},
+    {"--frames", "N", offsetof(options, frames), 1, INT32_MAX, "stop after N frames (default: at Ctrl-C)"},
+    {"--fast", NULL, offsetof(options, fast), 0, 0, "do not wait between frames"},
+    {"--delay", "MS", offsetof(options, delay_ms), 0, MAX_DELAY_MS, "delay each packet sent (default 50)"},
+    {"--loss", "PERCENT", offsetof(options, loss_percent), 0, 100, "lose some of the packets sent (default 2)"},
+    {"--help", NULL, offsetof(options, help), 0, 0, "show this"},
+};
+
+void options_print_help(void)
+{
+    puts("Usage: arena [options]\n\n"
+         "Porthole's demo game. It runs a server and two clients in one process, and prints the dashboard's URL\n"
+         "and the session's path.\n");
+    for (const flag *it = flags; it < flags + COUNT_OF(flags); it++) {
+        printf("  %-9s %-8s %s\n", it->name, it->value_name ? it->value_name : "", it->help);
+    }
+}
+
+static const flag *find_flag(const char *name, size_t length)
+{
+    for (const flag *it = flags; it < flags + COUNT_OF(flags); it++) {
+        if (strlen(it->name) == length && strncmp(it->name, name, length) == 0) {
+            return it;
+        }
+    }
+    return NULL;
+}
+
+static bool parse_value(const flag *it, const char *text, long long *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtoll(text, &end, 10);
+    if (end == text || *end || errno || *value < it->least || *value > it->most) {
+        fprintf(stderr, "arena: %s takes a whole number from %lld to %lld, not \"%s\"\n", it->name, it->least, it->most,
+                text);
+        return false;
+    }
+    return true;
+}
+
+bool options_parse(options *given, int count, char **arguments)
+{
+    *given = (options){.seed = 1, .delay_ms = 50, .loss_percent = 2};
+    for (int i = 1; i < count; i++) {
+        const char *attached = strchr(arguments[i], '=');
+        const flag *it = find_flag(arguments[i], strcspn(arguments[i], "="));
+        if (!it || (attached && !it->value_name)) {
+            fprintf(stderr, "arena: unknown option \"%s\"; --help lists them\n", arguments[i]);
+            return false;
+        }
+        long long *value = (long long *)((char *)given + it->offset);
+        if (!it->value_name) {
+            *value = 1;
+        } else if (!attached && i + 1 == count) {
+            fprintf(stderr, "arena: %s needs a value: %s %s\n", it->name, it->name, it->value_name);
+            return false;
+        } else if (!parse_value(it, attached ? attached + 1 : arguments[++i], value)) {
+            return false;
+        }
+    }
+    return true;
+}
