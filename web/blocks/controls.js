@@ -1,0 +1,89 @@
+// Buttons, toggles and fields for toolbars.
+import { html, live, nothing } from '/vendor/lit.js';
+import { icon } from './icon.js';
+import { inputValue } from './view.js';
+
+/**
+ * @typedef {object} ButtonOptions
+ * @property {string} label
+ * @property {string} [icon]
+ * @property {boolean} [iconOnly] keeps the label for the tooltip and for screen readers
+ * @property {string} [title]
+ * @property {boolean} [disabled]
+ * @property {boolean} [primary]
+ * @property {boolean} [pressed]
+ * @property {boolean} [menu] it opens a menu or a popover
+ * @property {(event: MouseEvent) => unknown} [onClick]
+ */
+
+/** @param {ButtonOptions} options */
+export const button = (options) => html`
+  <button type="button" class="button ${options.primary ? 'primary' : ''} ${options.iconOnly ? 'icon-only' : ''}"
+    title=${options.title ?? (options.iconOnly ? options.label : nothing)}
+    aria-label=${options.label} aria-pressed=${options.pressed ?? nothing}
+    aria-haspopup=${options.menu ? 'true' : nothing} ?disabled=${options.disabled} @click=${options.onClick}>
+    ${options.icon ? icon(options.icon) : nothing}
+    ${options.iconOnly ? nothing : html`<span class="label">${options.label}</span>`}
+    ${options.menu && !options.iconOnly ? icon('down') : nothing}
+  </button>`;
+
+/** @param {Omit<ButtonOptions, 'onClick'> & { pressed: boolean, onChange: (pressed: boolean) => unknown }} options */
+export const toggle = (options) => button({ ...options, onClick: () => options.onChange(!options.pressed) });
+
+export const separator = () => html`<span class="separator" role="separator" aria-orientation="vertical"></span>`;
+
+/** Pushes what follows to the far end of a toolbar. */
+export const spacer = () => html`<span class="spacer"></span>`;
+
+/** @param {unknown[]} children */
+export const toolbar = (...children) => html`<div class="toolbar">${children}</div>`;
+
+/**
+ * @template T
+ * @param {{ label: string, options: { value: T, label: string }[], value: T, onChange: (value: T) => unknown }} control
+ */
+export const segmented = ({ label, options, value, onChange }) => html`
+  <div class="segmented" role="group" aria-label=${label}>
+    ${options.map((option) => html`
+      <button type="button" aria-pressed=${option.value === value} @click=${() => onChange(option.value)}>
+        ${option.label}
+      </button>`)}
+  </div>`;
+
+/** @param {{ label: string, pressed: boolean, color?: string, onChange: (pressed: boolean) => unknown }} options */
+export const toggleChip = ({ label, pressed, color, onChange }) => html`
+  <button type="button" class="chip toggle-chip" aria-pressed=${pressed} @click=${() => onChange(!pressed)}>
+    ${icon(pressed ? 'check' : 'plus')}
+    ${color ? html`<span class="swatch" .style=${`--color:${color}`}></span>` : nothing}${label}
+  </button>`;
+
+/**
+ * A chip for a filter in force, which a click removes.
+ * @param {string} label
+ * @param {() => unknown} onRemove
+ */
+export const filterChip = (label, onRemove) => html`
+  <button type="button" class="chip toggle-chip active" title="Remove" aria-label="Remove ${label}" @click=${onRemove}>
+    <span class="clip">${label}</span>${icon('close')}
+  </button>`;
+
+/**
+ * The `/` key focuses a page's first search field.
+ * @param {{ label: string, value: string, onInput: (value: string) => unknown }} options
+ */
+export const searchField = ({ label, value, onInput }) => html`
+  <label class="search">
+    ${icon('search')}
+    <input type="search" aria-label=${label} placeholder=${label} spellcheck="false" .value=${live(value)}
+      @input=${(/** @type {Event} */ event) => onInput(inputValue(event))}>
+  </label>`;
+
+/**
+ * @param {{ label: string, checked: boolean, disabled?: boolean, labelHidden?: boolean,
+ *   onChange: (checked: boolean) => unknown }} options
+ */
+export const switchControl = ({ label, checked, disabled, labelHidden, onChange }) => html`
+  <button type="button" class="switch" role="switch" aria-label=${label} aria-checked=${checked} ?disabled=${disabled}
+    @click=${() => onChange(!checked)}>
+    <span class="track"></span>${labelHidden ? (checked ? 'On' : 'Off') : label}
+  </button>`;

@@ -1,0 +1,75 @@
+// What can be done with an object or an asset, wherever one is named.
+/** @import { MenuAction } from './menu.js' */
+import { html, nothing } from '/vendor/lit.js';
+import { post } from '../lib/api.js';
+import { formatObject } from '../lib/format.js';
+import { objectEventsHref, objectHref } from '../state/links.js';
+import { attempt } from '../state/notices.js';
+import { canAct, worldById } from '../state/session.js';
+import { button } from './controls.js';
+import { openMenu } from './menu.js';
+
+/** @typedef {{ world_id: number, object: string | null, object_name?: string | null }} ObjectPlace */
+
+/**
+ * The game's own callbacks in a world: none once it has ended.
+ * @param {number} worldId
+ */
+const callbacks = (worldId) => (canAct() && worldById(worldId)?.actions) || { select: false, open: false };
+
+/**
+ * The actions as menu items, for a row's own menu.
+ * @param {ObjectPlace} place
+ * @param {number} [timeNs] the moment that Snapshot shows
+ * @returns {(MenuAction & { label: string })[]}
+ */
+export function objectMenuItems(place, timeNs) {
+  const { world_id: world, object } = place;
+  if (object === null || !worldById(world)) return [];
+  /** @param {string} label */
+  const ask = (label) => () => attempt(label, post('/actions', { action: label.toLowerCase(), world, object }));
+  return [
+    { label: 'Snapshot', icon: 'live', run: () => location.assign(objectHref(place, timeNs)) },
+    { label: 'Events', icon: 'timeline', run: () => location.assign(objectEventsHref(place)) },
+    ...(callbacks(world).select ? [{ label: 'Select', icon: 'target', run: ask('Select') }] : []),
+    ...(callbacks(world).open ? [{ label: 'Open', icon: 'open', run: ask('Open') }] : []),
+  ];
+}
+
+/**
+ * The actions as a row of buttons.
+ * @param {ObjectPlace} place
+ * @param {{ timeNs?: number, without?: string }} [options] `without` leaves out the one that leads to this page
+ */
+export const objectActions = (place, { timeNs, without } = {}) => (place.object === null ? nothing : html`
+  <span class="object-actions" role="group" aria-label="Actions for ${formatObject(place)}">
+    ${objectMenuItems(place, timeNs).filter(({ label }) => label !== without)
+      .map(({ label, icon, run }) => button({ label, icon, onClick: run }))}
+  </span>`);
+
+/**
+ * An object's name, which opens its actions.
+ * @param {ObjectPlace} place
+ * @param {number} [timeNs]
+ */
+export function objectLink(place, timeNs) {
+  const name = formatObject(place);
+  if (!objectMenuItems(place).length) return html`<span class="clip">${name}</span>`;
+  /** @param {MouseEvent} event */
+  const open = (event) => {
+    event.stopPropagation();
+    openMenu(event, name, objectMenuItems(place, timeNs));
+  };
+  return html`<button type="button" class="link clip" aria-haspopup="true" title=${place.object} @click=${open}>${name}</button>`;
+}
+
+/**
+ * An asset's path: a link if the game can open it.
+ * @param {number} worldId
+ * @param {string} path
+ */
+export function assetLink(worldId, path) {
+  if (!callbacks(worldId).open) return html`<span class="clip" title=${path}>${path}</span>`;
+  const open = () => attempt('Open', post('/actions', { action: 'open', world: worldId, asset: path }));
+  return html`<button type="button" class="link clip" title="Open ${path}" @click=${open}>${path}</button>`;
+}

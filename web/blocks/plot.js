@@ -1,0 +1,146 @@
+// Numbers over time, drawn as a line inside the band of each bucket's minimum and maximum.
+/** @import { PlotPoint } from '../lib/types.js' */
+import uPlot from '/vendor/uplot.js';
+import { html, nothing } from '/vendor/lit.js';
+import { SECOND_NS, formatNumber, formatTime } from '../lib/format.js';
+import { alignPlots } from '../lib/plot-data.js';
+import { theme, themeValue } from '../state/theme.js';
+import { cursorNs, setCursor } from '../state/time.js';
+import { View } from './view.js';
+
+/** @typedef {{ label: string, points: PlotPoint[], colorToken?: string }} PlotSeries */
+
+const TICK_STEPS_NS = [
+  ...[1e3, 1e4, 1e5, 1e6, 1e7, 1e8].flatMap((power) => [power, 2 * power, 5 * power]),
+  ...[1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400].map((seconds) => seconds * SECOND_NS),
+];
+const axisNumber = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 4 });
+
+/**
+ * @param {PlotSeries} series
+ * @param {number} index
+ */
+const tokenOf = (series, index) => series.colorToken ?? `--series-${index % 10}`;
+
+/** Give it a height in CSS. It shows the time cursor, and a click moves that. */
+export class PlotView extends View {
+  static properties = {
+    series: { attribute: false },
+    fromNs: { type: Number },
+    toNs: { type: Number },
+    label: {},
+    timeAxis: { type: Boolean },
+    gutterPx: { type: Number },
+    hovered: { state: true },
+  };
+
+  /** @type {uPlot | null} */
+  #chart = null;
+  #chartKey = '';
+  #resizing = new ResizeObserver(() => this.requestUpdate());
+  /** @type {PlotSeries[] | null} */
+  #drawnSeries = null;
+
+  constructor() {
+    super();
+    /** @type {PlotSeries[]} */
+    this.series = [];
+    this.fromNs = 0;
+    this.toNs = 1;
+    this.label = '';
+    this.timeAxis = true;
+    /** The width of the value axis. The rest of the element's width is exactly `fromNs` to `toNs`. */
+    this.gutterPx = 44;
+    /** @type {number | null} */
+    this.hovered = null;
+  }
+
+  connectedCallback() {
+    super.connectedCallback();
+    this.#resizing.observe(this);
+  }
+
+  disconnectedCallback() {
+    super.disconnectedCallback();
+    this.#resizing.disconnect();
+    this.#chart?.destroy();
+    this.#chart = null;
+  }
+
+  /** @returns {uPlot.Axis[]} */
+  #axes() {
+    const look = {
+      stroke: themeValue('--text-faint'),
+      font: `10px ${themeValue('--font')}`,
+      grid: { stroke: themeValue('--line-soft'), width: 1 },
+      ticks: { show: false },
+    };
+    /** @type {uPlot.Axis.DynamicValues} */
+    const times = (_chart, ticks, _axis, _space, stepNs) =>
+      ticks.map((tick) => formatTime(tick, Math.max(9 - Math.floor(Math.log10(stepNs)), 0)));
+    return [
+      { ...look, show: this.timeAxis, size: 20, gap: 2, space: 80, incrs: TICK_STEPS_NS, values: times },
+      { ...look, size: this.gutterPx, gap: 4, space: 22, values: (_chart, ticks) => ticks.map(axisNumber.format) },
+    ];
+  }
+
+  #create() {
+    const colors = this.series.map((series, index) => themeValue(tokenOf(series, index)));
+    const edge = { width: 0, points: { show: false } };
+    const chart = new uPlot({
+      width: this.clientWidth,
+      height: this.clientHeight,
+      padding: [6, 0, this.timeAxis ? 0 : 6, 0],
+      legend: { show: false },
+      cursor: { y: false, points: { show: false }, drag: { x: false, y: false }, bind: { dblclick: () => null } },
+      scales: { x: { time: false, range: () => [this.fromNs, Math.max(this.toNs, this.fromNs + 1)] } },
+      axes: this.#axes(),
+      series: [{}, ...colors.flatMap((stroke) => [edge, edge, { stroke, width: 1.25, points: { size: 4, fill: stroke } }])],
+      bands: colors.map((color, i) => ({ series: [3 * i + 1, 3 * i + 2], fill: `${color}40` })),
+      hooks: { setCursor: [({ cursor }) => (this.hovered = cursor.idx ?? null)] },
+    }, [[]], /** @type {HTMLElement} */ (this.querySelector('.plot-canvas')));
+    chart.over.addEventListener('click', (event) => setCursor(chart.posToVal(event.offsetX, 'x')));
+    return chart;
+  }
+
+  #readout() {
+    const timeNs = this.hovered === null ? undefined : this.#chart?.data[0][this.hovered];
+    if (timeNs === undefined) return nothing;
+    return html`<div class="plot-readout">${formatTime(timeNs)}${this.series.map((series, index) => {
+      const point = series.points.findLast((candidate) => candidate.time_ns <= timeNs);
+      return point && html`
+        <span class="swatch" .style=${`--color:var(${tokenOf(series, index)})`}></span>
+        ${this.series.length > 1 ? series.label : nothing} <b>${formatNumber(point.value, 4)}</b>
+        ${point.min === point.max ? nothing : `(${formatNumber(point.min, 4)} to ${formatNumber(point.max, 4)})`}`;
+    })}</div>`;
+  }
+
+  render() {
+    const share = ((cursorNs() ?? NaN) - this.fromNs) / (this.toNs - this.fromNs);
+    const left = `left:calc(${this.gutterPx}px + (100% - ${this.gutterPx}px) * ${share})`;
+    return html`
+      <div class="plot-canvas" role="img" aria-label="Plot of ${this.label}"></div>
+      ${share >= 0 && share <= 1 ? html`<div class="cursor-line" .style=${left}></div>` : nothing}
+      ${this.#readout()}`;
+  }
+
+  /** @param {Map<string, unknown>} changed */
+  updated(changed) {
+    if (!this.isConnected || !this.clientWidth) return;
+    const key = JSON.stringify([theme.value, this.timeAxis, this.gutterPx, this.series.map(tokenOf)]);
+    if (!this.#chart || key !== this.#chartKey) {
+      this.#chart?.destroy();
+      this.#chart = this.#create();
+      this.#chartKey = key;
+      this.#drawnSeries = null;
+    }
+    if (this.#chart.width !== this.clientWidth || this.#chart.height !== this.clientHeight) {
+      this.#chart.setSize({ width: this.clientWidth, height: this.clientHeight });
+    }
+    if (this.series !== this.#drawnSeries || changed.has('fromNs') || changed.has('toNs')) {
+      this.#chart.setData(alignPlots(this.series));
+      this.#drawnSeries = this.series;
+    }
+  }
+}
+customElements.define('ph-plot', PlotView);

@@ -1,0 +1,98 @@
+// The REST client.
+/** @import { Answer } from './types.js' */
+
+/** @typedef {Record<string, string | number | boolean | null | undefined | (string | number)[]>} Params */
+
+export const API_ROOT = '/api/v1';
+const MAX_PAGE_ROWS = 10000;
+
+/** Lists that travel as one comma-separated value. Lists of game text repeat their key, as names may hold commas. */
+const COMMA_LISTS = new Set(['world', 'severity', 'kind', 'result', 'provider', 'topics']);
+
+/** A refusal by the server, or (with status 0) no answer at all. */
+export class ApiError extends Error {
+  /**
+   * @param {number} status
+   * @param {string} code
+   * @param {string} message
+   */
+  constructor(status, code, message) {
+    super(message);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/**
+ * The address of a route. Null, undefined and empty lists are left out; an empty string is a value.
+ * @param {string} path
+ * @param {Params} [params]
+ */
+export function apiUrl(path, params = {}) {
+  const search = new URLSearchParams();
+  for (const [key, value] of Object.entries(params)) {
+    const values = [value ?? []].flat().map(String);
+    if (COMMA_LISTS.has(key) && values.length) search.append(key, values.join(','));
+    else for (const item of values) search.append(key, item);
+  }
+  const query = search.toString().replaceAll('+', '%20');
+  return API_ROOT + path + (query && `?${query}`);
+}
+
+/**
+ * @param {string} url
+ * @param {RequestInit} init
+ */
+async function request(url, init) {
+  const response = await fetch(url, init).catch((error) => {
+    throw init.signal?.aborted ? error : new ApiError(0, 'unreachable', 'The game does not answer.');
+  });
+  if (response.ok) return response.json();
+  const body = await response.json().catch(() => null);
+  const { code = 'http', message = `${response.status} ${response.statusText}` } = body?.error ?? {};
+  throw new ApiError(response.status, code, message);
+}
+
+/**
+ * @template {string} Path
+ * @param {Path} path
+ * @param {Params} [params]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Answer<Path>>}
+ */
+export const get = (path, params, signal) => request(apiUrl(path, params), { signal });
+
+/**
+ * @param {string} path
+ * @param {object} body sent as JSON; a file is sent as it is
+ * @param {Params} [params]
+ * @returns {Promise<any>}
+ */
+export const post = (path, body, params) =>
+  request(apiUrl(path, params), { method: 'POST', body: body instanceof Blob ? body : JSON.stringify(body) });
+
+/**
+ * Follows `next` until a list ends or has `params.limit` rows, since a search may answer with a short page.
+ * @template {string} Path
+ * @param {Path} path
+ * @param {Params & { limit?: number }} params
+ * @param {AbortSignal} [signal] stops it between pages
+ * @returns {Promise<Answer<Path>>}
+ */
+export async function getAll(path, params, signal) {
+  const limit = params.limit ?? Infinity;
+  /** @type {unknown[]} */
+  let rows = [];
+  for (let after = params.after; ;) {
+    const wanted = Math.min(limit - rows.length, MAX_PAGE_ROWS);
+    const page = await request(apiUrl(path, { ...params, after, limit: wanted }), {});
+    const key = Object.keys(page).find((name) => path.endsWith(name)) ?? '';
+    rows = rows.concat(page[key]);
+    if (!page.next || rows.length >= limit) return { ...page, [key]: rows };
+    signal?.throwIfAborted();
+    after = page.next;
+  }
+}
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,25 @@
+// Gives each name a fixed colour from the theme's series, which leave red and yellow to problems.
+
+export const SERIES_COUNT = 10;
+
+/**
+ * The theme's custom property for a name, such as `--series-3`. It is the same in every session.
+ * @param {string} name
+ */
+export function colorToken(name) {
+  let hash = 0x811c9dc5; // FNV-1a
+  for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193);
+  return `--series-${(hash >>> 0) % SERIES_COUNT}`;
+}
+
+/**
+ * A name's colour, for use in CSS.
+ * @param {string} name
+ */
+export const colorOf = (name) => `var(${colorToken(name)})`;
+
+/**
+ * The nth colour, for things side by side that must all differ.
+ * @param {number} index
+ */
+export const colorAt = (index) => `var(--series-${index % SERIES_COUNT})`;

@@ -1,0 +1,119 @@
+// Times, durations, numbers and game values as the dashboard words them.
+/** @import { Double, ProblemCounts, Severity } from './types.js' */
+
+export const SECOND_NS = 1e9;
+export const MILLISECOND_NS = 1e6;
+
+/** @type {[string, number][]} */
+const DURATION_UNITS = [['ns', 1], ['µs', 1e3], ['ms', 1e6], ['s', 1e9]];
+const GUID = /\{?\b([0-9a-f]{8})(?:(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24})\b\}?/gi;
+const ENUM_VALUE = /^(?:[A-Za-z_]\w*::)+(\w+)$/;
+const grouped = new Intl.NumberFormat('en-US');
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+
+/**
+ * @param {number} value
+ * @param {number} [digits]
+ */
+const pad = (value, digits = 2) => String(value).padStart(digits, '0');
+
+/**
+ * A moment of the session: `1:02.345`, or `1:01:02.345` past an hour.
+ * @param {number} timeNs
+ * @param {number} [decimals] of a second, 0 to 9
+ */
+export function formatTime(timeNs, decimals = 3) {
+  const size = Math.abs(timeNs);
+  const seconds = Math.floor(size / SECOND_NS);
+  const minutes = Math.floor(seconds / 60);
+  const head = minutes < 60 ? String(minutes) : `${Math.floor(minutes / 60)}:${pad(minutes % 60)}`;
+  const fraction = decimals ? `.${pad(Math.floor(size % SECOND_NS), 9).slice(0, decimals)}` : '';
+  return `${timeNs < 0 ? '−' : ''}${head}:${pad(seconds % 60)}${fraction}`;
+}
+
+/**
+ * Three significant digits in a fitting unit: `850 ns`, `16.7 ms`, `2 min 05 s`.
+ * @param {number} durationNs
+ * @returns {string}
+ */
+export function formatDuration(durationNs) {
+  if (durationNs < 0) return `−${formatDuration(-durationNs)}`;
+  const rounded = Number(durationNs.toPrecision(3));
+  if (rounded < 60 * SECOND_NS) {
+    const [unit, sizeNs] = DURATION_UNITS.findLast(([, size]) => rounded >= size) ?? DURATION_UNITS[0];
+    return `${sizeNs === 1 ? Math.round(rounded) : (rounded / sizeNs).toPrecision(3)} ${unit}`;
+  }
+  const seconds = Math.round(durationNs / SECOND_NS);
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 60) return `${minutes} min ${pad(seconds % 60)} s`;
+  return `${Math.floor(minutes / 60)} h ${pad(minutes % 60)} min`;
+}
+
+/**
+ * Local wall time, with the date unless it is today.
+ * @param {number} unixMs
+ * @param {number} [nowUnixMs]
+ */
+export function formatClock(unixMs, nowUnixMs = Date.now()) {
+  const date = new Date(unixMs);
+  const clock = `${pad(date.getHours())}:${pad(date.getMinutes())}:${pad(date.getSeconds())}`;
+  if (date.toDateString() === new Date(nowUnixMs).toDateString()) return clock;
+  return `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())} ${clock}`;
+}
+
+/**
+ * Integers whole, and other numbers to six significant digits.
+ * @param {Double} value
+ * @param {number} [digits]
+ */
+export function formatNumber(value, digits = 6) {
+  const number = Number(value);
+  if (Number.isInteger(number) || !Number.isFinite(number)) return String(number);
+  return String(Math.abs(number) >= 10 ** digits ? Math.round(number) : Number(number.toPrecision(digits)));
+}
+
+/**
+ * `9,999`, then `12.3K`.
+ * @param {number} count
+ */
+export const formatCount = (count) => (count < 1e4 ? grouped : compact).format(count);
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const plural = (count, noun) => `${grouped.format(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/**
+ * Drops an enum's prefix and shortens GUIDs.
+ * @param {string} text
+ */
+export const formatValue = (text) => text.replace(ENUM_VALUE, '$1').replace(GUID, '$1…');
+
+/**
+ * A name that is never invisible.
+ * @param {string | null | undefined} name
+ */
+export const formatName = (name) => (name?.trim() ? name : '(unnamed)');
+
+/** @param {{ object: string | null, object_name?: string | null }} place */
+export const formatObject = (place) => (place.object === null ? '' : place.object_name || `#${place.object}`);
+
+/** @param {string} name */
+export function initials(name) {
+  const words = name.match(/[\p{L}\p{N}]+/gu) ?? ['?'];
+  const [first, last] = [[...words[0]], [...words[words.length - 1]]];
+  return (words.length > 1 ? first[0] + last[0] : first.slice(0, 2).join('')).toUpperCase();
+}
+
+/**
+ * @param {ProblemCounts} counts
+ * @returns {Severity}
+ */
+export const worstSeverity = ({ warnings, errors }) => (errors ? 'error' : warnings ? 'warning' : 'info');
+
+/**
+ * A fraction as a CSS length, kept within 0 and 100%. NaN is 0.
+ * @param {number} fraction
+ */
+export const percent = (fraction) => `${(Math.min(Math.max(fraction || 0, 0), 1) * 100).toFixed(3)}%`;

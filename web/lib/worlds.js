@@ -1,0 +1,51 @@
+// Which worlds to show, and how to name them.
+/** @import { World } from './types.js' */
+import { formatName } from './format.js';
+
+export const ROLE_LABELS = {
+  standalone: 'Standalone',
+  server: 'Server',
+  listen_server: 'Listen server',
+  client: 'Client',
+};
+
+const ROLE_RANKS = { server: 3, listen_server: 3, standalone: 2, client: 1 };
+const STATE_RANKS = { running: 20, ended: 10, imported: 0 };
+
+/**
+ * The world that someone most likely wants to see: the newest running server, or the nearest thing to one.
+ * @param {World[]} worlds
+ */
+export function preferredWorld(worlds) {
+  /** @param {World} world */
+  const rank = (world) => STATE_RANKS[world.state] + (world.name === 'default' ? 0 : ROLE_RANKS[world.role]);
+  return [...worlds].sort((a, b) => rank(b) - rank(a) || b.id - a.id).at(0);
+}
+
+/**
+ * The worlds that a URL's `worlds` value stands for, the main one first: `all` running ones, or a list of ids and
+ * names, where a name means its newest run. With no match, the preferred world.
+ * @param {string | null} choice
+ * @param {World[]} worlds
+ * @returns {World[]}
+ */
+export function resolveWorlds(choice, worlds) {
+  const preferred = preferredWorld(worlds);
+  if (!preferred) return [];
+  const chosen = choice === 'all'
+    ? [preferred, ...worlds.filter((world) => world.state === preferred.state)]
+    : (choice?.split(',') ?? []).flatMap((key) =>
+      worlds.find((world) => String(world.id) === key) ?? worlds.findLast((world) => world.name === key) ?? []);
+  return chosen.length ? [...new Set(chosen)] : [preferred];
+}
+
+/**
+ * A world's name, with its run's number where the name repeats.
+ * @param {World} world
+ * @param {World[]} worlds
+ */
+export function worldLabel(world, worlds) {
+  const runs = worlds.filter((other) => other.name === world.name);
+  const run = runs.findIndex((other) => other.id === world.id) + 1;
+  return formatName(world.name) + (runs.length > 1 ? ` #${run}` : '');
+}

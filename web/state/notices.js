@@ -1,0 +1,55 @@
+// Short messages about what the user just did, and the actions that only need to say how they went.
+/** @import { Severity } from '../lib/types.js' */
+import { messageOf } from '../lib/api.js';
+import { Signal } from '../lib/signal.js';
+
+const SHOWN_MS = { info: 3000, warning: 12000, error: 12000 };
+const MAX_SHOWN = 4;
+
+/** @typedef {{ text: string, severity: Severity }} Notice */
+
+export const notices = new Signal(/** @type {Notice[]} */ ([]));
+
+/** @param {Notice} notice */
+export function dismiss(notice) {
+  notices.value = notices.peek().filter((other) => other !== notice);
+}
+
+/**
+ * @param {string} text
+ * @param {Severity} [severity]
+ */
+export function notify(text, severity = 'info') {
+  const notice = { text, severity };
+  notices.value = [...notices.peek().filter((other) => other.text !== text), notice].slice(-MAX_SHOWN);
+  setTimeout(() => dismiss(notice), SHOWN_MS[severity]);
+}
+
+/**
+ * Waits for an action, and shows the cause if it fails.
+ * @template T
+ * @param {string} what such as `Import`
+ * @param {Promise<T>} action
+ */
+export const attempt = (what, action) =>
+  action.catch((error) => notify(`${what} failed: ${messageOf(error)}`, 'error'));
+
+/** @param {string} text */
+export async function copyText(text) {
+  // The clipboard API is missing on plain HTTP to another machine, which is how a console or a phone is reached.
+  /** @param {ClipboardEvent} event */
+  const fill = (event) => {
+    event.clipboardData?.setData('text/plain', text);
+    event.preventDefault();
+  };
+  document.addEventListener('copy', fill);
+  const copied = document.execCommand('copy');
+  document.removeEventListener('copy', fill);
+  if (copied) notify('Copied');
+  else await attempt('Copy', (async () => navigator.clipboard.writeText(text))().then(() => notify('Copied')));
+}
+
+/** @param {string} url of a route that answers with an attachment */
+export function download(url) {
+  Object.assign(document.createElement('a'), { href: url, download: '' }).click();
+}

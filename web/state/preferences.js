@@ -1,0 +1,31 @@
+// Choices that the browser remembers, shared by its tabs.
+import { Signal } from '../lib/signal.js';
+
+/**
+ * A signal whose value outlives the tab. Make one for each name, at the top of a module.
+ * @template T
+ * @param {string} name
+ * @param {T} fallback
+ * @returns {Signal<T>}
+ */
+export function preference(name, fallback) {
+  const key = `porthole.${name}`;
+  const read = () => {
+    try {
+      const stored = JSON.parse(localStorage.getItem(key) ?? 'null');
+      return stored !== null && stored.constructor === Object(fallback).constructor ? stored : fallback;
+    } catch {
+      return fallback;
+    }
+  };
+  const signal = new Signal(read());
+  signal.subscribe(() => {
+    try {
+      localStorage.setItem(key, JSON.stringify(signal.peek()));
+    } catch {
+      // With storage blocked or full, the choice still holds for this tab.
+    }
+  });
+  addEventListener('storage', (event) => event.key === key && signal.setIfDifferent(read()));
+  return signal;
+}

@@ -1,0 +1,65 @@
+// What the server last said about the session, split by how often each part changes.
+/** @import { Session, Status, World } from '../lib/types.js' */
+import { openLiveSocket } from '../lib/live-socket.js';
+import { Signal } from '../lib/signal.js';
+import { worldLabel } from '../lib/worlds.js';
+
+/** @typedef {{ state: 'connecting' | 'open' | 'silent' | 'closed', refusal?: string | null }} Connection */
+
+export const connection = new Signal(/** @type {Connection} */ ({ state: 'connecting' }));
+/** Everything, up to 60 times a second. Prefer the calmer signals below. */
+export const status = new Signal(/** @type {Status | null} */ (null));
+export const session = new Signal(/** @type {Session | null} */ (null));
+/** Without the counters that change each frame. */
+export const worlds = new Signal(/** @type {World[]} */ ([]));
+/** Changes with each commit to the session file. */
+export const revision = new Signal(0);
+
+/** @param {Status} next */
+function accept(next) {
+  const { app, build, platform, version, mode, session_id, path, started_unix_ms, ended, read_only, switches } = next;
+  status.value = next;
+  session.setIfDifferent(
+    { app, build, platform, version, mode, session_id, path, started_unix_ms, ended, read_only, switches });
+  worlds.setIfDifferent(
+    next.worlds.map((world) => ({ ...world, frame: undefined, tick: undefined, silent_ns: undefined })));
+  connection.setIfDifferent({ state: 'open' });
+  revision.value = next.revision;
+}
+
+export function connect() {
+  openLiveSocket(location.origin, {
+    onStatus: accept,
+    onSilent: () => connection.setIfDifferent({ state: 'silent' }),
+    onClosed: (refusal) => connection.setIfDifferent({ state: 'closed', refusal }),
+  });
+}
+
+/**
+ * Calls back when the game has restarted, while `worlds` still holds those of the earlier run.
+ * @param {() => void} listener
+ */
+export function onRestart(listener) {
+  let known = session.peek()?.session_id;
+  session.subscribe(() => {
+    const earlier = known;
+    known = session.peek()?.session_id;
+    if (earlier !== undefined && earlier !== known) listener();
+  });
+}
+
+/** Whether there is a running game that takes commands. */
+export const canAct = () =>
+  connection.value.state === 'open' && session.value?.mode === 'live' && !session.value.read_only;
+
+/** @param {number} id */
+export const worldById = (id) => worlds.value.find((world) => world.id === id);
+
+/** @param {number} id */
+export function worldName(id) {
+  const world = worldById(id);
+  return world ? worldLabel(world, worlds.value) : `#${id}`;
+}
+
+/** @param {number} timeNs */
+export const toUnixMs = (timeNs) => (session.value?.started_unix_ms ?? 0) + timeNs / 1e6;

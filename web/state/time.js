@@ -1,0 +1,82 @@
+// The moment on show: now, the moment at which the view was paused, or the time cursor.
+import { get } from '../lib/api.js';
+import { MILLISECOND_NS } from '../lib/format.js';
+import { Signal } from '../lib/signal.js';
+import { numberParam, setParams } from './route.js';
+import { mainWorld } from './selection.js';
+import { onRestart, status } from './session.js';
+
+const PLAY_STEP_MS = 33;
+
+/** When the view was paused, or null. Pass it as `to`, so that a query made while paused sees nothing newer. */
+export const pausedAtNs = new Signal(/** @type {number | null} */ (null));
+export const playing = new Signal(false);
+
+export const isViewPaused = () => pausedAtNs.value !== null;
+
+/** @param {boolean} paused */
+export function pauseView(paused) {
+  pausedAtNs.value = paused ? (status.peek()?.now_ns ?? 0) : null;
+}
+
+/** The newest moment on show. A view that reads it redraws with every status. */
+export const nowNs = () => pausedAtNs.value ?? status.value?.now_ns ?? 0;
+
+/** The same without the redraws, for a query's loader. */
+export const peekNowNs = () => pausedAtNs.peek() ?? status.peek()?.now_ns ?? 0;
+
+/** The time cursor, or null at now. */
+export const cursorNs = () => numberParam('t');
+
+/** The past moment whose state is on show, or null for the live state. */
+export const momentNs = () => cursorNs() ?? pausedAtNs.value;
+
+/**
+ * @param {number | null} timeNs null returns to now
+ * @param {{ replace?: boolean }} [options]
+ */
+export function setCursor(timeNs, options) {
+  playing.value = false;
+  setParams({ t: timeNs === null ? null : Math.round(timeNs) }, options);
+}
+
+/** @param {number} frames */
+async function step(frames) {
+  const world = mainWorld()?.id;
+  if (world === undefined) return;
+  const at = momentNs();
+  const here = await get('/frames', { world, at });
+  const pastTheEnd = at !== null && at > (mainWorld()?.begin_ns ?? 0);
+  const from = here.frame?.tick ?? (pastTheEnd ? here.last_tick + 1 : here.first_tick - 1);
+  const tick = Math.min(Math.max(from + frames, here.first_tick), here.last_tick);
+  const { frame } = await get('/frames', { world, tick });
+  if (frame) setCursor(frame.end_ns, { replace: at !== null });
+}
+
+let stepping = Promise.resolve();
+
+/**
+ * Moves the cursor by frames of the main world. Quick presses queue, so that each one counts.
+ * @param {number} frames
+ */
+export function stepCursor(frames) {
+  stepping = stepping.catch(() => {}).then(() => step(frames));
+  return stepping;
+}
+
+let playTimer = 0;
+
+playing.subscribe(() => {
+  clearInterval(playTimer);
+  if (!playing.peek()) return;
+  let lastMs = performance.now();
+  playTimer = setInterval(() => {
+    const elapsedMs = performance.now() - lastMs;
+    lastMs += elapsedMs;
+    const t = Math.round((cursorNs() ?? Infinity) + elapsedMs * MILLISECOND_NS);
+    if (t < peekNowNs()) setParams({ t }, { replace: true });
+    else setCursor(null, { replace: true });
+  }, PLAY_STEP_MS);
+});
+
+onRestart(() => pauseView(false));

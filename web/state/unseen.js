@@ -1,0 +1,42 @@
+// How many warnings and errors have come since their page was last looked at.
+/** @import { ProblemCounts, Total } from '../lib/types.js' */
+import { sumCounts } from '../lib/collections.js';
+import { preference } from './preferences.js';
+import { session } from './session.js';
+
+const NONE = { warnings: 0, errors: 0 };
+
+const seen = preference('seen', { sessionId: '', counts: /** @type {Record<string, ProblemCounts>} */ ({}) });
+
+const seenCounts = () => (seen.value.sessionId === session.value?.session_id ? seen.value.counts : {});
+
+/** @param {Total} total */
+const keyOf = (total) => `${total.topic}.${total.world_id}`;
+
+/**
+ * Takes the topic on show as seen. Other counts only fall with their totals, so a problem that returns is new.
+ * @param {Total[]} totals
+ * @param {string | undefined} shownTopic
+ */
+export function markSeen(totals, shownTopic) {
+  const counts = { ...seenCounts() };
+  for (const total of totals) {
+    const known = total.topic === shownTopic ? total : counts[keyOf(total)] ?? NONE;
+    counts[keyOf(total)] = {
+      warnings: Math.min(known.warnings, total.warnings),
+      errors: Math.min(known.errors, total.errors),
+    };
+  }
+  seen.setIfDifferent({ sessionId: session.peek()?.session_id ?? '', counts });
+}
+
+/**
+ * @param {Total[]} totals
+ * @param {string | undefined} topic
+ */
+export function unseenCounts(totals, topic) {
+  return sumCounts(totals.filter((total) => total.topic === topic).map((total) => {
+    const known = seenCounts()[keyOf(total)] ?? NONE;
+    return { warnings: Math.max(total.warnings - known.warnings, 0), errors: Math.max(total.errors - known.errors, 0) };
+  }));
+}
