@@ -1,5 +1,9 @@
 // A client for the REST API. Routes are given without /api/v1.
 import assert from 'node:assert/strict';
+import { setDefaultResultOrder } from 'node:dns';
+
+// Node 18 tries only the first address of localhost, and the server has no IPv6.
+setDefaultResultOrder('ipv4first');
 
 /** @typedef {Record<string, unknown>} Query an array repeats its parameter, and undefined leaves it out */
 

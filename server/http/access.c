@@ -1,0 +1,132 @@
+/* Checks of a request's Host, Origin and token. */
+#include "http/access.h"
+
+#include "base/text.h"
+#include "http/query_string.h"
+
+enum { MAX_TOKEN_BYTES = 256, MAX_HOST_BYTES = 255 };
+
+bool access_init(access_rules *rules, const http_options *options, failure *why)
+{
+    const char *address = text_or(options->address, LOOPBACK_ADDRESS);
+    if (!os_is_ipv4_address(address)) {
+        return fail_with(why, FAILURE_INVALID, "the address \"%s\" is not an IPv4 address such as 0.0.0.0", address);
+    }
+    if (options->token != NULL && (options->token[0] == '\0' || strlen(options->token) > MAX_TOKEN_BYTES)) {
+        return fail_with(why, FAILURE_INVALID, "a token must have 1 to %d bytes", MAX_TOKEN_BYTES);
+    }
+    if (strcmp(address, LOOPBACK_ADDRESS) != 0) {
+        if (options->token == NULL) {
+            return fail_with(why, FAILURE_INVALID, "listening on %s needs a token, as others can reach it", address);
+        }
+        os_append_host_name(&rules->host_name);
+        buffer_append_char(&rules->host_name, '\0');
+    }
+    buffer_append_text(&rules->token, text_or(options->token, ""));
+    return !(rules->token.failed || rules->host_name.failed) || fail_out_of_memory(why);
+}
+
+void access_free(access_rules *rules)
+{
+    buffer_free(&rules->token);
+    buffer_free(&rules->host_name);
+}
+
+static bool is_machine_name(const char *name, const char *host_name)
+{
+    size_t size = strlen(host_name);
+    return mg_strncasecmp(name, host_name, size) == 0 &&
+           (name[size] == '\0' || mg_strcasecmp(name + size, ".local") == 0);
+}
+
+/* Any site can point a name of its own at this machine, and its pages would then count as the dashboard's origin.
+ * The port is not compared, since a tunnel may change it. */
+static bool is_own_host(const access_rules *rules, const char *host)
+{
+    const char *port = strrchr(host, ':');
+    bool has_port = port != NULL && port[1 + strspn(port + 1, "0123456789")] == '\0';
+    size_t size = has_port ? (size_t)(port - host) : strlen(host);
+    char name[MAX_HOST_BYTES + 1];
+    snprintf(name, sizeof name, "%.*s", (int)size, host);
+    if (mg_strcasecmp(name, "localhost") == 0 || strcmp(name, LOOPBACK_ADDRESS) == 0 || strcmp(name, "[::1]") == 0) {
+        return true;
+    }
+    return rules->host_name.size > 0 && (os_is_ipv4_address(name) || is_machine_name(name, rules->host_name.data));
+}
+
+static bool is_own_origin(const char *origin, const char *host)
+{
+    const char *authority = strstr(origin, "://");
+    return authority != NULL && mg_strcasecmp(authority + strlen("://"), host) == 0;
+}
+
+/* An image or a link on another site sends no Origin. Of those, only a link to the dashboard is let in. */
+static bool is_from_other_site(const exchange *request)
+{
+    const char *site = exchange_header(request, "Sec-Fetch-Site");
+    bool is_link_to_dashboard =
+        strcmp(exchange_header(request, "Sec-Fetch-Dest"), "document") == 0 && !exchange_is_for_api(request);
+    return (strcmp(site, "cross-site") == 0 || strcmp(site, "same-site") == 0) && !is_link_to_dashboard;
+}
+
+/* How long this takes does not tell how much of a guess is right. */
+static bool is_token(const access_rules *rules, const char *guess, size_t size)
+{
+    volatile size_t difference = size ^ rules->token.size;
+    for (size_t i = 0; i < size; i++) {
+        difference |= (unsigned char)(guess[i] ^ rules->token.data[i % rules->token.size]);
+    }
+    return difference == 0;
+}
+
+static bool has_bearer_token(const access_rules *rules, const exchange *request)
+{
+    static const char scheme[] = "Bearer ";
+    const char *header = exchange_header(request, "Authorization");
+    size_t start = strlen(scheme);
+    return mg_strncasecmp(header, scheme, start) == 0 && is_token(rules, header + start, strlen(header + start));
+}
+
+static bool has_token(const access_rules *rules, exchange *request)
+{
+    /* Cookies are shared by all ports of a host, and two games there may have different tokens. */
+    char cookie_name[32];
+    snprintf(cookie_name, sizeof cookie_name, "porthole_%d_token", mg_get_request_info(request->client)->server_port);
+
+    buffer guess = {0};
+    bool is_in_query = query_string_take(&request->query, "token", &guess);
+    if (!is_in_query) {
+        char cookie[3 * MAX_TOKEN_BYTES + 1];
+        int size = mg_get_cookie(exchange_header(request, "Cookie"), cookie_name, cookie, sizeof cookie);
+        append_percent_decoded(&guess, cookie, size > 0 ? (size_t)size : 0);
+    }
+    bool is_right = is_token(rules, buffer_text(&guess), guess.size);
+    if (is_right && is_in_query && !exchange_is_for_api(request)) {
+        buffer_printf(&request->headers, "Set-Cookie: %s=", cookie_name);
+        append_percent_encoded(&request->headers, buffer_text(&guess));
+        buffer_append_text(&request->headers, "; Path=/; HttpOnly; SameSite=Strict\r\n");
+    }
+    buffer_free(&guess);
+    return is_right || has_bearer_token(rules, request);
+}
+
+bool access_check(const access_rules *rules, exchange *request, failure *why)
+{
+    const char *host = exchange_header(request, "Host");
+    const char *origin = mg_get_header(request->client, "Origin");
+    if (!is_own_host(rules, host)) {
+        return fail_with(why, FAILURE_FORBIDDEN, "the Host \"%.255s\" is not this server's. Use %s", host,
+                         rules->host_name.size > 0 ? "its IP address" : "localhost");
+    }
+    if (origin != NULL && !is_own_origin(origin, host)) {
+        return fail_with(why, FAILURE_FORBIDDEN, "requests from the Origin \"%.255s\" are refused", origin);
+    }
+    if (is_from_other_site(request)) {
+        return fail_with(why, FAILURE_FORBIDDEN, "requests from another site's pages are refused");
+    }
+    if (rules->token.size > 0 && !has_token(rules, request)) {
+        return fail_with(why, FAILURE_UNAUTHORIZED,
+                         "the token is missing or wrong. Open /?token=TOKEN, or send \"Authorization: Bearer TOKEN\"");
+    }
+    return true;
+}

@@ -1,0 +1,31 @@
+/* The open connections, each of which holds a worker thread: who may keep one, and how to end them all at once. */
+#ifndef HTTP_CONNECTIONS_H
+#define HTTP_CONNECTIONS_H
+
+#include "os/os.h"
+
+/* Viewers and idle connections together leave some workers free, so that a new request is always served. */
+enum { HTTP_WORKERS = 32, HTTP_MAX_VIEWERS = 16, HTTP_MAX_KEPT_ALIVE = 12 };
+
+typedef struct connections {
+    os_mutex lock; /* while it is held no socket is closed, so its number cannot pass to one of the game's */
+    int count;
+    int viewer_count; /* a part of `count` */
+    bool is_closing;
+} connections;
+
+void connections_add(connections *self);
+/* Call these two around the closing of a socket. The lock is held between them. */
+void connections_begin_removal(connections *self);
+void connections_end_removal(connections *self);
+
+/* False past HTTP_MAX_VIEWERS. */
+bool connections_add_viewer(connections *self);
+void connections_remove_viewer(connections *self);
+
+bool connections_may_keep_alive(connections *self);
+bool connections_are_closing(connections *self);
+/* Ends the listener and every connection, after a moment for answers that are on their way. */
+void connections_close_all(connections *self, const char *address, int port);
+
+#endif

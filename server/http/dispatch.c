@@ -1,0 +1,119 @@
+/* The handlers that civetweb calls for a connection and its requests. */
+#include "http/dispatch.h"
+
+#include "base/text.h"
+#include "http/assets.h"
+#include "http/push.h"
+
+/* What begin_request returns. */
+enum { LEFT_TO_CIVETWEB = 0, ANSWERED = 1 };
+
+static site *site_of(const struct mg_connection *client)
+{
+    return mg_get_user_context_data(client);
+}
+
+/* A connection's user data is its subscription, from a WebSocket's handshake on. */
+static int open_connection(const struct mg_connection *client, void **topics)
+{
+    *topics = NULL;
+    connections_add(&site_of(client)->open);
+    return 0;
+}
+
+static void before_close(const struct mg_connection *client)
+{
+    subscription_destroy(mg_get_user_connection_data(client));
+    connections_begin_removal(&site_of(client)->open);
+}
+
+static void after_close(const struct mg_connection *client)
+{
+    connections_end_removal(&site_of(client)->open);
+}
+
+static bool call_api(api *routes, exchange *request, failure *why)
+{
+    api_request call = {
+        .method = request->method, .path = request->path + strlen(API_PREFIX), .query = buffer_text(&request->query)};
+    buffer body = {0};
+    buffer upload_path = {0};
+    bool is_read;
+    if (!api_takes_upload(call.method, call.path)) {
+        is_read = exchange_read_body(request, &body, why);
+        call.body = buffer_text(&body);
+        call.body_size = body.size;
+    } else {
+        call.upload_path = os_make_temp_file(&upload_path, why) ? buffer_text(&upload_path) : NULL;
+        is_read = call.upload_path != NULL && exchange_save_body(request, call.upload_path, why);
+    }
+    api_response response = {0};
+    if (is_read) {
+        api_handle(routes, &call, &response);
+    }
+    if (call.upload_path != NULL) {
+        os_file_remove(call.upload_path);
+    }
+    buffer_free(&upload_path);
+    buffer_free(&body);
+    if (is_read) {
+        exchange_send_response(request, &response);
+        api_response_free(&response);
+    }
+    return is_read;
+}
+
+/* Done before the handshake, so that a wrong subscription is refused like any other wrong request. */
+static bool subscribe(api *routes, exchange *request, failure *why)
+{
+    if (request->is_head || strcmp(request->method, "GET") != 0 || request->has_unread_body ||
+        !text_contains(exchange_header(request, "Upgrade"), "websocket") ||
+        !text_contains(exchange_header(request, "Connection"), "upgrade")) {
+        return fail_with(why, FAILURE_INVALID, LIVE_PATH " is a WebSocket, and this request is not a handshake");
+    }
+    request->may_keep_alive = false;
+    subscription *topics = subscription_create(routes, buffer_text(&request->query), why);
+    mg_set_user_connection_data(request->client, topics);
+    return topics != NULL;
+}
+
+static int begin_request(struct mg_connection *client)
+{
+    site *self = site_of(client);
+    exchange request = exchange_begin(client, &self->open);
+    failure why = {0};
+    bool is_live = strcmp(request.path, LIVE_PATH) == 0;
+    bool is_served = (!request.query.failed || fail_out_of_memory(&why)) && access_check(&self->access, &request, &why);
+    if (is_served && is_live) {
+        is_served = subscribe(self->routes, &request, &why);
+    } else if (is_served && exchange_is_for_api(&request)) {
+        is_served = call_api(self->routes, &request, &why);
+    } else if (is_served) {
+        is_served = assets_send(&request, self->web_dir, &why);
+    }
+    if (!is_served) {
+        exchange_send_failure(&request, &why);
+    }
+    exchange_end(&request);
+    return is_served && is_live ? LEFT_TO_CIVETWEB : ANSWERED;
+}
+
+static void serve_viewer(struct mg_connection *client, void *unused)
+{
+    (void)unused;
+    site *self = site_of(client);
+    push_serve(client, &self->open, self->routes, mg_get_user_connection_data(client));
+}
+
+void dispatch_fill_callbacks(struct mg_callbacks *callbacks)
+{
+    callbacks->init_connection = open_connection;
+    callbacks->connection_close = before_close;
+    callbacks->connection_closed = after_close;
+    callbacks->begin_request = begin_request;
+}
+
+void dispatch_add_websocket(struct mg_context *context)
+{
+    mg_set_websocket_handler(context, LIVE_PATH, NULL, serve_viewer, NULL, NULL, NULL);
+}

@@ -1,0 +1,21 @@
+/* Sends each request where it belongs: to the API, the WebSocket or the dashboard's files. */
+#ifndef HTTP_DISPATCH_H
+#define HTTP_DISPATCH_H
+
+#include "http/access.h"
+
+#define LIVE_PATH API_PREFIX "/live"
+
+/* What requests are served from. It is civetweb's user data. */
+typedef struct site {
+    api *routes;
+    access_rules access;
+    connections open;
+    char *web_dir; /* or NULL */
+} site;
+
+/* Puts the handlers of requests and connections into `callbacks`. */
+void dispatch_fill_callbacks(struct mg_callbacks *callbacks);
+void dispatch_add_websocket(struct mg_context *context);
+
+#endif

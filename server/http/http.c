@@ -1,0 +1,170 @@
+/* Starts civetweb on a free port without disturbing the game, and stops it promptly. */
+#include "http/http.h"
+
+#include "base/text.h"
+#include "http/dispatch.h"
+
+#include <stdlib.h>
+
+enum { PORTS_TO_TRY = 100, MAX_PORT = 65535 };
+#define THREAD_START_TIMEOUT_NS (5 * NS_PER_S)
+
+struct http_server {
+    site site; /* first, as civetweb's user data is both */
+    struct mg_context *context;
+    char address[sizeof "255.255.255.255"];
+    int port;
+    os_signal *threads_started;
+    char url[sizeof "http://255.255.255.255:65535"];
+};
+
+/* civetweb gives the cause of a failed start only as a log line, on the thread that starts it. */
+static OS_THREAD_LOCAL failure *start_failure;
+
+static int note_log_line(const struct mg_connection *client, const char *line)
+{
+    (void)client;
+    if (start_failure != NULL) {
+        fail_with(start_failure, FAILURE_SYSTEM, "%s", line);
+    }
+    return 1;
+}
+
+static void *adopt_thread(const struct mg_context *context, int kind)
+{
+    (void)kind;
+    http_server *server = mg_get_user_data(context);
+    os_thread_adopt("porthole-http");
+    os_signal_raise(server->threads_started);
+    return NULL;
+}
+
+typedef struct listen_attempt {
+    http_server *server;
+    char endpoint[sizeof "255.255.255.255:65535"];
+    failure why;
+} listen_attempt;
+
+static void try_to_listen(void *argument)
+{
+    listen_attempt *attempt = argument;
+    http_server *server = attempt->server;
+    char workers[8];
+    snprintf(workers, sizeof workers, "%d", HTTP_WORKERS);
+    /* clang-format off */
+    const char *options[] = {
+        "listening_ports", attempt->endpoint,
+        "num_threads", workers,
+        "enable_keep_alive", "yes",
+        "keep_alive_timeout_ms", "30000",
+        "request_timeout_ms", "10000", /* also how long a client may refuse to read */
+        "max_request_size", "65536",   /* a filter can name many sources, and all of localhost shares its cookies */
+        "tcp_nodelay", "1",
+        NULL,
+    };
+    /* clang-format on */
+    struct mg_callbacks callbacks = {.init_thread = adopt_thread, .log_message = note_log_line};
+    dispatch_fill_callbacks(&callbacks);
+    start_failure = &attempt->why;
+    server->context = mg_start(&callbacks, server, options);
+    start_failure = NULL;
+    if (server->context == NULL) {
+        return;
+    }
+    dispatch_add_websocket(server->context);
+    /* Each thread sets SIGPIPE to ignored as it starts, and that can be undone only after the last one has. */
+    int64_t until_ns = os_monotonic_ns() + THREAD_START_TIMEOUT_NS;
+    for (uint64_t started = 0; started < HTTP_WORKERS + 1 && os_monotonic_ns() < until_ns;) {
+        started = os_signal_wait(server->threads_started, started, THREAD_START_TIMEOUT_NS);
+    }
+}
+
+static bool listen_on_free_port(http_server *server, const char *address, int first_port, failure *why)
+{
+    bool is_localhost = strcmp(address, LOOPBACK_ADDRESS) == 0 || strcmp(address, OS_ANY_ADDRESS) == 0;
+    int last_port = first_port == 0 ? 0 : first_port + PORTS_TO_TRY - 1;
+    last_port = last_port < MAX_PORT ? last_port : MAX_PORT;
+    listen_attempt attempt = {0};
+    for (int port = first_port; port <= last_port && server->context == NULL; port++) {
+        attempt = (listen_attempt){.server = server};
+        snprintf(attempt.endpoint, sizeof attempt.endpoint, "%s:%d", address, (uint16_t)port);
+        if (is_localhost && os_is_ipv6_loopback_port_taken(port)) {
+            fail_with(&attempt.why, FAILURE_SYSTEM, "another program listens on [::1]:%d", port);
+        } else {
+            os_keeping_sigpipe(try_to_listen, &attempt);
+        }
+    }
+    if (server->context == NULL) {
+        return fail_with(why, FAILURE_SYSTEM, "cannot listen on %s at any port from %d to %d: %s", address, first_port,
+                         last_port, attempt.why.message);
+    }
+    struct mg_server_port bound = {0};
+    mg_get_server_ports(server->context, 1, &bound);
+    server->port = bound.port;
+    snprintf(server->address, sizeof server->address, "%s", address);
+    snprintf(server->url, sizeof server->url, "http://%s:%d", is_localhost ? "localhost" : address,
+             (uint16_t)bound.port);
+    return true;
+}
+
+static bool set_up(http_server *server, const http_options *options, failure *why)
+{
+    if (options->port < 0 || options->port > MAX_PORT) {
+        return fail_with(why, FAILURE_INVALID, "the port %d is not between 0 and %d", options->port, MAX_PORT);
+    }
+    if (!access_init(&server->site.access, options, why)) {
+        return false;
+    }
+    if (mg_check_feature(MG_FEATURES_WEBSOCKET) == 0) {
+        return fail_with(why, FAILURE_SYSTEM, "civetweb was built without WebSocket support (USE_WEBSOCKET)");
+    }
+    const char *web_dir = text_or(getenv("PORTHOLE_WEB_DIR"), "");
+    server->site.web_dir = web_dir[0] != '\0' ? text_copy(web_dir) : NULL;
+    server->threads_started = os_signal_create();
+    return (server->threads_started != NULL || fail_out_of_memory(why)) &&
+           listen_on_free_port(server, text_or(options->address, LOOPBACK_ADDRESS), options->port, why);
+}
+
+static void destroy(http_server *server)
+{
+    mg_exit_library();
+    os_signal_destroy(server->threads_started);
+    os_mutex_destroy(&server->site.open.lock);
+    access_free(&server->site.access);
+    free(server->site.web_dir);
+    free(server);
+}
+
+http_server *http_start(api *routes, const http_options *options, failure *why)
+{
+    http_server *server = calloc(1, sizeof *server);
+    if (server == NULL) {
+        fail_out_of_memory(why);
+        return NULL;
+    }
+    mg_init_library(0);
+    server->site.routes = routes;
+    os_mutex_init(&server->site.open.lock);
+    if (!set_up(server, options, why)) {
+        destroy(server);
+        return NULL;
+    }
+    return server;
+}
+
+const char *http_url(const http_server *server)
+{
+    return server->url;
+}
+
+void http_stop(http_server *server)
+{
+    if (server == NULL) {
+        return;
+    }
+    api_interrupt(server->site.routes);
+    /* civetweb's threads look for the order to stop every two seconds. Shutting their sockets wakes them now. */
+    connections_close_all(&server->site.open, server->address, server->port);
+    mg_stop(server->context);
+    destroy(server);
+}

@@ -1,0 +1,47 @@
+/* Query strings and percent-encoding. */
+#include "http/query_string.h"
+
+#include <civetweb.h>
+#include <ctype.h>
+
+void append_percent_decoded(buffer *out, const char *text, size_t size)
+{
+    char *room = buffer_room(out, size);
+    if (room != NULL) {
+        out->size += (size_t)mg_url_decode(text, (int)size, room, (int)size + 1, true);
+    }
+}
+
+/* mg_url_encode lets ";" and "," through, which would end a cookie or a header's parameter. */
+void append_percent_encoded(buffer *out, const char *text)
+{
+    for (; *text != '\0'; text++) {
+        unsigned char byte = (unsigned char)*text;
+        buffer_printf(out, isalnum(byte) || strchr("-._~", byte) != NULL ? "%c" : "%%%02X", byte);
+    }
+}
+
+bool query_string_take(buffer *query, const char *name, buffer *value)
+{
+    buffer rest = {0};
+    bool was_there = false;
+    for (const char *at = buffer_text(query); *at != '\0'; at += *at == '&') {
+        size_t size = strcspn(at, "&");
+        size_t name_size = strcspn(at, "=&");
+        if (name_size == strlen(name) && memcmp(at, name, name_size) == 0) {
+            was_there = true;
+            if (value != NULL) {
+                size_t start = name_size + (name_size < size);
+                buffer_clear(value);
+                append_percent_decoded(value, at + start, size - start);
+            }
+        } else if (size > 0) {
+            buffer_printf(&rest, "%s%.*s", rest.size > 0 ? "&" : "", (int)size, at);
+        }
+        at += size;
+    }
+    rest.failed |= query->failed;
+    buffer_free(query);
+    *query = rest;
+    return was_there;
+}

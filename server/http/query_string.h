@@ -1,0 +1,14 @@
+/* Takes the server's own parameters out of a query string, so that a route sees only its own. */
+#ifndef HTTP_QUERY_STRING_H
+#define HTTP_QUERY_STRING_H
+
+#include "base/buffer.h"
+
+/* Removes every `name` parameter, and returns whether there was one. `value` gets the last, decoded, and may be NULL.
+ */
+bool query_string_take(buffer *query, const char *name, buffer *value);
+/* Appends `text` with all but letters, digits and "-._~" percent-encoded. */
+void append_percent_encoded(buffer *out, const char *text);
+void append_percent_decoded(buffer *out, const char *text, size_t size);
+
+#endif

@@ -1,0 +1,286 @@
+/* Turns a subscription into messages by asking the REST routes, so that both always say the same. */
+#include "http/subscription.h"
+
+#include "base/map.h"
+#include "base/text.h"
+#include "http/query_string.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_TOPICS = 8, MAX_TOPIC_BYTES = 32, ROWS_PER_MESSAGE = 1000 };
+
+typedef enum topic_kind {
+    TOPIC_STATUS,
+    TOPIC_TAIL,  /* a list that grows at its end. Its new rows are sent */
+    TOPIC_WHOLE, /* any other list. It is sent whole when it changes */
+} topic_kind;
+
+typedef struct topic {
+    char name[MAX_TOPIC_BYTES + 1];
+    topic_kind kind;
+    buffer cursor;      /* of the last row sent. Empty at the start of the list */
+    uint64_t sent_hash; /* of the whole list as last sent */
+} topic;
+
+struct subscription {
+    api *routes;
+    buffer filters;
+    topic topics[MAX_TOPICS];
+    size_t topic_count;
+};
+
+typedef struct page_request {
+    bool is_filtered;
+    int limit; /* 0 for a route that is not paged */
+    bool is_newest_first;
+    const char *after;
+} page_request;
+
+/* The route's answer, or NULL. */
+static cJSON *ask(subscription *self, const topic *about, page_request page, failure *why)
+{
+    char path[MAX_TOPIC_BYTES + 2];
+    snprintf(path, sizeof path, "/%s", about->name);
+    buffer query = {0};
+    buffer_append_text(&query, page.is_filtered ? buffer_text(&self->filters) : "");
+    if (page.limit > 0) {
+        buffer_printf(&query, "%slimit=%d&order=%s", query.size > 0 ? "&" : "", page.limit,
+                      page.is_newest_first ? "desc" : "asc");
+    }
+    if (page.after != NULL && page.after[0] != '\0') {
+        buffer_append_text(&query, "&after=");
+        append_percent_encoded(&query, page.after);
+    }
+    api_response response = {0};
+    api_handle(self->routes, &(api_request){.method = "GET", .path = path, .query = buffer_text(&query)}, &response);
+    cJSON *answer = NULL;
+    if (response.status < 300 && (about->kind == TOPIC_STATUS || cJSON_IsArray(json_get(response.json, about->name)))) {
+        answer = response.json;
+        response.json = NULL;
+    } else {
+        fail_with(why, response.status < 500 ? FAILURE_INVALID : FAILURE_BUSY, "cannot follow the topic \"%s\": %s",
+                  about->name, json_get_text(json_get(response.json, "error"), "message", "it is not a list"));
+    }
+    api_response_free(&response);
+    buffer_free(&query);
+    return answer;
+}
+
+static void move_cursor(topic *tail, const char *cursor)
+{
+    if (cursor != NULL) {
+        buffer_clear(&tail->cursor);
+        buffer_append_text(&tail->cursor, cursor);
+    }
+}
+
+static const char *cursor_of(const cJSON *row)
+{
+    return json_get_text(row, "cursor", NULL);
+}
+
+static const cJSON *last_of(const cJSON *rows)
+{
+    return cJSON_GetArrayItem(rows, cJSON_GetArraySize(rows) - 1);
+}
+
+/* Puts the cursor at the list's end. False if the route does not page both ways. */
+static bool find_end(subscription *self, topic *tail, bool is_filtered, bool *is_found)
+{
+    failure ignored = {0};
+    cJSON *page = ask(self, tail, (page_request){is_filtered, .limit = 1, .is_newest_first = true}, &ignored);
+    const cJSON *newest = last_of(json_get(page, tail->name));
+    move_cursor(tail, cursor_of(newest));
+    *is_found = newest != NULL || json_get_text(page, "next", NULL) == NULL;
+    bool is_tail = page != NULL && (newest == NULL || cursor_of(newest) != NULL);
+    cJSON_Delete(page);
+    return is_tail;
+}
+
+static bool start_list(subscription *self, topic *list, const char *after, failure *why)
+{
+    bool is_found = false;
+    list->kind = TOPIC_TAIL;
+    if (!find_end(self, list, true, &is_found)) {
+        list->kind = TOPIC_WHOLE;
+    } else if (after != NULL) {
+        move_cursor(list, after);
+    } else if (!is_found) {
+        find_end(self, list, false, &is_found); /* the search ran out of time before its first match */
+    }
+    page_request trial = {.is_filtered = true, .limit = list->kind == TOPIC_TAIL, .after = buffer_text(&list->cursor)};
+    cJSON *page = ask(self, list, trial, why);
+    bool is_accepted = page != NULL;
+    cJSON_Delete(page);
+    return is_accepted;
+}
+
+static bool add_topics(subscription *self, const char *names, const char *after, failure *why)
+{
+    bool has_list = false;
+    for (const char *at = names;; at++) {
+        size_t size = strcspn(at, ",");
+        if (size == 0 || size > MAX_TOPIC_BYTES || strspn(at, "abcdefghijklmnopqrstuvwxyz-") != size) {
+            return fail_with(why, FAILURE_INVALID, "topics must be \"status\" or names of lists, not \"%.255s\"",
+                             names);
+        }
+        if (self->topic_count == MAX_TOPICS) {
+            return fail_with(why, FAILURE_INVALID, "topics has more than the limit of %d names", MAX_TOPICS);
+        }
+        topic *added = &self->topics[self->topic_count++];
+        memcpy(added->name, at, size);
+        if (strcmp(added->name, "status") != 0) {
+            has_list = true;
+            if (!start_list(self, added, after, why)) {
+                return false;
+            }
+        }
+        at += size;
+        if (*at == '\0') {
+            return has_list || (self->filters.size == 0 && after == NULL) ||
+                   fail_with(why, FAILURE_INVALID, "the topic \"status\" takes no parameters");
+        }
+    }
+}
+
+subscription *subscription_create(api *routes, const char *query, failure *why)
+{
+    subscription *self = calloc(1, sizeof *self);
+    if (self == NULL) {
+        fail_out_of_memory(why);
+        return NULL;
+    }
+    self->routes = routes;
+    buffer_append_text(&self->filters, query);
+    buffer names = {0};
+    buffer after = {0};
+    bool has_names = query_string_take(&self->filters, "topics", &names);
+    bool has_after = query_string_take(&self->filters, "after", &after);
+    bool is_valid;
+    if (query_string_take(&self->filters, "limit", NULL) || query_string_take(&self->filters, "order", NULL)) {
+        is_valid = fail_with(why, FAILURE_INVALID, "a subscription takes neither limit nor order");
+    } else {
+        is_valid = add_topics(self, has_names ? buffer_text(&names) : "status,events",
+                              has_after ? buffer_text(&after) : NULL, why);
+    }
+    buffer_free(&names);
+    buffer_free(&after);
+    if (!is_valid) {
+        subscription_destroy(self);
+        return NULL;
+    }
+    return self;
+}
+
+void subscription_destroy(subscription *self)
+{
+    if (self != NULL) {
+        for (size_t i = 0; i < self->topic_count; i++) {
+            buffer_free(&self->topics[i].cursor);
+        }
+        buffer_free(&self->filters);
+        free(self);
+    }
+}
+
+/* ---- Messages. Each function gives the topic's next one, or NULL ---- */
+
+/* Takes `content` over. */
+static cJSON *message_of(const topic *about, cJSON *content)
+{
+    cJSON *message = cJSON_CreateObject();
+    json_add(message, "type", json_text(about->name));
+    json_add(message, about->name, content);
+    return message;
+}
+
+static cJSON *status_message(subscription *self, topic *status, failure *why)
+{
+    cJSON *answer = ask(self, status, (page_request){0}, why);
+    return answer != NULL ? message_of(status, answer) : NULL;
+}
+
+static cJSON *whole_list_message(subscription *self, topic *list, failure *why)
+{
+    cJSON *page = ask(self, list, (page_request){.is_filtered = true}, why);
+    buffer text = {0};
+    json_print(&text, page);
+    uint64_t hash = hash_bytes(buffer_text(&text), text.size);
+    buffer_free(&text);
+    if (page == NULL || hash == list->sent_hash) {
+        cJSON_Delete(page);
+        return NULL;
+    }
+    list->sent_hash = hash;
+    json_add(page, "type", json_text(list->name));
+    return page;
+}
+
+/* Takes `rows` over. */
+static cJSON *rows_message(topic *tail, cJSON *rows, bool has_gap)
+{
+    if (last_of(rows) == NULL) {
+        cJSON_Delete(rows);
+        return NULL;
+    }
+    cJSON *missed = json_text(has_gap ? buffer_text(&tail->cursor) : NULL);
+    move_cursor(tail, cursor_of(last_of(rows)));
+    cJSON *message = message_of(tail, rows);
+    json_add(message, "missed", missed);
+    return message;
+}
+
+static cJSON *next_rows_message(subscription *self, topic *tail, bool *is_behind, failure *why)
+{
+    cJSON *page = ask(self, tail, (page_request){true, ROWS_PER_MESSAGE, .after = buffer_text(&tail->cursor)}, why);
+    cJSON *rows = cJSON_DetachItemFromObjectCaseSensitive(page, tail->name);
+    const char *next = json_get_text(page, "next", NULL);
+    *is_behind = next != NULL && cJSON_GetArraySize(rows) == ROWS_PER_MESSAGE;
+    cJSON *message = rows_message(tail, rows, false);
+    if (!*is_behind) {
+        move_cursor(tail, next); /* a search that ran out of time goes on from there */
+    }
+    cJSON_Delete(page);
+    return message;
+}
+
+/* A client that is behind skips to the newest rows, rather than have a queue grow for it. */
+static cJSON *newest_rows_message(subscription *self, topic *tail, failure *why)
+{
+    cJSON *page = ask(self, tail, (page_request){true, ROWS_PER_MESSAGE, .is_newest_first = true}, why);
+    cJSON *newest_first = json_get(page, tail->name);
+    cJSON *rows = cJSON_CreateArray();
+    bool has_gap = true;
+    while (has_gap && rows != NULL && newest_first != NULL && newest_first->child != NULL) {
+        has_gap = strcmp(text_or(cursor_of(newest_first->child), ""), buffer_text(&tail->cursor)) != 0;
+        if (has_gap) {
+            cJSON_InsertItemInArray(rows, 0, cJSON_DetachItemFromArray(newest_first, 0));
+        }
+    }
+    cJSON_Delete(page);
+    return rows_message(tail, rows, has_gap);
+}
+
+/* Takes `message` over. */
+static bool deliver(cJSON *message, subscription_send *send, void *user)
+{
+    bool is_sent = message == NULL || send(message, user);
+    cJSON_Delete(message);
+    return is_sent;
+}
+
+bool subscription_update(subscription *self, subscription_send *send, void *user, failure *why)
+{
+    for (topic *about = self->topics; about < self->topics + self->topic_count; about++) {
+        bool is_behind = false;
+        cJSON *message = about->kind == TOPIC_STATUS  ? status_message(self, about, why)
+                         : about->kind == TOPIC_WHOLE ? whole_list_message(self, about, why)
+                                                      : next_rows_message(self, about, &is_behind, why);
+        if (!deliver(message, send, user) ||
+            (is_behind && !deliver(newest_rows_message(self, about, why), send, user)) || has_failed(why)) {
+            return false;
+        }
+    }
+    return true;
+}

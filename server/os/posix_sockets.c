@@ -1,0 +1,121 @@
+/* Sockets on POSIX. */
+#include "os/sockets.h"
+
+#include "os/os.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* A new descriptor is the lowest free one, so a search seldom goes far, and a long gap is the end of those in use. */
+enum { LONG_GAP = 1024 };
+
+bool os_is_ipv4_address(const char *text)
+{
+    struct in_addr address;
+    return inet_pton(AF_INET, text, &address) == 1;
+}
+
+void os_append_host_name(buffer *out)
+{
+    char name[256] = "";
+    gethostname(name, sizeof name - 1);
+    buffer_append_text(out, name);
+}
+
+bool os_is_ipv6_loopback_port_taken(int port)
+{
+    int probe = socket(AF_INET6, SOCK_STREAM, 0);
+    if (probe < 0) {
+        return false;
+    }
+    int on = 1;
+    setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+    struct sockaddr_in6 end = {
+        .sin6_family = AF_INET6, .sin6_port = htons((uint16_t)port), .sin6_addr = IN6ADDR_LOOPBACK_INIT};
+    bool is_taken = bind(probe, (struct sockaddr *)&end, sizeof end) != 0 && errno == EADDRINUSE;
+    close(probe);
+    return is_taken;
+}
+
+/* OS_ANY_ADDRESS matches every address. */
+static bool has_end(int socket, bool is_remote, const char *address, int port)
+{
+    struct sockaddr_in end = {0};
+    socklen_t size = sizeof end;
+    int result = is_remote ? getpeername(socket, (struct sockaddr *)&end, &size)
+                           : getsockname(socket, (struct sockaddr *)&end, &size);
+    return result == 0 && end.sin_family == AF_INET && ntohs(end.sin_port) == port &&
+           (inet_addr(address) == INADDR_ANY || inet_addr(address) == end.sin_addr.s_addr);
+}
+
+static bool is_tcp(int socket)
+{
+    int type = 0;
+    socklen_t size = sizeof type;
+    return getsockopt(socket, SOL_SOCKET, SO_TYPE, &type, &size) == 0 && type == SOCK_STREAM;
+}
+
+/* The next TCP socket after `previous` with this local end, or -1. */
+static int next_socket_at(const char *address, int port, int previous)
+{
+    for (int socket = previous + 1, end = socket + LONG_GAP; socket < end; socket++) {
+        if (fcntl(socket, F_GETFD) < 0) {
+            continue;
+        }
+        if (has_end(socket, false, address, port) && is_tcp(socket)) {
+            return socket;
+        }
+        end = socket + LONG_GAP;
+    }
+    return -1;
+}
+
+os_socket os_find_connection(int local_port, const char *remote_address, int remote_port)
+{
+    int socket = -1;
+    do {
+        socket = next_socket_at(OS_ANY_ADDRESS, local_port, socket);
+    } while (socket >= 0 && !has_end(socket, true, remote_address, remote_port));
+    return socket;
+}
+
+void os_shut_server_sockets(const char *address, int port, os_socket_side side)
+{
+    for (int socket = -1; (socket = next_socket_at(address, port, socket)) >= 0;) {
+        os_socket_shut(socket, side);
+    }
+}
+
+void os_socket_shut(os_socket socket, os_socket_side side)
+{
+    static const int how[] = {
+        [OS_SOCKET_READING] = SHUT_RD, [OS_SOCKET_WRITING] = SHUT_WR, [OS_SOCKET_BOTH] = SHUT_RDWR};
+    shutdown((int)socket, how[side]);
+}
+
+ptrdiff_t os_socket_read(os_socket socket, void *out, size_t size, int64_t timeout_ns)
+{
+    if (socket == OS_NO_SOCKET) {
+        return -1;
+    }
+    struct pollfd watched = {.fd = (int)socket, .events = POLLIN};
+    if (poll(&watched, 1, timeout_ns > 0 ? (int)(timeout_ns / NS_PER_MS) : 0) <= 0) {
+        return 0;
+    }
+    ptrdiff_t count = recv(watched.fd, out, size, 0);
+    return count > 0 ? count : -1;
+}
+
+void os_keeping_sigpipe(void (*run)(void *), void *argument)
+{
+    struct sigaction before;
+    sigaction(SIGPIPE, NULL, &before);
+    run(argument);
+    sigaction(SIGPIPE, &before, NULL);
+}
