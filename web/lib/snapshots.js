@@ -1,0 +1,89 @@
+// Names providers and rows in ways that hold across worlds and runs, and compares and copies snapshots.
+/** @import { Provider, Snapshot, SnapshotRow } from './types.js' */
+import { formatName, formatObject } from './format.js';
+
+/** @typedef {Pick<Provider, 'category' | 'name' | 'object' | 'object_class' | 'object_name'>} ProviderKey */
+/** @typedef {{ key: string, row: SnapshotRow }} KeyedRow */
+/** @typedef {{ key: string, a?: SnapshotRow, b?: SnapshotRow, differs: boolean }} RowPair */
+
+/**
+ * @param {ProviderKey} provider
+ * @returns {ProviderKey}
+ */
+export const providerKey = ({ category, name, object, object_class, object_name }) =>
+  ({ category, name, object, object_class, object_name });
+
+/**
+ * Ids differ between worlds and runs, so they count only for an owner that has no name.
+ * @param {ProviderKey} a
+ * @param {ProviderKey} b
+ */
+export const isSameProvider = (a, b) => a.category === b.category && a.name === b.name
+  && a.object_class === b.object_class && formatObject(a) === formatObject(b);
+
+/**
+ * The provider's name, with its owner's where that says more.
+ * @param {ProviderKey} provider
+ */
+export function providerLabel(provider) {
+  const owner = formatObject(provider);
+  if (!provider.name && owner) return owner;
+  return formatName(provider.name) + (owner && owner !== provider.name ? ` · ${owner}` : '');
+}
+
+/**
+ * Gives each row a key made of its section, its ancestors' names and its own, with repeats numbered in order.
+ * @param {SnapshotRow[]} rows
+ * @returns {KeyedRow[]}
+ */
+export function keyRows(rows) {
+  /** @type {Map<string, number>} */
+  const repeats = new Map();
+  /** @type {[string, number][]} */
+  const path = [];
+  return rows.map((row) => {
+    path.length = Math.min(path.length, row.depth);
+    const stem = JSON.stringify([row.section, ...path, row.name]);
+    const repeat = repeats.get(stem) ?? 0;
+    repeats.set(stem, repeat + 1);
+    path.push([row.name, repeat]);
+    return { key: JSON.stringify([row.section, ...path]), row };
+  });
+}
+
+/** @param {SnapshotRow} [row] */
+const contentOf = (row) => row && JSON.stringify(Object.entries(row).sort());
+
+/**
+ * Pairs the rows of two snapshots. A row that only `b` has comes after the row that it follows there.
+ * @param {SnapshotRow[]} a
+ * @param {SnapshotRow[]} b
+ * @returns {RowPair[]}
+ */
+export function pairRows(a, b) {
+  /** @type {Map<string, { key: string, a?: SnapshotRow, b?: SnapshotRow }[]>} each row of `a`, and what follows it */
+  const runs = new Map([['', []]]);
+  for (const { key, row } of keyRows(a)) runs.set(key, [{ key, a: row }]);
+  let run = runs.get('') ?? [];
+  for (const { key, row } of keyRows(b)) {
+    const match = runs.get(key);
+    if (match) (run = match)[0].b = row;
+    else run.push({ key, b: row });
+  }
+  return [...runs.values()].flat().map((pair) => ({ ...pair, differs: contentOf(pair.a) !== contentOf(pair.b) }));
+}
+
+/** @param {SnapshotRow} row */
+export const rowText = (row) => `${row.name}: ${row.text}${(row.badges ?? []).map(({ text }) => ` [${text}]`).join('')}`;
+
+/** @param {Snapshot} snapshot */
+export function snapshotText(snapshot) {
+  const { summary, rows } = snapshot;
+  const lines = [`${snapshot.category} / ${providerLabel(snapshot)} (${snapshot.world})`];
+  if (summary) lines.push([summary.headline, summary.detail].filter(Boolean).join(' · '));
+  rows.forEach((row, i) => {
+    if (row.section !== (rows[i - 1]?.section ?? '')) lines.push(`[${row.section}]`);
+    lines.push('  '.repeat(row.depth + 1) + rowText(row));
+  });
+  return lines.join('\n');
+}

@@ -1,0 +1,43 @@
+// Says plainly when the game is gone or hung, or has lost records.
+import { html, nothing } from '/vendor/lit.js';
+import { banner } from '../blocks/layout.js';
+import { View } from '../blocks/view.js';
+import { SECOND_NS, formatName, plural } from '../lib/format.js';
+import { connection, status } from '../state/session.js';
+
+const ENDINGS = {
+  crashed: 'The game crashed at the end of this session.',
+  killed: 'The game was killed at the end of this session.',
+};
+
+function connectionBanner() {
+  const { state, refusal } = connection.value;
+  if (refusal) return banner('error', `${refusal} Trying again.`);
+  if (state === 'closed') return banner('error', html`<b>Disconnected.</b> This tab reconnects when the game runs again.`);
+  if (state !== 'silent') return null;
+  return banner('warning', html`<b>The game does not answer.</b> Its process may be stopped in a debugger.`);
+}
+
+class Health extends View {
+  render() {
+    const lost = connectionBanner();
+    if (lost || !status.value) return lost ?? nothing;
+    const { worlds, dropped, spans_refused, problems, ended, switches } = status.value;
+    const hung = worlds.filter((world) => world.ticking === false);
+    const silentSeconds = Math.floor(Math.min(...hung.map((world) => world.silent_ns ?? 0)) / SECOND_NS);
+    const off = Object.keys(switches ?? {}).filter((name) => !switches?.[name]);
+    return [
+      hung.length > 0 && banner('warning', html`
+        <b>The game is not ticking:</b> ${hung.map((world) => formatName(world.name)).join(', ')}
+        <span aria-hidden="true">(${silentSeconds} s)</span>. History still answers, and Live shows the last stored state.`),
+      dropped > 0 && banner('warning', html`
+        <b>${plural(dropped, 'record')} dropped:</b> the journal was full. Raise <code>journal_bytes</code>, or set
+        <code>when_full</code> to <code>PH_WAIT</code>.`),
+      spans_refused > 0 && banner('warning', html`<b>${plural(spans_refused, 'span')} refused:</b> too many were open.`),
+      ...problems.map((problem) => banner('error', problem.message)),
+      ended && ended !== 'clean' && banner('warning', ENDINGS[ended]),
+      off.length > 0 && banner('info', `Switched off, and not being recorded: ${off.join(', ')}.`),
+    ].filter(Boolean);
+  }
+}
+customElements.define('ph-health', Health);

@@ -1,0 +1,80 @@
+// Imports files that are picked, or dropped anywhere on the window.
+/** @import { World } from '../lib/types.js' */
+import { post } from '../lib/api.js';
+import { plural } from '../lib/format.js';
+import { Signal } from '../lib/signal.js';
+import { attempt, notify } from '../state/notices.js';
+import { selectWorlds } from '../state/selection.js';
+import { worldById, worlds } from '../state/session.js';
+import { pauseView, setCursor } from '../state/time.js';
+
+/** @typedef {{ worlds: World[], imported: Record<string, number>, skipped: { reason: string, count: number }[] }} Import */
+
+export const isDraggingFiles = new Signal(false);
+export const isImporting = new Signal(false);
+
+/**
+ * @param {string} name
+ * @param {Import} result
+ */
+function announce(name, { imported, skipped }) {
+  const counts = Object.entries(imported).filter(([, count]) => count > 0)
+    .map(([kind, count]) => plural(count, kind.replace(/s$/, '')));
+  const left = skipped.map(({ reason, count }) => ` Skipped ${count}: ${reason}.`).join('');
+  notify(`Imported ${name}: ${counts.join(', ') || 'nothing'}.${left}`, left ? 'warning' : 'info');
+}
+
+/**
+ * Shows new worlds once the status lists them, which may be after the import has answered.
+ * @param {number[]} ids
+ */
+function showWhenListed(ids) {
+  const show = () => {
+    if (!ids.every(worldById)) return;
+    unsubscribe();
+    selectWorlds(ids);
+    pauseView(false);
+    setCursor(null, { replace: true });
+  };
+  const unsubscribe = worlds.subscribe(show);
+  show();
+}
+
+/** @param {File[]} files */
+async function importFiles(files) {
+  /** @type {number[]} */
+  const ids = [];
+  isImporting.value = true;
+  for (const file of files) {
+    /** @type {Import | void} */
+    const result = await attempt(`Import of ${file.name}`, post('/import', file, { name: file.name }));
+    if (!result) continue;
+    announce(file.name, result);
+    ids.push(...result.worlds.map((world) => world.id));
+  }
+  isImporting.value = false;
+  if (ids.length) showWhenListed(ids);
+}
+
+export function pickFilesToImport() {
+  const input = Object.assign(document.createElement('input'), { type: 'file', multiple: true });
+  input.onchange = () => importFiles([...input.files ?? []]);
+  input.click();
+}
+
+export function acceptDroppedFiles() {
+  /** @param {DragEvent} event */
+  const hasFiles = (event) => event.dataTransfer?.types.includes('Files');
+  // Each child that is entered fires its own pair of events, so only the count tells when the window is left.
+  let entered = 0;
+  addEventListener('dragenter', (event) => hasFiles(event) && (isDraggingFiles.value = ++entered > 0));
+  addEventListener('dragleave', (event) => hasFiles(event) && (isDraggingFiles.value = --entered > 0));
+  addEventListener('dragover', (event) => hasFiles(event) && event.preventDefault());
+  addEventListener('drop', (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    entered = 0;
+    isDraggingFiles.value = false;
+    importFiles([...event.dataTransfer?.files ?? []]);
+  });
+}

@@ -1,0 +1,107 @@
+// What a plugin page is given. Games are written against these names: see docs/plugin-pages.md.
+/** @import { Params } from '../lib/api.js' */
+/** @import { QueryOptions } from '../state/query.js' */
+/** @import { PluginView } from './plugins.js' */
+import { apiUrl, get, getAll, post } from '../lib/api.js';
+import { Tracker } from '../lib/signal.js';
+import { eventHref, objectHref, providerHref, sourceHref } from '../state/links.js';
+import { Query } from '../state/query.js';
+import { navigate, param, setParams } from '../state/route.js';
+import { selectedWorldIds, selectedWorlds } from '../state/selection.js';
+import { worlds } from '../state/session.js';
+import { getSnapshots, snapshotScope } from '../state/snapshots.js';
+import { cursorNs, isViewPaused, momentNs, nowNs, peekNowNs, setCursor } from '../state/time.js';
+
+/** @typedef {{ text?: string, warnings?: number, errors?: number }} Badge */
+/** @typedef {QueryOptions & { background?: boolean, onData?: (data: any) => unknown }} PluginQueryOptions */
+
+const LINKS = { object: objectHref, event: eventHref, source: sourceHref, provider: providerHref };
+
+/**
+ * Queries whose code is the page's own, and which rest while it is hidden.
+ * @param {PluginView} view
+ */
+function createQueries(view) {
+  /**
+   * @param {() => any} readArgs
+   * @param {(args: any) => Promise<any>} load
+   * @param {PluginQueryOptions} [options]
+   */
+  function keepFresh(readArgs, load, { background = false, onData, ...options } = {}) {
+    const wanted = () => (view.shown || background ? view.guard(readArgs) ?? null : null);
+    return new Query(view, wanted, async (args) => {
+      const data = await load(args);
+      view.guard(() => onData?.(data));
+      return data;
+    }, options);
+  }
+  return {
+    /** @type {(path: string, readParams?: () => Params | null, options?: PluginQueryOptions) => Query<any, any>} */
+    query: (path, readParams = () => ({}), options) => keepFresh(
+      () => readParams() && { world: selectedWorldIds(), ...readParams() }, (params) => get(path, params), options),
+
+    /** @type {(readFilter?: () => Params, options?: PluginQueryOptions) => Query<any, any>} */
+    snapshots: (readFilter = () => ({}), options) => keepFresh(() => {
+      const { world, ...filter } = readFilter();
+      const ids = [world ?? []].flat();
+      return { ...filter, ...snapshotScope(ids.length ? worlds.value.filter(({ id }) => ids.includes(id)) : undefined) };
+    }, getSnapshots, { poll: true, ...options }),
+
+    /** @type {(seconds: number, readFilter?: () => Params, options?: PluginQueryOptions) => Query<any, any>} */
+    spans: (seconds, readFilter = () => ({}), options) => keepFresh(
+      () => ({ filter: { world: selectedWorldIds(), ...readFilter() }, moment: momentNs() }),
+      async ({ filter, moment }) => {
+        const toNs = moment ?? peekNowNs();
+        const fromNs = Math.max(toNs - seconds * 1e9, 0);
+        const { spans } = await get('/timeline', { ...filter, from: fromNs, to: toNs + 1, buckets: 4096 });
+        return { fromNs, toNs, spans: spans.sort((a, b) => a.begin_ns - b.begin_ns) };
+      }, options),
+  };
+}
+
+/**
+ * @param {PluginView} view
+ * @param {HTMLElement} element
+ * @param {AbortSignal} signal
+ */
+export function createPageContext(view, element, signal) {
+  return {
+    element,
+    signal,
+    get worlds() { return selectedWorlds(); },
+    get allWorlds() { return worlds.value; },
+    get cursorNs() { return cursorNs(); },
+    get nowNs() { return nowNs(); },
+    get paused() { return isViewPaused(); },
+    get shown() { return view.shown; },
+    api: { get, getAll, post, url: apiUrl },
+    ...createQueries(view),
+    setCursor,
+    param,
+    setParams,
+    redraw: () => view.requestUpdate(),
+    /** @param {Badge | null} badge */
+    setBadge: (badge) => void (view.alive && view.badge.setIfDifferent(badge)),
+    links: LINKS,
+    navigate,
+    /** @type {(...args: Parameters<typeof objectHref>) => void} */
+    showObject: (place, timeNs) => location.assign(objectHref(place, timeNs)),
+    /** @type {(...args: Parameters<typeof eventHref>) => void} */
+    showEvent: (event) => location.assign(eventHref(event)),
+    /** @param {string} source */
+    showSource: (source) => location.assign(sourceHref(source)),
+
+    /** @param {() => unknown} listener called when the worlds, the cursor, `paused` or `shown` change */
+    onChange(listener) {
+      let last = '';
+      const tracker = new Tracker(() => queueMicrotask(check));
+      function check() {
+        const before = last;
+        tracker.run(() => (last = JSON.stringify([selectedWorlds(), cursorNs(), isViewPaused(), view.shown])));
+        if (before && last !== before) view.guard(listener);
+      }
+      check();
+      signal.addEventListener('abort', () => tracker.stop());
+    },
+  };
+}

@@ -1,0 +1,128 @@
+// Runs the game's own pages. Each lives for the whole session, so that its badge counts while another is shown.
+/** @import { PluginPage } from '../lib/types.js' */
+/** @import { Badge } from './plugin-context.js' */
+import { html, nothing, render } from '/vendor/lit.js';
+import { button } from '../blocks/controls.js';
+import { emptyHint } from '../blocks/layout.js';
+import { View } from '../blocks/view.js';
+import { messageOf } from '../lib/api.js';
+import { Signal } from '../lib/signal.js';
+import { currentPage } from '../state/route.js';
+import { createPageContext } from './plugin-context.js';
+
+export class PluginView extends View {
+  badge = new Signal(/** @type {Badge | null} */ (null));
+  /** @type {(() => unknown) | null} */
+  #draw = null;
+  /** @type {string | null} */
+  #failure = null;
+  #body = Object.assign(document.createElement('div'), { className: 'scroll stack', tabIndex: 0 });
+  #lifetime = new AbortController();
+
+  /**
+   * @param {PluginPage} entry
+   * @param {string} version differs for each load, since a browser never fetches one module URL twice
+   */
+  constructor(entry, version) {
+    super();
+    this.entry = entry;
+    this.version = version;
+    this.route = `game/${encodeURIComponent(entry.id)}`;
+    this.moduleUrl = new URL(`${entry.url}#${encodeURIComponent(version)}`, location.origin);
+  }
+
+  get shown() {
+    return currentPage.value === this.route;
+  }
+
+  /** Whether the page's code may still be called. */
+  get alive() {
+    return !this.#lifetime.signal.aborted;
+  }
+
+  /** @param {unknown} error */
+  fail(error) {
+    if (!this.alive) return;
+    this.#failure = (error instanceof Error && error.stack?.includes(error.message) && error.stack) || messageOf(error);
+    this.#lifetime.abort();
+    this.badge.value = { errors: 1 };
+    this.requestUpdate();
+  }
+
+  /**
+   * Runs the page's code, so that what it throws, now or later, stops that page alone.
+   * @template T
+   * @param {() => T} work
+   */
+  guard(work) {
+    try {
+      const result = this.alive ? work() : undefined;
+      if (result instanceof Promise) result.catch((error) => this.fail(error));
+      return result;
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  /** Claims what the page's own listeners and timers throw, which shows up only on the window. */
+  #catchStrays() {
+    const { signal } = this.#lifetime;
+    /** @type {(event: Event, error: any) => void} */
+    const claim = (event, error) => {
+      if (!String(error?.stack).includes(this.moduleUrl.origin + this.moduleUrl.pathname)) return;
+      event.preventDefault();
+      this.fail(error);
+    };
+    addEventListener('error', (event) => claim(event, event.error), { signal });
+    addEventListener('unhandledrejection', (event) => claim(event, event.reason), { signal });
+  }
+
+  firstUpdated() {
+    this.className = 'page';
+    this.#catchStrays();
+    this.guard(async () => {
+      const { default: mount } = await import(this.moduleUrl.href);
+      if (typeof mount !== 'function') throw new Error('The module must export a function as its default.');
+      const draw = await mount(createPageContext(this, this.#body, this.#lifetime.signal));
+      this.#draw = typeof draw === 'function' ? draw : null;
+      this.requestUpdate();
+    });
+  }
+
+  stop() {
+    this.#lifetime.abort();
+  }
+
+  #reload() {
+    this.stop();
+    const fresh = new PluginView(this.entry, `${this.version}+`);
+    plugins.value = plugins.peek().map((plugin) => (plugin === this ? fresh : plugin));
+  }
+
+  render() {
+    this.hidden = !this.shown;
+    if (this.shown && this.#draw) this.guard(() => render(this.#draw?.() ?? nothing, this.#body));
+    if (this.#failure === null) return this.#body;
+    const advice = html`The rest of the dashboard is not affected.<br>
+      ${button({ label: 'Load it again', icon: 'reset', onClick: () => this.#reload() })}`;
+    const trace = this.#failure.split('\n').filter((line, i) => i === 0 || line.includes(this.moduleUrl.pathname));
+    return emptyHint(`The page “${this.entry.title}” failed`, advice, trace.join('\n').replace(/#[\w%.-]+:/g, ':'));
+  }
+}
+customElements.define('ph-plugin-page', PluginView);
+
+export const plugins = new Signal(/** @type {PluginView[]} */ ([]));
+
+/**
+ * Starts the pages that are new in the game's list, and stops those that have left it.
+ * @param {PluginPage[]} entries
+ * @param {string} sessionId
+ */
+export function syncPlugins(entries, sessionId) {
+  const running = plugins.peek();
+  const next = [...entries].sort((a, b) => a.order - b.order).map((entry) =>
+    running.find((view) => view.version.startsWith(sessionId) && JSON.stringify(view.entry) === JSON.stringify(entry))
+      ?? new PluginView(entry, `${sessionId}.${Date.now()}`));
+  for (const view of running) if (!next.includes(view)) view.stop();
+  if (next.length !== running.length || next.some((view, i) => view !== running[i])) plugins.value = next;
+}

@@ -1,0 +1,70 @@
+// The switches for what the game records, state history among them.
+import { html, nothing } from '/vendor/lit.js';
+import { segmented, switchControl, toggleChip } from '../blocks/controls.js';
+import { queryError, sectionHeader, wrapRow } from '../blocks/layout.js';
+import { View } from '../blocks/view.js';
+import { getAll, post } from '../lib/api.js';
+import { compareNames, toggled } from '../lib/collections.js';
+import { formatName } from '../lib/format.js';
+import { attempt } from '../state/notices.js';
+import { Query, query } from '../state/query.js';
+import { session } from '../state/session.js';
+
+/** @type {Record<string, string>} */
+const SWITCH_LABELS = { timeline: 'Timeline', reports: 'Reports', drawing: 'Drawing', trace: 'Write trace' };
+const RATES_HZ = [0, 1, 4, 10, 30, 60];
+
+class Recording extends View {
+  #history = query(this, '/history', () => ({}), { everyMs: 1000, poll: true, whilePaused: true });
+  #categories = new Query(this, () => ({}), async () => {
+    const { providers } = await getAll('/providers', {});
+    return providers.map((provider) => provider.category);
+  }, { everyMs: Infinity });
+
+  /** @param {{ rate_hz?: number, categories?: string[] }} change */
+  async #setHistory(change) {
+    await attempt('State history', post('/history', { ...this.#history.data, ...change }));
+    this.#history.refresh();
+  }
+
+  /** @param {{ rate_hz: number, categories: string[] }} history */
+  #historyControls({ rate_hz, categories }) {
+    const names = [...new Set([...categories, ...this.#categories.data ?? []])].sort(compareNames);
+    const rates = [...new Set([...RATES_HZ, rate_hz])].sort((a, b) => a - b);
+    return html`
+      ${segmented({
+        label: 'State history rate',
+        options: rates.map((value) => ({ value, label: value ? `${value} Hz` : 'Off' })),
+        value: rate_hz,
+        onChange: (value) => this.#setHistory({ rate_hz: value }),
+      })}
+      ${rate_hz ? wrapRow(
+        toggleChip({
+          label: 'All categories',
+          pressed: !categories.length,
+          onChange: () => this.#setHistory({ categories: [] }),
+        }),
+        names.map((name) => toggleChip({
+          label: formatName(name),
+          pressed: categories.includes(name),
+          onChange: () => this.#setHistory({ categories: toggled(categories, name) }),
+        }))) : nothing}`;
+  }
+
+  render() {
+    return html`
+      ${sectionHeader('Record')}
+      <div class="switches">
+        ${Object.entries(session.value?.switches ?? {}).map(([name, checked]) => switchControl({
+          label: SWITCH_LABELS[name] ?? name,
+          checked,
+          onChange: (on) => attempt('Switch', post('/switches', { [name]: on })),
+        }))}
+      </div>
+      ${sectionHeader('State history')}
+      <p class="faint">Stores what providers say even while nobody looks, so that any moment can be read back.</p>
+      ${queryError(this.#history)}
+      ${this.#history.data ? this.#historyControls(this.#history.data) : nothing}`;
+  }
+}
+customElements.define('ph-recording', Recording);

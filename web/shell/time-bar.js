@@ -1,0 +1,130 @@
+// The bottom bar: the console's button, the time cursor, and the game's own time control.
+/** @import { TimeControl, World } from '../lib/types.js' */
+import { html, live, nothing } from '/vendor/lit.js';
+import { button, separator, toggle } from '../blocks/controls.js';
+import { openMenu } from '../blocks/menu.js';
+import { View, inputValue } from '../blocks/view.js';
+import { post } from '../lib/api.js';
+import { formatNumber, formatTime, percent } from '../lib/format.js';
+import { attempt } from '../state/notices.js';
+import { query } from '../state/query.js';
+import { mainWorld, selectedWorlds } from '../state/selection.js';
+import { canAct, session, status, worldName, worlds } from '../state/session.js';
+import { cursorNs, momentNs, nowNs, playing, setCursor, stepCursor } from '../state/time.js';
+import { consoleIsOpen, toggleConsole } from './console.js';
+
+const SCALES = [0.1, 0.25, 0.5, 1, 2, 4];
+const SLIDER_STEPS = 1000;
+
+/**
+ * @param {World} world
+ * @param {TimeControl} control
+ */
+function gameTimeControls(world, { paused, scale, pause_on_error }) {
+  /** @param {object} change */
+  const send = (change) => attempt('Time control', post('/time', { world: world.id, ...change }));
+  /** @param {MouseEvent} event */
+  const chooseScale = (event) => openMenu(event, 'Time scale', SCALES.map((value) => (
+    { label: `${value}×`, checked: Math.abs(value - scale) < 1e-6, run: () => send({ scale: value }) })));
+  return html`
+    ${separator()}
+    <span class="game-time" role="group" aria-label="Time in ${worldName(world.id)}">
+      ${toggle({
+        label: paused ? 'Resume game' : 'Pause game',
+        icon: paused ? 'play' : 'pause',
+        pressed: paused,
+        onChange: (on) => send({ paused: on }),
+      })}
+      ${button({ label: 'Step', icon: 'next', title: 'Run one frame of the game', onClick: () => send({ step: 1 }) })}
+      ${button({ label: `${formatNumber(scale, 3)}×`, title: 'Time scale', menu: true, onClick: chooseScale })}
+      ${toggle({
+        label: 'Pause on the next error',
+        icon: 'error',
+        iconOnly: true,
+        pressed: pause_on_error,
+        onChange: (on) => send({ pause_on_error: on }),
+      })}
+    </span>`;
+}
+
+/** The slider and the clock, which redraw with every status. */
+class Scrubber extends View {
+  #frame = query(this, '/frames', () => {
+    const [world, at] = [mainWorld()?.id, momentNs()];
+    return world === undefined || at === null ? null : { world, at };
+  }, { everyMs: Infinity });
+
+  /** The end of the slider stands still during a drag, so that the same place means the same time. */
+  #heldEndNs = /** @type {number | null} */ (null);
+
+  render() {
+    const shown = selectedWorlds();
+    const beginNs = shown.length ? Math.min(...shown.map((world) => world.begin_ns)) : 0;
+    const endNs = this.#heldEndNs ?? Math.max(beginNs + 1, ...shown.map((world) => world.end_ns ?? nowNs()));
+    const timeNs = cursorNs() ?? endNs;
+    const share = (timeNs - beginNs) / (endNs - beginNs);
+    const frame = momentNs() === null
+      ? status.value?.worlds.find((world) => world.id === shown[0]?.id)?.frame
+      : this.#frame.data?.frame?.frame;
+    /** @param {Event} event */
+    const scrub = (event) => {
+      const to = Number(inputValue(event)) / SLIDER_STEPS;
+      setCursor(to < 1 ? beginNs + to * (endNs - beginNs) : null, { replace: cursorNs() !== null });
+    };
+    return html`
+      <input type="range" aria-label="Time cursor" aria-valuetext=${cursorNs() === null ? 'Now' : formatTime(timeNs)}
+        max=${SLIDER_STEPS} .value=${live(String(Math.round(share * SLIDER_STEPS)))} .style=${`--share:${percent(share)}`}
+        @input=${scrub} @pointerdown=${() => (this.#heldEndNs = endNs)} @pointerup=${() => (this.#heldEndNs = null)}
+        @blur=${() => (this.#heldEndNs = null)}>
+      <span class="clock">${formatTime(timeNs)}</span>
+      <span class="frame faint">${frame === undefined ? nothing : `frame ${frame}`}</span>`;
+  }
+}
+customElements.define('ph-scrubber', Scrubber);
+
+/**
+ * @param {string} label
+ * @param {string} icon
+ * @param {number} frames
+ */
+const stepButton = (label, icon, frames) =>
+  button({ label, icon, iconOnly: true, onClick: () => attempt(label, stepCursor(frames)) });
+
+class TimeBar extends View {
+  render() {
+    const inPast = cursorNs() !== null;
+    const controlled = [...selectedWorlds(), ...worlds.value].find((world) => world.time_control);
+    const isLive = session.value?.mode !== 'viewer';
+    return html`
+      <div class="toolbar bar ${inPast ? 'in-past' : ''}">
+        ${isLive ? [toggle({
+          label: 'Console',
+          icon: 'console',
+          title: 'Commands and variables (`)',
+          pressed: consoleIsOpen.value,
+          onChange: toggleConsole,
+        }), separator()] : nothing}
+        <span class="button-pair">
+          ${stepButton('Previous frame', 'previous', -1)}
+          ${button({
+            label: playing.value ? 'Stop playing' : 'Play from the cursor',
+            icon: playing.value ? 'stop' : 'play',
+            iconOnly: true,
+            disabled: !inPast,
+            onClick: () => (playing.value = !playing.value),
+          })}
+          ${stepButton('Next frame', 'next', 1)}
+        </span>
+        <ph-scrubber></ph-scrubber>
+        ${button({
+          label: isLive ? 'Now' : 'End',
+          title: 'Leave the time cursor (N)',
+          primary: inPast,
+          disabled: !inPast,
+          onClick: () => setCursor(null),
+        })}
+        ${canAct() && controlled?.time_control ? gameTimeControls(controlled, controlled.time_control) : nothing}
+      </div>`;
+  }
+}
+customElements.define('ph-time-bar', TimeBar);

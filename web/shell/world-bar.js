@@ -1,0 +1,152 @@
+// The top bar: which worlds are on show, and what can be done with the session.
+/** @import { MenuItem } from '../blocks/menu.js' */
+/** @import { World } from '../lib/types.js' */
+import { html, nothing } from '/vendor/lit.js';
+import { button, filterChip, separator, spacer, toggle } from '../blocks/controls.js';
+import { icon } from '../blocks/icon.js';
+import { chip, stateDot } from '../blocks/marks.js';
+import { openMenu } from '../blocks/menu.js';
+import { openPopover } from '../blocks/popover.js';
+import { View } from '../blocks/view.js';
+import { apiUrl } from '../lib/api.js';
+import { toggled } from '../lib/collections.js';
+import { ROLE_LABELS } from '../lib/worlds.js';
+import { download } from '../state/notices.js';
+import { param } from '../state/route.js';
+import { follow, mainWorld, selectWorlds, selectedWorldIds, selectedWorlds } from '../state/selection.js';
+import { canAct, connection, session, worldName, worlds } from '../state/session.js';
+import { isViewPaused, pauseView } from '../state/time.js';
+import { isImporting, pickFilesToImport } from './import.js';
+import { mark, markWithText } from './marking.js';
+import './recording.js';
+
+const STATE_LABELS = { running: 'Running', ended: 'Ended', imported: 'Imported' };
+const MAX_MERGED_CHIPS = 2;
+
+/** @param {World} world */
+function worldMark(world) {
+  if (world.state === 'imported') return icon('upload');
+  return stateDot(world.state === 'ended' ? 'off' : world.ticking === false ? 'warning' : 'ok');
+}
+
+/**
+ * Every world under its state, with the newest of those that have ended first.
+ * @param {(world: World) => { checked: boolean, run: () => unknown }} behaviour
+ * @returns {MenuItem[]}
+ */
+const worldItems = (behaviour) => Object.entries(STATE_LABELS).flatMap(([state, heading]) => {
+  const group = worlds.value.filter((world) => world.state === state);
+  if (state === 'ended') group.reverse();
+  const items = group.map((world) => ({
+    label: worldName(world.id),
+    detail: ROLE_LABELS[world.role] + (world.file ? ` · ${world.file}` : ''),
+    ...behaviour(world),
+  }));
+  return items.length ? [{ heading }, ...items] : [];
+});
+
+/** @param {MouseEvent} event */
+const chooseWorld = (event) => openMenu(event, 'World', () => worldItems((world) => (
+  { checked: world === mainWorld(), run: () => selectWorlds([world.id]) })));
+
+/** @param {World} world */
+const toggleMerged = (world) => selectWorlds(toggled(selectedWorldIds(), world.id));
+
+/** @param {MouseEvent} event */
+const chooseMerged = (event) => openMenu(event, 'Merge', () => [
+  {
+    label: worlds.value.some((world) => world.state === 'running') ? 'All running worlds' : 'All worlds',
+    checked: param('worlds') === 'all',
+    run: () => selectWorlds(param('worlds') === 'all' ? selectedWorldIds().slice(0, 1) : 'all'),
+  },
+  'separator',
+  ...worldItems((world) => ({
+    checked: selectedWorlds().includes(world),
+    disabled: world === mainWorld(),
+    keepOpen: true,
+    run: () => toggleMerged(world),
+  })),
+]);
+
+function worldChoice() {
+  const [main, ...merged] = selectedWorlds();
+  if (!main) return html`<span class="faint">No world yet</span>`;
+  const hiddenCount = merged.length - MAX_MERGED_CHIPS;
+  return html`
+    <button type="button" class="button world-button" aria-haspopup="true" aria-label="World: ${worldName(main.id)}"
+      @click=${chooseWorld}>
+      ${worldMark(main)}<b class="clip">${worldName(main.id)}</b>
+      <span class="faint">${ROLE_LABELS[main.role]}${main.state === 'running' ? '' : `, ${main.state}`}</span>
+      ${icon('down')}
+    </button>
+    <span class="merged-worlds">
+      ${merged.slice(0, MAX_MERGED_CHIPS).map((world) => filterChip(worldName(world.id), () => toggleMerged(world)))}
+      ${hiddenCount > 0 ? chip(`+${hiddenCount}`) : nothing}
+    </span>
+    ${button({ label: 'Merge', icon: 'plus', menu: true, disabled: worlds.value.length < 2, onClick: chooseMerged })}`;
+}
+
+const viewControls = () => [
+  toggle({
+    label: 'Follow',
+    icon: 'follow',
+    title: 'Select the server of each new run',
+    pressed: follow.value,
+    onChange: (on) => (follow.value = on),
+  }),
+  spacer(),
+  toggle({
+    label: 'Pause view',
+    icon: 'pause',
+    title: 'Freeze the view while recording goes on (P)',
+    pressed: isViewPaused(),
+    onChange: pauseView,
+  }),
+];
+
+const gameControls = (disabled = !canAct()) => [
+  html`<span class="button-pair">
+    ${button({ label: 'Mark', icon: 'marker', title: 'Mark this moment (M)', disabled, onClick: () => mark() })}
+    ${button({ label: 'Mark with text', icon: 'down', iconOnly: true, menu: true, disabled, onClick: markWithText })}
+  </span>`,
+  button({
+    label: 'Recording',
+    icon: 'record',
+    title: 'Choose what is recorded',
+    menu: true,
+    disabled,
+    onClick: (event) => openPopover(event, 'Recording', () => html`<ph-recording></ph-recording>`),
+  }),
+];
+
+const fileControls = (disabled = connection.value.state !== 'open') => html`
+  <span class="file-controls">
+    ${button({
+      label: isImporting.value ? 'Importing…' : 'Import',
+      icon: 'upload',
+      title: 'Import a file as read-only worlds, or drop it anywhere',
+      disabled: disabled || isImporting.value,
+      onClick: pickFilesToImport,
+    })}
+    ${button({
+      label: 'Download',
+      icon: 'download',
+      title: 'Download the session file',
+      disabled,
+      onClick: () => download(apiUrl('/session.db')),
+    })}
+  </span>`;
+
+class WorldBar extends View {
+  render() {
+    const about = session.value;
+    return html`
+      <div class="toolbar bar">
+        ${worldChoice()}
+        ${about?.mode === 'viewer' ? [spacer(), chip('Saved session')] : [viewControls(), gameControls()]}
+        ${about?.mode === 'live' && about.read_only ? chip('Read-only') : nothing}
+        ${separator()}${fileControls()}
+      </div>`;
+  }
+}
+customElements.define('ph-world-bar', WorldBar);

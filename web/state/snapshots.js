@@ -1,0 +1,64 @@
+// Asks for snapshots at the moment on show: gathered now, or read from the file.
+/** @import { Params } from '../lib/api.js' */
+/** @import { Answer, Provider, World } from '../lib/types.js' */
+/** @import { ProviderKey } from '../lib/snapshots.js' */
+import { ApiError, getAll } from '../lib/api.js';
+import { isSameProvider } from '../lib/snapshots.js';
+import { selectedWorlds } from './selection.js';
+import { worlds } from './session.js';
+import { momentNs } from './time.js';
+
+/** @typedef {{ world: number[], at: number | 'latest' | null }} SnapshotScope */
+
+/**
+ * The `world` and `at` parameters. Only a ticking game is asked to gather.
+ * @param {World[]} [asked] the selected worlds by default
+ * @returns {SnapshotScope}
+ */
+export function snapshotScope(asked = selectedWorlds()) {
+  // A world that has never ticked is served by the ticks of any other.
+  const canGather = asked.some(({ ticking }) => ticking || (ticking === null && worlds.value.some((w) => w.ticking)));
+  return { world: asked.map((world) => world.id), at: momentNs() ?? (canGather ? null : 'latest') };
+}
+
+/**
+ * Gives the last stored state if the game stops ticking before the status has said so.
+ * @template {string} Path
+ * @param {Path} path
+ * @param {Params} params
+ * @returns {Promise<Answer<Path>>}
+ */
+async function getGathered(path, params) {
+  try {
+    return await getAll(path, params);
+  } catch (error) {
+    if (!(error instanceof ApiError && error.code === 'not_ticking')) throw error;
+    return getAll(path, { ...params, at: 'latest', gather: null });
+  }
+}
+
+/** @param {Params} params */
+export const getSnapshots = async (params) => (await getGathered('/snapshots', params)).snapshots;
+
+/**
+ * Providers without their rows, with fresh summaries and problem counts.
+ * @param {Params} params
+ */
+export const gatherProviders = async (params) =>
+  (await getGathered('/providers', { ...params, gather: params.at === null || null })).providers;
+
+/**
+ * The providers that a key names, the newest in each world. Gathers nothing.
+ * @param {ProviderKey} key
+ * @param {SnapshotScope} scope
+ * @returns {Promise<Provider[]>}
+ */
+export async function findProviders(key, scope) {
+  const { providers } = await getAll('/providers',
+    { ...scope, category: key.category, name: key.name, q: key.object_name || null });
+  const matches = providers.filter((provider) => isSameProvider(provider, key));
+  return scope.world.flatMap((id) => {
+    const inWorld = matches.filter((provider) => provider.world_id === id);
+    return inWorld.findLast((provider) => provider.object === key.object) ?? inWorld.at(-1) ?? [];
+  });
+}
