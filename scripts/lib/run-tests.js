@@ -1,0 +1,173 @@
+// Builds and runs the tests, and with --lint the linters. Tests start as soon as their own build is done, and builds
+// and linters run at low priority, so they fill the time in which tests wait.
+import { spawn, spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { basename, join } from 'node:path';
+
+const JOBS = Number(process.env.JOBS ?? availableParallelism());
+const TEST_TIMEOUT_MS = 6 * 60_000;
+const BUILDS = {
+  plain: { folder: 'build', sanitize: '', target: 'all' },
+  asan: { folder: 'build-asan', sanitize: 'address,undefined', target: 'all' },
+  tsan: { folder: 'build-tsan', sanitize: 'thread', target: 'porthole_thread_tests' },
+};
+/** The build that the JavaScript tests of each folder drive. Those of other folders need none. */
+const BUILD_OF_FOLDER = { browser: BUILDS.plain, consumer: BUILDS.plain, api: BUILDS.asan };
+/** Older sanitizers crash at random under the wider address randomization of newer kernels. */
+const FIXED_ADDRESSES = spawnSync('setarch', ['-R', 'true']).status === 0 ? ['setarch', '-R'] : [];
+
+/**
+ * @typedef {{folder: string, sanitize: string, target: string}} Build
+ * @typedef {{passed: number, failed: number, skipped: number}} Counts
+ * @typedef {{name: string, build?: Build, command: string[], count: (output: string) => Counts}} Job
+ */
+
+const totals = { passed: 0, failed: 0, skipped: 0 };
+const running = new Set();
+for (const signal of ['SIGINT', 'SIGTERM']) {
+  process.on(signal, () => {
+    for (const child of running) process.kill(-child.pid, 'SIGTERM');
+    process.exit(1);
+  });
+}
+
+/**
+ * @param {string[]} command
+ * @param {{env?: object, timeoutMs?: number}} [options]
+ * @returns {Promise<{ok: boolean, output: string, seconds: number}>}
+ */
+function run([program, ...args], { env, timeoutMs } = {}) {
+  const start = performance.now();
+  // In a process group of its own, so that all it started can be ended with it.
+  const child = spawn(program, args, { env: { ...process.env, ...env }, detached: true });
+  child.stdin.end();
+  let output = '';
+  const timer = timeoutMs && setTimeout(() => {
+    output += `\nStopped after ${timeoutMs / 1000} s\n`;
+    process.kill(-child.pid, 'SIGKILL');
+  }, timeoutMs);
+  running.add(child);
+  for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', (text) => (output += text));
+  return new Promise((resolve) => child.on('close', (code) => {
+    clearTimeout(timer);
+    running.delete(child);
+    resolve({ ok: code === 0, output, seconds: (performance.now() - start) / 1000 });
+  }));
+}
+
+/**
+ * @param {string} name
+ * @param {{ok: boolean, output: string, seconds: number}} result
+ * @param {Counts} [counts]
+ */
+function report(name, { ok, output, seconds }, counts = { passed: 0, failed: 0, skipped: 0 }) {
+  if (!ok) counts.failed ||= 1;
+  for (const key of Object.keys(totals)) totals[key] += counts[key];
+  const summary = Object.entries(counts).filter(([, count]) => count > 0).map(([key, count]) => `${count} ${key}`);
+  if (counts.failed > 0) console.log(output);
+  const verdict = counts.failed > 0 ? 'FAIL' : 'ok  ';
+  console.log(`${verdict} ${name.padEnd(56)} ${seconds.toFixed(1).padStart(6)} s  ${summary.join(', ')}`);
+  for (const [, skipped] of output.matchAll(/^\s*ok \d+ - (.* # SKIP.*)$/gm)) console.log(`       ${skipped}`);
+  return counts.failed === 0;
+}
+
+/** @param {string} output of Node's test runner */
+function countTap(output) {
+  const count = (word) => Number(output.match(new RegExp(`^# ${word} (\\d+)$`, 'm'))?.[1] ?? 0);
+  return { passed: count('pass'), failed: count('fail') + count('cancelled'), skipped: count('skipped') };
+}
+
+/** @param {string} output of cmocka */
+function countCmocka(output) {
+  const count = (word) => Number(output.match(new RegExp(`\\[ +${word} +\\] (\\d+) test`))?.[1] ?? 0);
+  return { passed: count('PASSED'), failed: count('FAILED'), skipped: count('SKIPPED') };
+}
+
+/**
+ * @param {string} file
+ * @returns {Job[]}
+ */
+function jobsOf(file) {
+  if (file.endsWith('.test.js')) {
+    const build = BUILD_OF_FOLDER[file.split('/')[1]];
+    return [{ name: file, build, command: [process.execPath, '--test-reporter=tap', file], count: countTap }];
+  }
+  if (!/^tests\/unit\/[^/]+_test\.c$/.test(file)) return [];
+  const builds = [BUILDS.plain, BUILDS.asan, ...(file.endsWith('_threads_test.c') ? [BUILDS.tsan] : [])];
+  return builds.map((build) => ({
+    name: build.sanitize ? `${file} (${build.sanitize})` : file,
+    build,
+    command: ['ctest', '--test-dir', build.folder, '--verbose', '--no-tests=error', '-R', `^${basename(file, '.c')}$`],
+    count: countCmocka,
+  }));
+}
+
+/**
+ * @param {string} folder
+ * @returns {string[]}
+ */
+function filesUnder(folder) {
+  return readdirSync(folder, { withFileTypes: true })
+    .flatMap((entry) => (entry.isDirectory() ? filesUnder(join(folder, entry.name)) : join(folder, entry.name)));
+}
+
+/**
+ * Makes a function that runs tasks in the order they come, `width` at a time.
+ * @param {number} width
+ */
+function queue(width) {
+  const waiting = [];
+  return async (task) => {
+    if (width-- <= 0) await new Promise((resolve) => waiting.push(resolve));
+    try {
+      return await task();
+    } finally {
+      width++;
+      waiting.shift()?.();
+    }
+  };
+}
+
+/** @param {Build} build */
+async function make({ folder, sanitize, target }) {
+  const script = 'source scripts/lib/common.sh && configure_for_tests "$1" -DPORTHOLE_SANITIZE="$2" && build "$1" "$3"';
+  const command = ['nice', '-n', '5', 'bash', '-o', 'pipefail', '-c', script, 'bash', folder, sanitize, target];
+  return report(`build into ${folder}/`, await run(command));
+}
+
+async function lint() {
+  const result = await run(['nice', '-n', '15', 'scripts/lint']);
+  report('lint', result, { passed: Number(result.ok), failed: 0, skipped: 0 });
+}
+
+const wantsLint = process.argv.includes('--lint');
+const words = process.argv.slice(2).filter((word) => word !== '--lint');
+const jobs = filesUnder('tests').sort().flatMap(jobsOf)
+  .filter(({ name }) => words.length === 0 || words.some((word) => name.includes(word)));
+if (jobs.length === 0) {
+  console.error(`No test's path has ${words.join(' or ')} in it.`);
+  process.exit(2);
+}
+
+const compilers = queue(1);
+const browsers = queue(Math.ceil(JOBS / 4));
+const others = queue(JOBS);
+const built = new Map(Object.values(BUILDS).filter((build) => jobs.some((job) => job.build === build))
+  .map((build) => [build, compilers(() => make(build))]));
+console.log(`Building ${[...built.keys()].map(({ folder }) => `${folder}/`).join(', ') || 'nothing'}, and testing`);
+
+await Promise.all([
+  wantsLint && compilers(lint),
+  ...jobs.map(async ({ name, build, command, count }) => {
+    if (build && !(await built.get(build))) return;
+    const env = { PORTHOLE_BUILD_DIR: build?.folder, UBSAN_OPTIONS: 'print_stacktrace=1' };
+    const whole = build?.sanitize ? [...FIXED_ADDRESSES, ...command] : command;
+    const lane = name.startsWith('tests/browser/') ? browsers : others;
+    const result = await lane(() => run(whole, { env, timeoutMs: TEST_TIMEOUT_MS }));
+    report(name, result, count(result.output));
+  }),
+]);
+if (totals.skipped > 0) console.log(`${totals.skipped} skipped`);
+console.log(`${totals.passed} passed, ${totals.failed} failed`);
+process.exitCode = totals.failed > 0 ? 1 : 0;
