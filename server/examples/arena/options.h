@@ -9,7 +9,9 @@ typedef struct options {
     long long frames; /* 0 runs until stopped */
     long long delay_ms;
     long long loss_percent;
-    long long fast, help; /* 0 or 1 */
+    long long port;
+    long long bug;
+    long long fast, window, server, connect, help; /* 0 or 1 */
 } options;
 
 /* On a bad command line, says what is wrong and returns false. */

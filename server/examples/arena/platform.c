@@ -1,8 +1,14 @@
 /* Time, on Windows and on POSIX systems. */
 #include "platform.h"
 
+#include <fcntl.h>
+#include <stdio.h>
+
 #ifdef _WIN32
+#include <io.h>
 #include <windows.h>
+
+#define NULL_DEVICE "NUL"
 
 double platform_now_s(void)
 {
@@ -18,6 +24,9 @@ void platform_sleep_s(double duration_s)
 }
 #else
 #include <time.h>
+#include <unistd.h>
+
+#define NULL_DEVICE "/dev/null"
 
 double platform_now_s(void)
 {
@@ -32,3 +41,16 @@ void platform_sleep_s(double duration_s)
     nanosleep(&(struct timespec){duration_ns / 1000000000, duration_ns % 1000000000}, NULL);
 }
 #endif
+
+void platform_run_silently(void (*run)(void))
+{
+    fflush(stdout);
+    int original = dup(1);
+    int nowhere = open(NULL_DEVICE, O_WRONLY);
+    dup2(nowhere, 1);
+    run();
+    fflush(stdout);
+    dup2(original, 1);
+    close(nowhere);
+    close(original);
+}

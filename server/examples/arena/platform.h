@@ -4,5 +4,7 @@
 
 double platform_now_s(void);
 void platform_sleep_s(double duration_s);
+/* Throws away what `run` prints to stdout. */
+void platform_run_silently(void (*run)(void));
 
 #endif

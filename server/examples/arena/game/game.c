@@ -4,6 +4,8 @@
 #include <stdio.h>
 
 const char *const team_names[TEAM_COUNT] = {"Blue", "Red"};
+const uint32_t team_colors[TEAM_COUNT] = {0x4C9AFFFF, 0xF2555AFF};
+const uint32_t item_colors[ITEM_KIND_COUNT] = {0x5AD7A0FF, 0xD9B36CFF, 0xB98CFFFF};
 const char *const item_names[ITEM_KIND_COUNT] = {"Health", "Ammo", "Haste"};
 const char *const phase_names[PHASE_COUNT] = {"Phase::Warmup", "Phase::Playing", "Phase::RoundOver"};
 const char *const plan_names[PLAN_COUNT] = {"Patrol", "Chase", "Heal", "Resupply"};

@@ -82,6 +82,8 @@ typedef struct stage {
 } stage;
 
 extern const char *const team_names[TEAM_COUNT];
+extern const uint32_t team_colors[TEAM_COUNT]; /* 0xRRGGBBAA */
+extern const uint32_t item_colors[ITEM_KIND_COUNT];
 extern const char *const item_names[ITEM_KIND_COUNT];
 extern const char *const phase_names[PHASE_COUNT];
 extern const char *const plan_names[PLAN_COUNT];

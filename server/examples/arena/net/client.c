@@ -1,6 +1,8 @@
 /* A client's frame: take the server's state, replay the inputs that it has not seen yet, and predict one more. */
 #include "net/client.h"
 
+#include "net/pings.h"
+
 #define BAD_CORRECTION_M 0.3
 
 /* Puts the server's state in place, which is in the past, and runs it forward to now. */
@@ -15,7 +17,7 @@ static void stage_reconcile(game *sim)
     bot predicted = *me;
     int32_t predicted_round = sim->state.round;
     game_set_state(sim, &player->server_state);
-    for (int32_t sequence = player->used_input + 1; sequence <= player->newest_input; sequence++) {
+    for (int32_t sequence = player->server.used_input + 1; sequence <= player->newest_input; sequence++) {
         me->input = player->inputs[sequence % INPUT_HISTORY];
         stage_acceleration(sim);
         stage_movement(sim);
@@ -36,6 +38,8 @@ static void stage_input(game *sim)
         *mine = *player->controls;
     } else {
         stage_thinking(sim);
+        const brain *mind = &sim->brains[sim->local_bot];
+        player->crosshair = level_tile_centre(mind->goal_tile);
     }
     player->inputs[++player->newest_input % INPUT_HISTORY] = *mine;
     wire out = packet_begin(PACKET_INPUT);
@@ -72,7 +76,8 @@ static const stage stages[] = {
 
 static bool can_predict(const client *player)
 {
-    return player->sim.local_bot != NOBODY && player->newest_input - player->used_input < INPUT_HISTORY - 1;
+    return player->joined && !player->server_lost &&
+           player->newest_input - player->server.used_input < INPUT_HISTORY - 1;
 }
 
 void client_step(client *player)
@@ -80,7 +85,7 @@ void client_step(client *player)
     if (can_predict(player)) {
         game_run_stages(&player->sim, stages, COUNT_OF(stages));
     } else if (player->has_new_state) {
-        player->newest_input = player->used_input; /* the server is back, and has none of those inputs */
+        player->newest_input = player->server.used_input; /* the server is back, and has none of those inputs */
     }
     game_end_frame(&player->sim);
 }
@@ -88,36 +93,39 @@ void client_step(client *player)
 void client_update(client *player)
 {
     online_update(player->services, &player->link);
+    pings_update_client(player);
+}
+
+void client_lose_server(client *player)
+{
+    player->server_lost = true;
+    PH_EVENT(ph_in(player->sim.world), "Network", "Seat", PH_ERROR, "Lost the connection to the server");
+    fputs("arena: lost the connection to the server\n", stderr);
 }
 
 static void receive_state(client *player, wire *in)
 {
     game *sim = &player->sim;
-    int32_t frame = 0;
-    int32_t index = 0;
-    int32_t used_input = 0;
+    state_header header = {0};
     game_state state = {0};
-    wire_int(in, &frame, 0, INT32_MAX);
-    wire_int(in, &index, 0, SEAT_COUNT - 1);
-    wire_int(in, &used_input, 0, INT32_MAX);
+    wire_state_header(in, &header);
     wire_state(in, &state);
     if (in->failed) {
         return;
     }
-    if (sim->local_bot == NOBODY) {
-        sim->frame = frame; /* a late joiner counts frames as the server does */
-        ph_set_frame(sim->world, frame);
-        PH_EVENT(bot_ref(sim, index), "Network", "Seat", PH_INFO, "Joined in seat %d", index + 1);
-    } else if (frame - player->server_frame > FRAMES_PER_STATE) {
-        int missed = (frame - player->server_frame) / FRAMES_PER_STATE - 1;
+    int missed = header.number - player->server.number - 1;
+    if (!player->joined) {
+        sim->frame = header.frame; /* a late joiner counts frames as the server does */
+        ph_set_frame(sim->world, sim->frame);
+        PH_EVENT(bot_ref(sim, sim->local_bot), "Network", "Seat", PH_INFO, "Joined in seat %d", sim->local_bot + 1);
+    } else if (missed > 0) {
         PH_EVENT(ph_in(sim->world), "Network", "Loss", missed > 1 ? PH_WARNING : PH_INFO,
-                 "Missed %d state%s before frame %d", missed, missed > 1 ? "s" : "", frame);
+                 "Missed %d state%s before frame %d", missed, missed > 1 ? "s" : "", header.frame);
     }
-    sim->local_bot = index;
+    player->server = header;
     player->server_state = state;
-    player->server_frame = frame;
-    player->used_input = used_input;
-    player->has_new_state = true;
+    player->server_clock_offset_s = header.clock_ms / 1000.0 - player->link.now_s;
+    player->joined = player->has_new_state = true;
 }
 
 void client_receive(client *player, wire *in)
@@ -130,6 +138,9 @@ void client_receive(client *player, wire *in)
         break;
     case PACKET_REPLY:
         online_receive_reply(player->services, in, player->link.now_s);
+        break;
+    case PACKET_PING:
+        in->failed = !ph_ping_client_receive(player->pings, in->bytes + in->read_at, in->size - in->read_at);
         break;
     default:
         in->failed = true;
@@ -145,26 +156,38 @@ static void describe_network(ph_snapshot *snapshot, void *user)
     const client *player = user;
     bool live = can_predict(player);
     ph_snap_section(snapshot, "Link");
-    ph_snap_status(snapshot, "Server", live ? PH_STATE_OK : PH_STATE_BUSY, "%s", live ? "Connected" : "Waiting");
+    if (player->server_lost) {
+        ph_snap_status(snapshot, "Server", PH_STATE_ERROR, "Gone");
+    } else {
+        ph_snap_status(snapshot, "Server", live ? PH_STATE_OK : PH_STATE_BUSY, "%s", live ? "Connected" : "Waiting");
+    }
     connection_describe(&player->link, snapshot);
     ph_snap_section(snapshot, "Prediction");
-    ph_snap_number(snapshot, "Frames ahead", player->newest_input - player->used_input);
+    ph_snap_number(snapshot, "Frames ahead", player->newest_input - player->server.used_input);
     ph_snap_number(snapshot, "Last correction (m)", round(player->correction_m * 1000) / 1000);
     ph_snap_severity(snapshot, player->correction_m > BAD_CORRECTION_M ? PH_WARNING : PH_INFO);
 }
 
-void client_open(client *player, const char *name, uint64_t seed, link_quality quality)
+void client_open(client *player, int seat_index, uint64_t seed, link_quality quality)
 {
     game *sim = &player->sim;
+    char name[32];
+    snprintf(name, sizeof name, "client %d", seat_index + 1);
+    seed += (uint64_t)seat_index + 1;
     game_open(sim, name, PH_ROLE_CLIENT, seed);
+    sim->local_bot = seat_index;
+    player->server.time_scale = 1;
+    player->crosshair = bot_position(&sim->state.bots[seat_index]);
     connection_open(&player->link, sim->world, quality, ~seed);
     inspector_open(&player->inspector, sim);
     online_open(player->services, sim);
     camera_open(&player->camera, sim);
+    pings_open_client(player);
     ph_provider_add(&(ph_provider_desc){ph_in(sim->world), "Network", "Connection", describe_network, player});
 }
 
 void client_close(client *player)
 {
+    ph_ping_client_destroy(player->pings);
     game_close(&player->sim);
 }

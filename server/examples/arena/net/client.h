@@ -13,16 +13,22 @@ typedef struct client {
     const input *controls;       /* a person's; NULL lets the bot's brain play */
     input inputs[INPUT_HISTORY]; /* by sequence number, wrapping */
     int32_t newest_input;
-    game_state server_state; /* the latest to arrive */
-    int32_t server_frame, used_input;
-    bool has_new_state;
+    state_header server; /* these two are the latest to arrive */
+    game_state server_state;
+    bool joined, has_new_state, server_lost;
+    double server_clock_offset_s;
     double correction_m; /* how far the latest state moved the player's bot */
+    cpVect crosshair;
+    ph_ping_client *pings;
+    double pinged_s;
+    int burst_left; /* how many more pings the ping.burst command has to send */
     inspector inspector;
 } client;
 
 /* `player` starts out zeroed. */
-void client_open(client *player, const char *name, uint64_t seed, link_quality quality);
+void client_open(client *player, int seat_index, uint64_t seed, link_quality quality);
 void client_close(client *player);
+void client_lose_server(client *player);
 void client_receive(client *player, wire *in);
 /* What goes on even while the game is paused. */
 void client_update(client *player);

@@ -8,10 +8,11 @@
 enum { MAX_DELAY_MS = 1000, MAX_HELD_PACKETS = 384 };
 
 typedef enum packet_kind {
-    PACKET_STATE,   /* to a client: the frame, its bot, the last input used, the game's state */
+    PACKET_STATE,   /* to a client: a state_header, then the game's state */
     PACKET_INPUT,   /* to the server: the newest few inputs */
     PACKET_REQUEST, /* to the server, for an online service */
     PACKET_REPLY,
+    PACKET_PING, /* either way: the ping module's own bytes */
     PACKET_KIND_COUNT
 } packet_kind;
 

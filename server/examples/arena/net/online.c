@@ -148,7 +148,7 @@ static void describe_service(ph_snapshot *snapshot, void *user)
     ph_snap_number(snapshot, "Last latency (ms)", round(it->latency_s * 1000));
     if (it->answers > 0 && it->kind == SERVICE_LOBBY) {
         describe_members(snapshot, it->sim);
-    } else if (it->answers > 0 && it->kind == SERVICE_IDENTITY && it->sim->local_bot != NOBODY) {
+    } else if (it->answers > 0 && it->kind == SERVICE_IDENTITY) {
         ph_snap_section(snapshot, "Account");
         describe_person(snapshot, it->sim, it->sim->local_bot);
     }

@@ -1,6 +1,8 @@
 /* The server's frame, and its end of the protocol. */
 #include "net/server.h"
 
+#include "net/pings.h"
+
 #include <string.h>
 
 enum { MAX_INPUT_BACKLOG = 6, AUTOSAVE_FRAMES = 10 * FRAME_HZ };
@@ -33,13 +35,21 @@ static const stage stages[] = {
     {"respawn", stage_respawn},
 };
 
-static void send_state(server *host, int32_t index)
+void wire_state_header(wire *io, state_header *header)
 {
-    seat *to = &host->seats[index];
+    wire_int(io, &header->number, 0, INT32_MAX);
+    wire_int(io, &header->frame, 0, INT32_MAX);
+    wire_int(io, &header->used_input, 0, INT32_MAX);
+    wire_int(io, &header->clock_ms, 0, INT32_MAX);
+    wire_float(io, &header->time_scale);
+}
+
+static void send_state(server *host, seat *to, double time_scale)
+{
+    state_header header = {host->ticks / TICKS_PER_STATE, host->sim.frame, to->used_input,
+                           (int32_t)fmin(host->now_s * 1000, INT32_MAX), (float)time_scale};
     wire out = packet_begin(PACKET_STATE);
-    wire_int(&out, &host->sim.frame, 0, INT32_MAX);
-    wire_int(&out, &index, 0, SEAT_COUNT - 1);
-    wire_int(&out, &to->used_input, 0, INT32_MAX);
+    wire_state_header(&out, &header);
     wire_state(&out, &host->sim.state);
     connection_send(&to->link, &out, false);
 }
@@ -48,23 +58,24 @@ void server_step(server *host)
 {
     game *sim = &host->sim;
     game_run_stages(sim, stages, COUNT_OF(stages));
-    for (int i = 0; i < SEAT_COUNT; i++) {
-        if (host->seats[i].taken && sim->frame % FRAMES_PER_STATE == 0) {
-            send_state(host, i);
-        }
-    }
     if (sim->frame % AUTOSAVE_FRAMES == FRAME_HZ && !save_write(&host->saves, AUTOSAVE_SLOT, sim)) {
         save_verify(&host->saves, AUTOSAVE_SLOT, sim);
     }
     game_end_frame(sim);
 }
 
-void server_update(server *host, double now_s)
+void server_update(server *host, double now_s, double time_scale)
 {
     host->now_s = now_s;
+    host->ticks++;
+    pings_update_server(host);
     for (seat *it = host->seats; it < host->seats + SEAT_COUNT; it++) {
         if (it->taken) {
+            it->link.now_s = now_s;
             backend_update(&it->backend, &it->link);
+        }
+        if (it->taken && host->ticks % TICKS_PER_STATE == 0) {
+            send_state(host, it, time_scale);
         }
     }
 }
@@ -102,6 +113,9 @@ void server_receive(server *host, int index, wire *in)
     case PACKET_REQUEST:
         backend_receive_request(&from->backend, in, &from->link);
         break;
+    case PACKET_PING:
+        ph_ping_server_receive(host->pings, bot_id(index), in->bytes + in->read_at, in->size - in->read_at);
+        break;
     default:
         in->failed = true;
     }
@@ -119,6 +133,8 @@ int server_join(server *host)
             memset(it, 0, sizeof *it);
             it->taken = true;
             connection_open(&it->link, host->sim.world, host->quality, host->seed + 100 + (uint64_t)i);
+            it->link.now_s = host->now_s;
+            pings_update_server(host);
             PH_EVENT(bot_ref(&host->sim, i), "Network", "Seat", PH_INFO, "A player took seat %d", i + 1);
             return i;
         }
@@ -130,6 +146,7 @@ int server_join(server *host)
 void server_leave(server *host, int index)
 {
     host->seats[index].taken = false;
+    pings_update_server(host);
     PH_EVENT(bot_ref(&host->sim, index), "Network", "Seat", PH_INFO, "The player in seat %d left", index + 1);
 }
 
@@ -158,11 +175,13 @@ void server_open(server *host, uint64_t seed, link_quality quality, bug fault)
     host->quality = quality;
     inspector_open(&host->inspector, sim);
     backend_open(sim);
+    pings_open_server(host);
     ph_provider_add(&(ph_provider_desc){ph_in(sim->world), "Network", "Seats", describe_network, host});
 }
 
 void server_close(server *host)
 {
+    ph_ping_server_destroy(host->pings);
     game_close(&host->sim);
     saves_close(&host->saves);
 }

@@ -6,7 +6,19 @@
 #include "game/save.h"
 #include "net/online.h"
 
-enum { SEAT_COUNT = 4, INPUT_HISTORY = 256, INPUTS_PER_PACKET = 4, FRAMES_PER_STATE = 3 };
+#include <porthole_ping.h>
+
+enum { SEAT_COUNT = 4, INPUT_HISTORY = 256, INPUTS_PER_PACKET = 4, TICKS_PER_STATE = 3 };
+
+typedef struct state_header {
+    int32_t number; /* counts up, so a gap is a lost packet */
+    int32_t frame;
+    int32_t used_input;
+    int32_t clock_ms;
+    float time_scale; /* 0 while paused */
+} state_header;
+
+void wire_state_header(wire *io, state_header *header);
 
 /* A place for one client. Seat n plays bot n. */
 typedef struct seat {
@@ -24,6 +36,8 @@ typedef struct server {
     link_quality quality;
     uint64_t seed;
     double now_s; /* runs on while the game is paused */
+    int32_t ticks;
+    ph_ping_server *pings;
     inspector inspector;
 } server;
 
@@ -35,7 +49,7 @@ int server_join(server *host);
 void server_leave(server *host, int index);
 void server_receive(server *host, int index, wire *in);
 /* What goes on even while the game is paused. */
-void server_update(server *host, double now_s);
+void server_update(server *host, double now_s, double time_scale);
 void server_step(server *host);
 
 #endif

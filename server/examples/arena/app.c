@@ -1,0 +1,149 @@
+/* Puts the parts of a process together, and runs one tick of them. */
+#include "app.h"
+
+/* Without their libraries the command line refuses these parts, so `net` and `screen` stay NULL. */
+#ifndef ARENA_HAS_ENET
+#define network_listen(...) NULL
+#define network_connect(...) NULL
+#define network_close(...)
+#define network_carry_for_server(...)
+#define network_carry_for_client(...)
+#endif
+#ifndef ARENA_HAS_SDL
+#define window_open() NULL
+#define window_close(...)
+#define window_read_input(...) true
+#define window_draw(...)
+#endif
+
+bool app_open_devices(app *it, const options *given)
+{
+    it->port = (int)given->port;
+    if (given->window && !(it->screen = window_open())) {
+        return false;
+    }
+    if (given->server) {
+        return (it->net = network_listen(&it->port)) != NULL;
+    }
+    return !given->connect || (it->net = network_connect(it->port, &it->remote_seat)) != NULL;
+}
+
+void app_close_devices(app *it)
+{
+    if (it->net) {
+        network_close(it->net);
+    }
+    if (it->screen) {
+        window_close(it->screen);
+    }
+}
+
+void app_open_worlds(app *it, const options *given)
+{
+    link_quality quality = {(int)given->delay_ms, (double)given->loss_percent / 100};
+    it->time_scale = 1;
+    it->has_server = !given->connect;
+    it->player_count = given->server ? given->window != 0 : given->connect ? 1 : MAX_LOCAL_CLIENTS;
+    if (it->has_server) {
+        server_open(&it->host, (uint64_t)given->seed, quality, (bug)given->bug);
+    }
+    for (int i = 0; i < it->player_count; i++) {
+        int seat_index = it->has_server ? server_join(&it->host) : it->remote_seat;
+        client_open(&it->players[i], seat_index, (uint64_t)given->seed, quality);
+    }
+}
+
+void app_close_worlds(app *it)
+{
+    for (int i = 0; i < it->player_count; i++) {
+        client_close(&it->players[i]);
+    }
+    if (it->has_server) {
+        server_close(&it->host);
+    }
+}
+
+static void carry_packets(app *it, double now_s)
+{
+    if (!it->has_server) {
+        network_carry_for_client(it->net, &it->players[0], now_s);
+        return;
+    }
+    for (int i = 0; i < it->player_count; i++) {
+        for (packet *due; (due = connection_take_due(&it->players[i].link, now_s));) {
+            server_receive(&it->host, i, &due->data);
+        }
+        for (packet *due; (due = connection_take_due(&it->host.seats[i].link, now_s));) {
+            client_receive(&it->players[i], &due->data);
+        }
+    }
+    if (it->net) {
+        network_carry_for_server(it->net, &it->host, now_s);
+    }
+}
+
+/* Time is the server's to set. A client in another process follows it. */
+static double current_scale(const app *it)
+{
+    if (!it->has_server) {
+        return it->players[0].server_lost ? 1 : cpfclamp(it->players[0].server.time_scale, 0, MAX_TIME_SCALE);
+    }
+    return it->paused ? 0 : it->time_scale;
+}
+
+/* A world that runs no frame in this tick still has to answer the dashboard. */
+static void step_worlds(app *it, bool run_frame)
+{
+    it->frames_run += run_frame;
+    if (it->has_server && run_frame) {
+        server_step(&it->host);
+    } else if (it->has_server) {
+        ph_poll(it->host.sim.world);
+    }
+    for (int i = 0; i < it->player_count; i++) {
+        if (run_frame) {
+            client_step(&it->players[i]);
+        } else {
+            ph_poll(it->players[i].sim.world);
+        }
+    }
+}
+
+static bool take_frame(app *it)
+{
+    if (it->steps_wanted > 0) {
+        it->steps_wanted--;
+        return true;
+    }
+    bool is_due = it->frames_owed >= 1 && current_scale(it) > 0;
+    it->frames_owed = is_due ? it->frames_owed - 1 : fmod(it->frames_owed, 1);
+    return is_due;
+}
+
+bool app_tick(app *it)
+{
+    double now_s = (double)it->ticks++ / FRAME_HZ;
+    if (it->has_server) {
+        server_update(&it->host, now_s, current_scale(it));
+    }
+    carry_packets(it, now_s);
+    for (int i = 0; i < it->player_count; i++) {
+        client_update(&it->players[i]);
+    }
+    if (it->screen && !window_read_input(it->screen, &it->players[0])) {
+        return false;
+    }
+    it->frames_owed += current_scale(it);
+    bool run_frame = take_frame(it);
+    do {
+        step_worlds(it, run_frame);
+    } while (run_frame && take_frame(it));
+    return true;
+}
+
+void app_draw(app *it)
+{
+    if (it->screen) {
+        window_draw(it->screen, &it->players[0]);
+    }
+}

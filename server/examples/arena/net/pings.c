@@ -1,0 +1,103 @@
+/* The callbacks that the ping module needs, and the pings that bots send by themselves. */
+#include "net/pings.h"
+
+#define SNAP_M 1.5 /* how near the crosshair must be to an object to mean it */
+#define AUTO_PING_GAP_S 9.0
+#define BURST_GAP_S 0.3
+
+static void send_bytes(connection *link, const void *bytes, size_t size)
+{
+    wire out = packet_begin(PACKET_PING);
+    wire_bytes(&out, (void *)bytes, size);
+    connection_send(link, &out, true);
+}
+
+static void send_to_player(uint64_t player, const void *bytes, size_t size, void *user)
+{
+    send_bytes(&((server *)user)->seats[player - FIRST_BOT_ID].link, bytes, size);
+}
+
+void pings_open_server(server *host)
+{
+    host->pings =
+        ph_ping_server_create(&(ph_ping_server_desc){.world = host->sim.world, .send = send_to_player, .user = host});
+}
+
+void pings_update_server(server *host)
+{
+    const game *sim = &host->sim;
+    ph_ping_server_update(host->pings, host->now_s);
+    for (int i = 0; i < SEAT_COUNT; i++) {
+        const bot *it = &sim->state.bots[i];
+        ph_ping_player player = {.id = bot_id(i), .team = it->team, .position = ping_vec(bot_position(it))};
+        snprintf(player.name, sizeof player.name, "%s", bot_name(sim, i));
+        if (host->seats[i].taken) {
+            ph_ping_server_set_player(host->pings, &player);
+        } else {
+            ph_ping_server_remove_player(host->pings, player.id);
+        }
+    }
+}
+
+static void send_to_server(const void *bytes, size_t size, void *user)
+{
+    send_bytes(&((client *)user)->link, bytes, size);
+}
+
+/* Seen from above, walls hide nothing: the place is the crosshair itself, and the target whatever is there. */
+static bool aim(double reach_m, ph_ping_place *place, void *user)
+{
+    const client *player = user;
+    const game *sim = &player->sim;
+    cpVect from = bot_position(&sim->state.bots[sim->local_bot]);
+    cpVect at = cpvadd(from, cpvclamp(cpvsub(player->crosshair, from), reach_m));
+    *place = (ph_ping_place){.position = ping_vec(at)};
+    for (int i = 0; i < ITEM_COUNT; i++) {
+        if (cpvnear(at, sim->level.items[i].at, SNAP_M)) {
+            *place = (ph_ping_place){ping_vec(sim->level.items[i].at), true, item_id(i)};
+        }
+    }
+    for (int i = 0; i < BOT_COUNT; i++) {
+        const bot *it = &sim->state.bots[i];
+        if (i != sim->local_bot && bot_is_alive(it) && cpvnear(at, bot_position(it), SNAP_M)) {
+            *place = (ph_ping_place){ping_vec(bot_position(it)), true, bot_id(i)};
+        }
+    }
+    return true;
+}
+
+static bool locate(uint64_t target, ph_ping_vec3 *position, void *user)
+{
+    const bot *bots = ((const client *)user)->sim.state.bots;
+    uint64_t index = target - FIRST_BOT_ID;
+    if (index >= BOT_COUNT || !bot_is_alive(&bots[index])) {
+        return false;
+    }
+    *position = ping_vec(bot_position(&bots[index]));
+    return true;
+}
+
+void pings_open_client(client *player)
+{
+    player->pings = ph_ping_client_create(&(ph_ping_client_desc){.world = player->sim.world,
+                                                                 .player = bot_id(player->sim.local_bot),
+                                                                 .send = send_to_server,
+                                                                 .aim = aim,
+                                                                 .locate = locate,
+                                                                 .user = player});
+}
+
+void pings_update_client(client *player)
+{
+    double now_s = player->link.now_s;
+    ph_ping_client_update(player->pings, now_s + player->server_clock_offset_s);
+    const brain *mind = &player->sim.brains[player->sim.local_bot];
+    if (player->burst_left > 0 && now_s >= player->pinged_s + BURST_GAP_S) {
+        player->burst_left--;
+        player->pinged_s = now_s;
+        ph_ping_client_ping(player->pings, NULL, NULL);
+    } else if (!player->controls && mind->plan != PLAN_PATROL && now_s >= player->pinged_s + AUTO_PING_GAP_S) {
+        player->pinged_s = now_s;
+        ph_ping_client_ping(player->pings, mind->plan == PLAN_CHASE ? "enemy" : "item", NULL);
+    }
+}
