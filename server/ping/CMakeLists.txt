@@ -12,3 +12,9 @@ set_target_properties(porthole_ping PROPERTIES EXPORT_NAME ping POSITION_INDEPEN
 if(PORTHOLE_INSTALL)
     install(TARGETS porthole_ping EXPORT PortholeTargets)
 endif()
+
+if(PORTHOLE_EXAMPLES)
+    add_executable(ping_example example/pings.c)
+    target_link_libraries(ping_example PRIVATE Porthole::ping)
+    target_compile_definitions(ping_example PRIVATE PORTHOLE_DISABLE)
+endif()
