@@ -1,0 +1,31 @@
+# Somebody else's game, which takes Porthole in one of three ways.
+cmake_minimum_required(VERSION 3.21)
+project(Consumer C CXX)
+
+if(OWN_LIBRARIES)
+    # Its own targets for Porthole's dependencies. Each leaves a mark on what is compiled against it.
+    foreach(target sqlite3 cjson civetweb)
+        add_library(${target} INTERFACE)
+        target_link_libraries(${target} INTERFACE -l${target})
+        target_compile_definitions(${target} INTERFACE OWN_${target})
+    endforeach()
+    find_path(CJSON_INCLUDE_DIR cJSON.h PATH_SUFFIXES cjson REQUIRED)
+    target_include_directories(cjson INTERFACE ${CJSON_INCLUDE_DIR})
+endif()
+
+if(FROM_FOLDER)
+    add_subdirectory(${FROM_FOLDER} porthole)
+elseif(FROM_GIT)
+    include(FetchContent)
+    FetchContent_Declare(porthole GIT_REPOSITORY ${FROM_GIT} GIT_TAG ${GIT_TAG})
+    FetchContent_MakeAvailable(porthole)
+else()
+    find_package(Porthole 0.1 REQUIRED)
+endif()
+
+add_executable(game game.c)
+target_link_libraries(game PRIVATE Porthole::porthole)
+if(HELLO)
+    add_executable(hello ${HELLO})
+    target_link_libraries(hello PRIVATE Porthole::porthole)
+endif()

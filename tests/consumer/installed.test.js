@@ -1,0 +1,80 @@
+// The installed package, after it has been moved.
+import assert from 'node:assert/strict';
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { before, describe, test } from 'node:test';
+import { BUILD_DIR, runProgram, scratchDir } from '../support/program.js';
+import {
+  GAME, HELLO, STRICT, assertCompiledOut, assertGameWorks, assertHelloWorks, buildConsumer, needsSharedLibrary, run,
+} from './consumer.js';
+
+describe('installed and moved', () => {
+  const dir = scratchDir();
+  const prefix = join(dir, 'moved');
+  before(async () => {
+    await run('cmake', ['--install', BUILD_DIR, '--prefix', join(dir, 'installed')]);
+    renameSync(join(dir, 'installed'), prefix);
+  });
+
+  const pkgConfig = async (...args) => {
+    const env = { PKG_CONFIG_PATH: `${prefix}/lib/pkgconfig:${prefix}/lib64/pkgconfig` };
+    return (await run('pkg-config', args, { env })).trim().split(' ');
+  };
+
+  async function buildWithPkgConfig(name, compiler, source) {
+    const program = join(scratchDir(), 'program');
+    await run(compiler, [...STRICT, source, '-o', program, ...await pkgConfig('--cflags', '--libs', name)]);
+    return program;
+  }
+
+  async function namesDefinedBy(library, ...flags) {
+    const [libdir] = await pkgConfig('--variable=libdir', 'porthole');
+    const listing = await run('nm', ['--defined-only', '--extern-only', ...flags, join(libdir, library)]);
+    return [...listing.matchAll(/^\w+ (\w) (\S+)$/gm)].map(([, kind, name]) => ({ kind, name }));
+  }
+
+  for (const [kind, name] of [['shared', 'porthole'], ['static', 'porthole-static']]) {
+    test(`pkg-config links the ${kind} library into C++`, async () => {
+      const program = await buildWithPkgConfig(name, 'g++', GAME);
+      assert.equal(await needsSharedLibrary(program), kind === 'shared');
+      await assertGameWorks(program);
+    });
+
+    test(`hello.c runs on the ${kind} library`, { skip: HELLO.skip }, async () => {
+      await assertHelloWorks(await buildWithPkgConfig(name, 'cc', HELLO.path));
+    });
+
+    test(`find_package links the ${kind} library`, async () => {
+      const folder = await buildConsumer({ CMAKE_PREFIX_PATH: prefix, PORTHOLE_STATIC: String(kind === 'static') });
+      assert.equal(await needsSharedLibrary(join(folder, 'game')), kind === 'shared');
+      await assertGameWorks(join(folder, 'game'));
+    });
+  }
+
+  test('find_package with PORTHOLE_ENABLED off compiles it out', async () => {
+    await assertCompiledOut(join(await buildConsumer({ CMAKE_PREFIX_PATH: prefix, PORTHOLE_ENABLED: 'OFF' }), 'game'));
+  });
+
+  test('the porthole command runs', async () => {
+    const { code, stdout } = await runProgram(join(prefix, 'bin/porthole'), { args: ['--help'] });
+    assert.equal(code, 0);
+    assert.match(stdout, /view/);
+  });
+
+  test('both libraries export the same names, and only public ones', async () => {
+    const shared = await namesDefinedBy('libporthole.so', '--dynamic');
+    assert.deepEqual(shared.filter(({ name }) => !name.startsWith('ph_')), []);
+    assert.deepEqual(await namesDefinedBy('libporthole.a'), shared);
+  });
+
+  test('each function of porthole.h is exported, and has a stand-in for PORTHOLE_DISABLE', async () => {
+    const preprocess = (...flags) => run('cc', ['-E', ...flags, join(prefix, 'include/porthole.h')]);
+    const declarations = (await preprocess('-P')).matchAll(/visibility\("default"\)\)\)[^(;]*\b(ph_\w+)\(/g);
+    const exported = (await namesDefinedBy('libporthole.so', '--dynamic')).filter(({ kind }) => kind === 'T')
+      .map(({ name }) => name).sort();
+    assert.ok(exported.includes('ph_tick'));
+    assert.deepEqual(exported, [...declarations].map(([, name]) => name).sort());
+    const macros = await preprocess('-dM', '-DPORTHOLE_DISABLE');
+    assert.deepEqual(exported.filter((name) => !macros.includes(`#define ${name}(`)), []);
+  });
+});
