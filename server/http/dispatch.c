@@ -98,6 +98,20 @@ static int begin_request(struct mg_connection *client)
     return is_served && is_live ? LEFT_TO_CIVETWEB : ANSWERED;
 }
 
+/* civetweb's own refusals, of what it cannot parse, get the form of all others. */
+static int refuse_unreadable(struct mg_connection *client, int status, const char *cause)
+{
+    (void)status;
+    failure why = {0};
+    fail_with(&why, FAILURE_INVALID,
+              "the request is malformed, or its line and headers are over the limit of %d KiB: %s",
+              HTTP_MAX_HEAD_BYTES / 1024, cause);
+    exchange request = {.client = client, .has_unread_body = true};
+    exchange_send_failure(&request, &why);
+    exchange_end(&request);
+    return 0;
+}
+
 static void serve_viewer(struct mg_connection *client, void *unused)
 {
     (void)unused;
@@ -111,6 +125,7 @@ void dispatch_fill_callbacks(struct mg_callbacks *callbacks)
     callbacks->connection_close = before_close;
     callbacks->connection_closed = after_close;
     callbacks->begin_request = begin_request;
+    callbacks->http_error = refuse_unreadable;
 }
 
 void dispatch_add_websocket(struct mg_context *context)

@@ -6,6 +6,9 @@
 
 #define LIVE_PATH API_PREFIX "/live"
 
+/* A filter can name many sources, and all of localhost shares its cookies. */
+enum { HTTP_MAX_HEAD_BYTES = 64 * 1024 };
+
 /* What requests are served from. It is civetweb's user data. */
 typedef struct site {
     api *routes;

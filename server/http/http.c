@@ -51,6 +51,8 @@ static void try_to_listen(void *argument)
     http_server *server = attempt->server;
     char workers[8];
     snprintf(workers, sizeof workers, "%d", HTTP_WORKERS);
+    char head_bytes[8];
+    snprintf(head_bytes, sizeof head_bytes, "%d", HTTP_MAX_HEAD_BYTES);
     /* clang-format off */
     const char *options[] = {
         "listening_ports", attempt->endpoint,
@@ -58,7 +60,7 @@ static void try_to_listen(void *argument)
         "enable_keep_alive", "yes",
         "keep_alive_timeout_ms", "30000",
         "request_timeout_ms", "10000", /* also how long a client may refuse to read */
-        "max_request_size", "65536",   /* a filter can name many sources, and all of localhost shares its cookies */
+        "max_request_size", head_bytes,
         "tcp_nodelay", "1",
         NULL,
     };

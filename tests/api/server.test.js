@@ -116,15 +116,16 @@ describe('one game', () => {
     assert.deepEqual(readdirSync(temp), []);
   });
 
-  test('a long filter is served, and a head past 64 KiB is refused', async () => {
-    const sources = Array.from({ length: 2000 }, (_, i) => `source=Source${i}`).join('&');
-    assert.notEqual((await send(game, `/?${sources}`)).status, 413);
-    assert.match(await answerTo(`GET /?${'x'.repeat(65_536 - 21 - 14)} HTTP/1.1`), /^HTTP\/1.1 413/);
+  test('a long query is served, and a head past 64 KiB is refused', async () => {
+    assert.equal((await send(game, `/?${'x'.repeat(60_000)}`)).status, 200);
+    const { status, error } = await send(game, `/?${'x'.repeat(200_000)}`);
+    assert.equal(status, 400);
+    assert.match(error.message, /limit of 64 KiB/);
   });
 
   test('what is not HTTP gets a 400, and the server goes on', async () => {
     for (const head of ['hello', 'GET /\0 HTTP/1.1', 'POST /api/v1/markers HTTP/1.1\r\nContent-Length: -5']) {
-      assert.match(await answerTo(head), /^HTTP\/1.[01] 4\d\d/, head);
+      assert.match(await answerTo(head), /^HTTP\/1.1 400.*"error".*malformed/s, head);
     }
     await game.get('/status');
   });
