@@ -62,3 +62,17 @@ export async function findProviders(key, scope) {
     return inWorld.findLast((provider) => provider.object === key.object) ?? inWorld.at(-1) ?? [];
   });
 }
+
+const MAX_PROBLEM_SNAPSHOTS = 100;
+
+/**
+ * Every provider that has a problem, and the rows of the worst of them. This looks at all providers.
+ * @param {SnapshotScope} scope
+ */
+export async function findProblems(scope) {
+  const providers = await gatherProviders({ ...scope, problems: true });
+  const worst = [...providers].sort((a, b) => b.errors - a.errors).slice(0, MAX_PROBLEM_SNAPSHOTS);
+  const provider = worst.map(({ id }) => id);
+  const snapshots = worst.length ? await getSnapshots({ ...scope, at: scope.at ?? 'latest', provider }) : [];
+  return { providers, snapshots, omitted: providers.length - worst.length };
+}

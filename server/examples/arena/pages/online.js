@@ -1,0 +1,71 @@
+// A plugin page for the online services: their summaries, the people they know, and their requests.
+import {
+  chip, emptyHint, groupBy, html, lanes, panel, personCard, problemStrip, queryError, sectionHeader, snapshotProblems,
+  tile, wrapRow,
+} from '/porthole.js';
+
+const REQUEST_SECONDS = 20;
+const STATES_WORST_FIRST = ['error', 'warning', 'busy', 'ok', 'off'];
+
+/**
+ * One card for each person, however many services and worlds list them.
+ * @param {any[]} snapshots
+ */
+function people(snapshots) {
+  const sightings = snapshots.flatMap((snapshot) =>
+    snapshot.rows.filter((row) => row.kind === 'person').map((row) => ({ ...row, service: snapshot.name })));
+  return [...groupBy(sightings, (row) => row.person_id)].map(([id, rows]) => personCard({
+    id,
+    name: rows[0].name,
+    state: STATES_WORST_FIRST.find((state) => rows.some((row) => row.state === state)),
+    roles: [...new Set(rows.flatMap((row) => row.roles))],
+    detail: [...new Set(rows.map((row) => row.service))].join(', '),
+  }));
+}
+
+/** @param {any} page */
+export default function online(page) {
+  // Requests are made by clients, so a server on its own is shown together with them.
+  const shownWorlds = () => (page.worlds.some(({ role }) => role === 'client')
+    ? page.worlds
+    : page.allWorlds.filter((world) => page.worlds.includes(world) || world.state === 'running'));
+  const world = () => shownWorlds().map(({ id }) => id);
+
+  const services = page.snapshots(() => ({ world: world(), category: 'Online' }));
+  const requests = page.spans(REQUEST_SECONDS, () => ({ world: world(), source: 'Online' }), {
+    background: true,
+    everyMs: 500,
+    onData: ({ spans }) => page.setBadge({ errors: spans.filter((span) => span.severity === 'error').length }),
+  });
+
+  /** @param {any[]} snapshots of one world */
+  function tiles(snapshots) {
+    const summarised = snapshots.filter((snapshot) => snapshot.summary);
+    return html`
+      ${sectionHeader(snapshots[0].world)}
+      ${wrapRow(
+        summarised.filter(({ summary }) => summary.active)
+          .map((snapshot) => tile({ ...snapshot.summary, href: page.links.provider(snapshot) })),
+        summarised.filter(({ summary }) => !summary.active).map(({ summary }) => chip(summary.name, 'off')))}`;
+  }
+
+  function waterfall() {
+    const { spans, fromNs, toNs } = requests.data;
+    if (!spans.length) return emptyHint(`No requests in the last ${REQUEST_SECONDS} seconds`);
+    const nameOf = (id) => page.allWorlds.find((one) => one.id === id)?.name;
+    const byService = groupBy(spans, (span) => `${nameOf(span.world_id)} / ${span.category}`);
+    const rows = [...byService].map(([label, bars]) => ({ label, bars })).sort((a, b) => a.label.localeCompare(b.label));
+    return lanes({ lanes: rows, fromNs, toNs, onPickBar: page.showEvent });
+  }
+
+  return () => {
+    if (!services.data) return queryError(services);
+    if (!services.data.length) return emptyHint('No online services', 'Providers in the category Online appear here.');
+    return html`
+      ${queryError(services, requests)}
+      ${problemStrip(snapshotProblems(services.data))}
+      ${panel('Services', [...groupBy(services.data, (snapshot) => snapshot.world_id).values()].map(tiles))}
+      ${panel('People', wrapRow(people(services.data)))}
+      ${panel('Requests', requests.data && waterfall())}`;
+  };
+}

@@ -1,0 +1,188 @@
+// Live: the game's state as its providers describe it, now or at the time cursor.
+/** @import { ProviderKey } from '../../lib/snapshots.js' */
+/** @import { Provider } from '../../lib/types.js' */
+import { html, keyed, nothing } from '/vendor/lit.js';
+import { button, filterChip, searchField, separator, spacer, toggle, toolbar } from '../../blocks/controls.js';
+import { emptyHint, problemStrip, queryError, sectionHeader } from '../../blocks/layout.js';
+import { openMenu } from '../../blocks/menu.js';
+import { snapshotProblems } from '../../blocks/snapshot-row.js';
+import { splitter } from '../../blocks/splitter.js';
+import { View, loadStyles } from '../../blocks/view.js';
+import '../../blocks/watch-list.js';
+import { apiUrl, getAll } from '../../lib/api.js';
+import { formatObject, plural } from '../../lib/format.js';
+import { isSameProvider, snapshotText } from '../../lib/snapshots.js';
+import { attempt, copyText, download } from '../../state/notices.js';
+import { preference } from '../../state/preferences.js';
+import { Query } from '../../state/query.js';
+import { numberParam, pageHref, param, setParams } from '../../state/route.js';
+import { mainWorld, selectedWorlds } from '../../state/selection.js';
+import { worldName, worlds } from '../../state/session.js';
+import { findProblems, gatherProviders, getSnapshots, snapshotScope } from '../../state/snapshots.js';
+import { cursorNs } from '../../state/time.js';
+import { watches } from '../../state/watches.js';
+import { sortProviders } from './outline.js';
+import './provider-list.js';
+import { comparedWorld } from './snapshot-cards.js';
+
+await loadStyles(new URL('page.css', import.meta.url));
+
+const MAX_PROBLEM_ROWS = 200;
+/** The list of providers is fetched whole, so a long one is fetched less often. */
+const LIST_MS_PER_PROVIDER = 1;
+/** @type {Provider[]} */
+const NONE = [];
+
+const listWidthPx = preference('live-list-width', 250);
+
+const isFiltered = () => ['q', 'object', 'problems'].some((key) => param(key) !== null);
+
+/** The filters as parameters. An object's id means something only in its own world, which `in` names. */
+function providerFilter() {
+  const home = selectedWorlds().filter((world) => world.id === numberParam('in'));
+  const scope = snapshotScope(param('object') !== null && home.length ? home : undefined);
+  return { ...scope, q: param('q'), object: param('object'), problems: param('problems') !== null || null };
+}
+
+/** @param {ReturnType<typeof providerFilter>} filter */
+async function loadProviders(filter) {
+  const needsState = filter.q !== null || filter.problems;
+  return sortProviders(needsState ? await gatherProviders(filter) : (await getAll('/providers', filter)).providers);
+}
+
+async function copyAll() {
+  const snapshots = await getSnapshots(providerFilter());
+  await copyText(snapshots.map(snapshotText).join('\n\n'));
+}
+
+/** @param {MouseEvent} event */
+function chooseComparison(event) {
+  // A name still holds after a restart, where an id does not. It means the newest run.
+  const keyOf = (/** @type {{ id: number, name: string }} */ { id, name }) =>
+    (/^\d*$|,|^all$/.test(name) || worlds.value.findLast((world) => world.name === name)?.id !== id ? id : name);
+  openMenu(event, 'Compare with', [
+    { label: 'Do not compare', checked: !comparedWorld(), run: () => setParams({ compare: null, differences: null }) },
+    'separator',
+    ...worlds.value.filter((world) => world !== mainWorld()).map((world) => ({
+      label: worldName(world.id),
+      detail: world.state,
+      checked: world === comparedWorld(),
+      run: () => setParams({ compare: keyOf(world) }),
+    })),
+  ]);
+}
+
+function compareControls() {
+  const other = comparedWorld();
+  return html`
+    <span class=${other ? 'active' : ''}>${button({
+      label: other ? `Compare with ${worldName(other.id)}` : 'Compare',
+      icon: 'compare',
+      menu: true,
+      disabled: worlds.value.length < 2,
+      onClick: chooseComparison,
+    })}</span>
+    ${other ? toggle({
+      label: 'Differences only',
+      pressed: param('differences') !== null,
+      onChange: (differences) => setParams({ differences }),
+    }) : nothing}`;
+}
+
+export default class LivePage extends View {
+  /** @type {Query<ReturnType<typeof providerFilter>, Provider[]>} */
+  #providers = new Query(this, providerFilter, loadProviders, {
+    everyMs: () => 700 + LIST_MS_PER_PROVIDER * (this.#providers.data?.length ?? 0),
+    poll: true,
+  });
+  #problems = new Query(this, snapshotScope, findProblems, { everyMs: 700, poll: true });
+  /** @type {(ProviderKey & { id: number }) | undefined} */
+  #lastSelected;
+
+  /**
+   * The selected provider. If it is gone, as in another world or run, the selection passes to its namesake.
+   * @param {Provider[]} providers
+   */
+  #selected(providers) {
+    const id = numberParam('provider');
+    const last = this.#lastSelected?.id === id ? this.#lastSelected : undefined;
+    const candidates = providers.filter((provider) => (last ? isSameProvider(provider, last) : provider.id === id));
+    const selected = candidates.find((provider) => provider.id === id) ?? candidates.at(-1);
+    if (!selected) return undefined;
+    this.#lastSelected = selected;
+    if (selected.id !== id) setParams({ provider: selected.id }, { replace: true });
+    return selected;
+  }
+
+  /** @param {Provider[]} providers */
+  #cards(providers) {
+    const selected = this.#selected(providers);
+    const category = param('category');
+    if (!selected && param('provider') !== null && !isFiltered()) {
+      return emptyHint('That provider is not there', 'It is in another world, or does not exist at this moment.');
+    }
+    const inCategory = providers.filter((provider) => provider.category === category);
+    const shown = selected ? [selected] : inCategory.length ? inCategory : providers;
+    return keyed(category, html`<ph-snapshot-cards class="scroll" .providers=${shown}></ph-snapshot-cards>`);
+  }
+
+  #toolbar() {
+    const object = param('object');
+    const owner = object === null ? null : this.#providers.data?.find((one) => one.object === object) ?? { object };
+    const { world, at } = snapshotScope();
+    const exportUrl = apiUrl('/export', { format: 'json', content: 'snapshots', world, at });
+    return toolbar(
+      searchField({
+        label: 'Filter by name or value',
+        value: param('q') ?? '',
+        onInput: (q) => setParams({ q: q || null }, { replace: true }),
+      }),
+      toggle({
+        label: 'Problems',
+        icon: 'warning',
+        pressed: param('problems') !== null,
+        onChange: (problems) => setParams({ problems }),
+      }),
+      owner && filterChip(`Object: ${formatObject(owner)}`, () => setParams({ object: null, in: null })),
+      separator(), compareControls(), spacer(),
+      button({ label: 'Copy all', icon: 'copy', onClick: () => attempt('Copy', copyAll()) }),
+      button({ label: 'Export', icon: 'download', title: 'Export as JSON', onClick: () => download(exportUrl) }),
+    );
+  }
+
+  #problemStrip() {
+    const { snapshots = [], omitted = 0 } = this.#problems.data ?? {};
+    const problems = snapshotProblems(snapshots);
+    if (!omitted && problems.length <= MAX_PROBLEM_ROWS) return problemStrip(problems);
+    const text = `${plural(snapshots.length + omitted, 'provider')} with problems: list them all`;
+    const href = pageHref('live', { problems: true });
+    return problemStrip([{ severity: 'warning', where: 'Too many to show', text, href }, ...problems.slice(0, MAX_PROBLEM_ROWS)]);
+  }
+
+  #whyEmpty() {
+    if (isFiltered()) return emptyHint('No provider matches');
+    if (cursorNs() !== null) return emptyHint('No provider existed at this moment');
+    return emptyHint('No providers yet', 'A provider describes a piece of state whenever something looks. Add one with',
+      'ph_provider_add(&(ph_provider_desc){.owner = ph_in(world), .name = "Match", .gather = describe});');
+  }
+
+  render() {
+    const providers = this.#providers.data;
+    return html`
+      ${this.#toolbar()}${queryError(this.#providers, this.#problems)}
+      <div class="live-problems">${this.#problemStrip()}</div>
+      <div class="split">
+        <ph-provider-list class="pane" .style=${`flex:0 0 ${listWidthPx.value}px`} .providers=${providers ?? NONE}
+          .withProblems=${this.#problems.data?.providers ?? NONE}></ph-provider-list>
+        ${splitter({ label: 'Width of the list', sizePx: listWidthPx, pane: 'left', minPx: 160, maxPx: 520 })}
+        <div class="page">
+          ${providers && (providers.length ? this.#cards(providers) : this.#whyEmpty())}
+          ${watches().length ? html`
+            <section class="live-watches" aria-label="Watches">
+              ${sectionHeader('Watches')}<ph-watch-list></ph-watch-list>
+            </section>` : nothing}
+        </div>
+      </div>`;
+  }
+}
+customElements.define('ph-live-page', LivePage);

@@ -1,0 +1,24 @@
+// What a report of the session and a report file have in common.
+/** @import { FullReport, Report } from '../../lib/types.js' */
+import { get } from '../../lib/api.js';
+import { formatClock } from '../../lib/format.js';
+import { toUnixMs } from '../../state/session.js';
+
+/**
+ * What names a report in the URL: its id, or its file's path.
+ * @param {Report} report
+ */
+export const reportKey = (report) => report.path ?? String(report.id);
+
+/** @param {Report} report */
+export const reportUnixMs = (report) => report.unix_ms ?? toUnixMs(report.time_ns ?? 0);
+
+/** @param {Report} report */
+export const reportClock = (report) => formatClock(reportUnixMs(report));
+
+/**
+ * @param {string} key
+ * @returns {Promise<FullReport>}
+ */
+export const loadReport = (key) =>
+  (/^\d+$/.test(key) ? get(`/reports/${key}`) : get('/report-files/content', { path: key }));
