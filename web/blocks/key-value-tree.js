@@ -8,6 +8,9 @@ const OPEN_DEPTH = 2;
 const MAX_ENTRIES = 500;
 
 /** @param {unknown} value */
+const hasEntries = (value) => value instanceof Object && Object.keys(value).length > 0;
+
+/** @param {unknown} value */
 function leaf(value) {
   const text = typeof value === 'string' ? value : JSON.stringify(value);
   return html`<span class="value" title=${text}>${formatValue(text ?? '')}</span>`;
@@ -20,15 +23,16 @@ function leaf(value) {
  */
 function branch(value, depth) {
   const entries = value instanceof Map ? [...value] : Object.entries(value);
+  const omitted = entries.length - MAX_ENTRIES;
   return html`
-    ${entries.slice(0, MAX_ENTRIES).map(([key, child]) => (child && typeof child === 'object' && Object.keys(child).length
+    ${entries.slice(0, MAX_ENTRIES).map(([key, child]) => (hasEntries(child)
       ? html`
         <details ?open=${depth < OPEN_DEPTH}>
           <summary>${icon('right')}${formatName(key)} <span class="faint">${Object.keys(child).length}</span></summary>
           ${branch(child, depth + 1)}
         </details>`
       : html`<div class="pair"><span class="key">${formatName(key)}</span>${leaf(child)}</div>`))}
-    ${entries.length > MAX_ENTRIES ? html`<p class="faint">and ${plural(entries.length - MAX_ENTRIES, 'other')}</p>` : ''}`;
+    ${omitted > 0 ? html`<p class="faint">and ${plural(omitted, 'other')}</p>` : ''}`;
 }
 
 /** @param {unknown} value an object, an array, a Map or a plain value */

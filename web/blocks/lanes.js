@@ -28,10 +28,14 @@ const AXIS_MARKS = [0, 0.25, 0.5, 0.75, 1];
  * @template {Bar} B
  * @param {LanesOptions<B>} options
  */
-export function lanes({ lanes: rows, fromNs, toNs, onPickBar = (bar) => setCursor(bar.begin_ns), onPickTime = setCursor }) {
+export function lanes(options) {
+  const { lanes: rows, fromNs, toNs, onPickBar = (bar) => setCursor(bar.begin_ns), onPickTime = setCursor } = options;
   /** @param {number} timeNs */
   const share = (timeNs) => (timeNs - fromNs) / (toNs - fromNs);
   const cursor = share(cursorNs() ?? NaN);
+  const cursorLine = cursor >= 0 && cursor <= 1
+    ? html`<div class="cursor-line" .style=${`left:${percent(cursor)}`}></div>`
+    : nothing;
 
   /** @param {MouseEvent} event */
   function pickTime(event) {
@@ -63,9 +67,11 @@ export function lanes({ lanes: rows, fromNs, toNs, onPickBar = (bar) => setCurso
           <div class="lane" role="group" aria-label=${formatName(label)} @click=${pickTime}
             .style=${`--rows:${depth};--color:${color ?? colorOf(label)}`}>
             ${placed.map(drawBar)}
-            ${cursor >= 0 && cursor <= 1 ? html`<div class="cursor-line" .style=${`left:${percent(cursor)}`}></div>` : ''}
+            ${cursorLine}
           </div>`;
       })}
-      <div class="lanes-axis">${AXIS_MARKS.map((at) => html`<span>${formatTime(fromNs + at * (toNs - fromNs), 1)}</span>`)}</div>
+      <div class="lanes-axis">
+        ${AXIS_MARKS.map((at) => html`<span>${formatTime(fromNs + at * (toNs - fromNs), 1)}</span>`)}
+      </div>
     </div>`;
 }

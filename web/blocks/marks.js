@@ -12,8 +12,8 @@ const RESULTS = {
 };
 
 /** @param {Severity} severity */
-export const severityIcon = (severity) =>
-  html`<span class="mark tone-${severity}" role="img" aria-label=${severity} title=${severity}>${icon(severity)}</span>`;
+export const severityIcon = (severity) => html`
+  <span class="mark tone-${severity}" role="img" aria-label=${severity} title=${severity}>${icon(severity)}</span>`;
 
 /** @param {State} state */
 export const stateDot = (state) =>
@@ -50,7 +50,8 @@ export const resultIcon = (result) => html`
  * @param {number} count
  */
 const problemCount = (severity, count) => (count ? html`
-  <span class="count tone-${severity}" role="img" aria-label=${plural(count, severity)} title=${plural(count, severity)}>
+  <span class="count tone-${severity}" role="img" aria-label=${plural(count, severity)}
+    title=${plural(count, severity)}>
     ${icon(severity)}${formatCount(count)}
   </span>` : nothing);
 
@@ -65,8 +66,8 @@ export const problemCounts = ({ warnings, errors }) =>
  * @param {number} fraction 0 to 1
  * @param {Severity} [severity]
  */
-export const meter = (fraction, severity = 'info') =>
-  html`<span class="meter tone-${severity}" aria-hidden="true"><span .style=${`width:${percent(fraction)}`}></span></span>`;
+export const meter = (fraction, severity = 'info') => html`
+  <span class="meter tone-${severity}" aria-hidden="true"><span .style=${`width:${percent(fraction)}`}></span></span>`;
 
 /**
  * A small graph of the last values. What is not finite leaves a gap.

@@ -60,7 +60,8 @@ export function objectLink(place, timeNs) {
     event.stopPropagation();
     openMenu(event, name, objectMenuItems(place, timeNs));
   };
-  return html`<button type="button" class="link clip" aria-haspopup="true" title=${place.object} @click=${open}>${name}</button>`;
+  return html`
+    <button type="button" class="link clip" aria-haspopup="true" title=${place.object} @click=${open}>${name}</button>`;
 }
 
 /**

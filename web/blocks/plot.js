@@ -2,6 +2,7 @@
 /** @import { PlotPoint } from '../lib/types.js' */
 import uPlot from '/vendor/uplot.js';
 import { html, nothing } from '/vendor/lit.js';
+import { SERIES_COUNT } from '../lib/colors.js';
 import { SECOND_NS, formatNumber, formatTime } from '../lib/format.js';
 import { alignPlots } from '../lib/plot-data.js';
 import { theme, themeValue } from '../state/theme.js';
@@ -20,7 +21,7 @@ const axisNumber = new Intl.NumberFormat('en-US', { notation: 'compact', maximum
  * @param {PlotSeries} series
  * @param {number} index
  */
-const tokenOf = (series, index) => series.colorToken ?? `--series-${index % 10}`;
+const tokenOf = (series, index) => series.colorToken ?? `--series-${index % SERIES_COUNT}`;
 
 /** Give it a height in CSS. It shows the time cursor, and a click moves that. */
 export class PlotView extends View {
@@ -87,6 +88,8 @@ export class PlotView extends View {
   #create() {
     const colors = this.series.map((series, index) => themeValue(tokenOf(series, index)));
     const edge = { width: 0, points: { show: false } };
+    /** @param {string} stroke */
+    const line = (stroke) => ({ stroke, width: 1.25, points: { size: 4, fill: stroke } });
     const chart = new uPlot({
       width: this.clientWidth,
       height: this.clientHeight,
@@ -95,7 +98,7 @@ export class PlotView extends View {
       cursor: { y: false, points: { show: false }, drag: { x: false, y: false }, bind: { dblclick: () => null } },
       scales: { x: { time: false, range: () => [this.fromNs, Math.max(this.toNs, this.fromNs + 1)] } },
       axes: this.#axes(),
-      series: [{}, ...colors.flatMap((stroke) => [edge, edge, { stroke, width: 1.25, points: { size: 4, fill: stroke } }])],
+      series: [{}, ...colors.flatMap((stroke) => [edge, edge, line(stroke)])],
       bands: colors.map((color, i) => ({ series: [3 * i + 1, 3 * i + 2], fill: `${color}40` })),
       hooks: { setCursor: [({ cursor }) => (this.hovered = cursor.idx ?? null)] },
     }, [[]], /** @type {HTMLElement} */ (this.querySelector('.plot-canvas')));

@@ -19,7 +19,8 @@ const plainText = (text) => html`<span class="clip" title=${text}>${formatValue(
 
 /**
  * How each kind draws its value, and what it puts before its name. A kind that is not here shows its text.
- * @type {Record<string, { value: (row: SnapshotRow, worldId: number) => unknown, lead?: (row: SnapshotRow) => unknown }>}
+ * @type {Record<string, { value: (row: SnapshotRow, worldId: number) => unknown,
+ *   lead?: (row: SnapshotRow) => unknown }>}
  */
 const ROW_KINDS = {
   number: { value: (row) => html`<span class="clip" title=${row.text}>${formatNumber(Number(row.value))}</span>` },

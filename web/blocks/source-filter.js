@@ -60,7 +60,8 @@ class SourceFilter extends View {
 
   render() {
     const { label = 'Sources', only, hidden } = this.options;
-    const choice = only.length > 1 ? `${only.length} shown` : only.length ? formatName(only[0]) : `${hidden.length} hidden`;
+    const shown = only.length === 1 ? formatName(only[0]) : `${only.length} shown`;
+    const choice = only.length ? shown : `${hidden.length} hidden`;
     const active = only.length + hidden.length > 0;
     this.classList.toggle('active', active);
     return button({

@@ -18,7 +18,8 @@ import { stateDot } from './marks.js';
  */
 
 /** @param {TileOptions} options */
-export function tile({ name, headline = '', detail = '', state, selected, failing = state === 'error', href, onClick }) {
+export function tile(options) {
+  const { name, headline = '', detail = '', state, selected, failing = state === 'error', href, onClick } = options;
   const classes = `tile ${selected ? 'selected' : ''} ${failing ? 'failing' : ''}`;
   const light = failing ? 'error' : state;
   const content = html`

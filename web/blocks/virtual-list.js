@@ -73,7 +73,9 @@ export class VirtualList extends View {
   #onKey(event) {
     if (event.target !== this || !this.count || event.altKey) return;
     const page = Math.max(Math.floor(this.clientHeight / this.rowHeightPx) - 1, 1);
-    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, Home: -Infinity, End: Infinity }[event.key];
+    /** @type {Record<string, number | undefined>} */
+    const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, Home: -Infinity, End: Infinity };
+    const step = steps[event.key];
     const anchor = this.querySelector('[aria-selected="true"]');
     if (step !== undefined) {
       const from = this.selected < 0 ? Math.floor(this.scrollTop / this.rowHeightPx) - 1 : this.selected;

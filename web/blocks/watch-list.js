@@ -40,10 +40,11 @@ class WatchList extends View {
     const snapshot = this.#snapshots.data?.find((one) => one.world_id === worldId && isSameProvider(one, provider));
     const row = snapshot && keyRows(snapshot.rows).find(({ key }) => key === rowKey)?.row;
     const label = html`<span class="faint">${providerLabel(provider)}</span> ${formatName(rowName)}`;
+    const href = snapshot ? providerHref(snapshot) : nothing;
     const unpin = () => toggleWatch(provider, rowKey, rowName);
     return html`
       <div class="watch" role="listitem">
-        ${index ? html`<span></span>` : html`<a class="clip" href=${snapshot ? providerHref(snapshot) : nothing}>${label}</a>`}
+        ${index ? html`<span></span>` : html`<a class="clip" href=${href}>${label}</a>`}
         <span class="faint clip">${isMerged() ? worldName(worldId) : nothing}</span>
         ${snapshot && row
           ? rowValue(row, worldId, this.#history.of(snapshot.id, rowKey))

@@ -74,7 +74,8 @@ export function pairRows(a, b) {
 }
 
 /** @param {SnapshotRow} row */
-export const rowText = (row) => `${row.name}: ${row.text}${(row.badges ?? []).map(({ text }) => ` [${text}]`).join('')}`;
+export const rowText = ({ name, text, badges = [] }) =>
+  [`${name}: ${text}`, ...badges.map((badge) => `[${badge.text}]`)].join(' ');
 
 /** @param {Snapshot} snapshot */
 export function snapshotText(snapshot) {

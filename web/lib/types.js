@@ -37,7 +37,7 @@
  * @property {string} session_id
  * @property {string} path
  * @property {number} started_unix_ms
- * @property {null | 'clean' | 'crashed' | 'killed'} ended
+ * @property {null | 'clean' | 'crashed' | 'killed' | 'copied' | 'imported'} ended
  * @property {boolean} read_only
  * @property {Record<string, boolean> | null} switches
  */

@@ -173,7 +173,8 @@ class Console extends View {
           </div>
           ${this.#prompt()}
         </div>
-        <ph-variables class="pane" .source=${this.#variables} .variables=${this.#variables.data?.variables}></ph-variables>
+        <ph-variables class="pane" .source=${this.#variables}
+          .variables=${this.#variables.data?.variables}></ph-variables>
       </div>`;
   }
 

@@ -13,9 +13,11 @@ const ENDINGS = {
 function connectionBanner() {
   const { state, refusal } = connection.value;
   if (refusal) return banner('error', `${refusal} Trying again.`);
-  if (state === 'closed') return banner('error', html`<b>Disconnected.</b> This tab reconnects when the game runs again.`);
-  if (state !== 'silent') return null;
-  return banner('warning', html`<b>The game does not answer.</b> Its process may be stopped in a debugger.`);
+  if (state === 'silent') {
+    return banner('warning', html`<b>The game does not answer.</b> Its process may be stopped in a debugger.`);
+  }
+  if (state !== 'closed') return null;
+  return banner('error', html`<b>Disconnected.</b> This tab reconnects when the game runs again.`);
 }
 
 class Health extends View {
@@ -29,13 +31,15 @@ class Health extends View {
     return [
       hung.length > 0 && banner('warning', html`
         <b>The game is not ticking:</b> ${hung.map((world) => formatName(world.name)).join(', ')}
-        <span aria-hidden="true">(${silentSeconds} s)</span>. History still answers, and Live shows the last stored state.`),
+        <span aria-hidden="true">(${silentSeconds} s)</span>.
+        History still answers, and Live shows the last stored state.`),
       dropped > 0 && banner('warning', html`
         <b>${plural(dropped, 'record')} dropped:</b> the journal was full. Raise <code>journal_bytes</code>, or set
         <code>when_full</code> to <code>PH_WAIT</code>.`),
-      spans_refused > 0 && banner('warning', html`<b>${plural(spans_refused, 'span')} refused:</b> too many were open.`),
+      spans_refused > 0 && banner('warning',
+        html`<b>${plural(spans_refused, 'span')} refused:</b> too many were open.`),
       ...problems.map((problem) => banner('error', problem.message)),
-      ended && ended !== 'clean' && banner('warning', ENDINGS[ended]),
+      (ended === 'crashed' || ended === 'killed') && banner('warning', ENDINGS[ended]),
       off.length > 0 && banner('info', `Switched off, and not being recorded: ${off.join(', ')}.`),
     ].filter(Boolean);
   }

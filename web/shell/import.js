@@ -8,7 +8,12 @@ import { selectWorlds } from '../state/selection.js';
 import { worldById, worlds } from '../state/session.js';
 import { pauseView, setCursor } from '../state/time.js';
 
-/** @typedef {{ worlds: World[], imported: Record<string, number>, skipped: { reason: string, count: number }[] }} Import */
+/**
+ * @typedef {object} Import
+ * @property {World[]} worlds
+ * @property {Record<string, number>} imported
+ * @property {{ reason: string, count: number }[]} skipped
+ */
 
 export const isDraggingFiles = new Signal(false);
 export const isImporting = new Signal(false);

@@ -1,5 +1,6 @@
 // What a plugin page is given. Games are written against these names: see docs/plugin-pages.md.
 /** @import { Params } from '../lib/api.js' */
+/** @import { Snapshot, Timeline } from '../lib/types.js' */
 /** @import { QueryOptions } from '../state/query.js' */
 /** @import { PluginView } from './plugins.js' */
 import { apiUrl, get, getAll, post } from '../lib/api.js';
@@ -14,6 +15,8 @@ import { cursorNs, isViewPaused, momentNs, nowNs, peekNowNs, setCursor } from '.
 
 /** @typedef {{ text?: string, warnings?: number, errors?: number }} Badge */
 /** @typedef {QueryOptions & { background?: boolean, onData?: (data: any) => unknown }} PluginQueryOptions */
+/** @typedef {ReturnType<typeof createPageContext>} PageContext */
+/** @typedef {{ fromNs: number, toNs: number, spans: Timeline['spans'] }} RecentSpans */
 
 const LINKS = { object: objectHref, event: eventHref, source: sourceHref, provider: providerHref };
 
@@ -40,14 +43,15 @@ function createQueries(view) {
     query: (path, readParams = () => ({}), options) => keepFresh(
       () => readParams() && { world: selectedWorldIds(), ...readParams() }, (params) => get(path, params), options),
 
-    /** @type {(readFilter?: () => Params, options?: PluginQueryOptions) => Query<any, any>} */
+    /** @type {(readFilter?: () => Params, options?: PluginQueryOptions) => Query<any, Snapshot[]>} */
     snapshots: (readFilter = () => ({}), options) => keepFresh(() => {
       const { world, ...filter } = readFilter();
       const ids = [world ?? []].flat();
-      return { ...filter, ...snapshotScope(ids.length ? worlds.value.filter(({ id }) => ids.includes(id)) : undefined) };
+      const asked = ids.length ? worlds.value.filter(({ id }) => ids.includes(id)) : selectedWorlds();
+      return { ...filter, ...snapshotScope(asked) };
     }, getSnapshots, { poll: true, ...options }),
 
-    /** @type {(seconds: number, readFilter?: () => Params, options?: PluginQueryOptions) => Query<any, any>} */
+    /** @type {(seconds: number, filter?: () => Params, options?: PluginQueryOptions) => Query<any, RecentSpans>} */
     spans: (seconds, readFilter = () => ({}), options) => keepFresh(
       () => ({ filter: { world: selectedWorldIds(), ...readFilter() }, moment: momentNs() }),
       async ({ filter, moment }) => {

@@ -73,9 +73,9 @@ class Scrubber extends View {
     };
     return html`
       <input type="range" aria-label="Time cursor" aria-valuetext=${cursorNs() === null ? 'Now' : formatTime(timeNs)}
-        max=${SLIDER_STEPS} .value=${live(String(Math.round(share * SLIDER_STEPS)))} .style=${`--share:${percent(share)}`}
-        @input=${scrub} @pointerdown=${() => (this.#heldEndNs = endNs)} @pointerup=${() => (this.#heldEndNs = null)}
-        @blur=${() => (this.#heldEndNs = null)}>
+        max=${SLIDER_STEPS} .value=${live(String(Math.round(share * SLIDER_STEPS)))} @input=${scrub}
+        .style=${`--share:${percent(share)}`} @pointerdown=${() => (this.#heldEndNs = endNs)}
+        @pointerup=${() => (this.#heldEndNs = null)} @blur=${() => (this.#heldEndNs = null)}>
       <span class="clock">${formatTime(timeNs)}</span>
       <span class="frame faint">${frame === undefined ? nothing : `frame ${frame}`}</span>`;
   }

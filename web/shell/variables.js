@@ -23,8 +23,8 @@ function numberControl({ name, type, value, min, max }, set) {
     <input type="range" aria-label="${name} slider" min=${min} max=${max} ?disabled=${!canAct()} @input=${send}
       step=${type === 'int' ? 1 : 10 ** Math.floor(Math.log10((max - min) / SLIDER_STEPS || 1))} .value=${live(text)}>`;
   return html`${slider}
-    <input type="number" aria-label=${name} min=${min ?? nothing} max=${max ?? nothing} step=${type === 'int' ? 1 : 'any'}
-      .value=${text} ?disabled=${!canAct()} @change=${send}>`;
+    <input type="number" aria-label=${name} min=${min ?? nothing} max=${max ?? nothing}
+      step=${type === 'int' ? 1 : 'any'} .value=${text} ?disabled=${!canAct()} @change=${send}>`;
 }
 
 /** @type {Record<Variable['type'], Control>} */
@@ -108,7 +108,8 @@ class Variables extends View {
       </div>
       <div class="scroll">
         ${repeat(shown, (variable) => variable.name, (variable) => this.#row(variable))}
-        ${this.variables?.length === 0 ? emptyHint('No variables', 'A game adds one with', 'ph_var_add(&desc)') : nothing}
+        ${this.variables?.length === 0
+          ? emptyHint('No variables', 'A game adds one with', 'ph_var_add(&desc)') : nothing}
       </div>`;
   }
 }

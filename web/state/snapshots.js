@@ -8,6 +8,10 @@ import { selectedWorlds } from './selection.js';
 import { worlds } from './session.js';
 import { momentNs } from './time.js';
 
+/** A state gathered this recently will do, so that several viewers share one gather. */
+const SHARED_GATHER_MS = 100;
+const MAX_PROBLEM_SNAPSHOTS = 100;
+
 /** @typedef {{ world: number[], at: number | 'latest' | null }} SnapshotScope */
 
 /**
@@ -30,7 +34,8 @@ export function snapshotScope(asked = selectedWorlds()) {
  */
 async function getGathered(path, params) {
   try {
-    return await getAll(path, params);
+    const gathers = params.at === null;
+    return await getAll(path, { ...params, max_age_ms: gathers ? SHARED_GATHER_MS : null });
   } catch (error) {
     if (!(error instanceof ApiError && error.code === 'not_ticking')) throw error;
     return getAll(path, { ...params, at: 'latest', gather: null });
@@ -62,8 +67,6 @@ export async function findProviders(key, scope) {
     return inWorld.findLast((provider) => provider.object === key.object) ?? inWorld.at(-1) ?? [];
   });
 }
-
-const MAX_PROBLEM_SNAPSHOTS = 100;
 
 /**
  * Every provider that has a problem, and the rows of the worst of them. This looks at all providers.

@@ -7,12 +7,13 @@ import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { PATIENCE_MS } from '../../support/wait.js';
 
-const BROWSER_NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+const BROWSER_NAMES = ['chromium', 'google-chrome'];
+const GAME_GONE = /net::ERR_|WebSocket connection/;
 
+/** The one in PORTHOLE_CHROMIUM or on the PATH, or else the one that Playwright has fetched. */
 export function launchBrowser() {
   const onPath = BROWSER_NAMES.flatMap((name) => process.env.PATH.split(delimiter).map((dir) => join(dir, name)));
   const executablePath = process.env.PORTHOLE_CHROMIUM ?? onPath.find((path) => existsSync(path));
-  assert.ok(executablePath, 'Chromium is not on the PATH; install it, or name it in PORTHOLE_CHROMIUM');
   return chromium.launch({ executablePath });
 }
 
@@ -23,7 +24,8 @@ async function checkAccessibility(page) {
     await page.emulateMedia({ colorScheme });
     await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
     const findings = await page.evaluate(async (onlyColors) => {
-      const options = { resultTypes: ['violations'], preload: false, ...(onlyColors && { runOnly: ['color-contrast'] }) };
+      const rules = onlyColors && { runOnly: ['color-contrast'] };
+      const options = { resultTypes: ['violations'], preload: false, ...rules };
       const { violations } = await window.axe.run(document, options);
       return violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
         .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
@@ -50,17 +52,20 @@ export function useDashboard() {
     context.setDefaultTimeout(Number(process.env.PORTHOLE_PATIENCE_MS ?? PATIENCE_MS));
     const page = await context.newPage();
     const errors = [];
-    page.on('console', (message) => message.type() === 'error' && errors.push(`${message.text()} ${message.location().url}`));
+    page.on('console', (message) => {
+      if (message.type() === 'error') errors.push(`${message.text()} ${message.location().url}`);
+    });
     page.on('pageerror', (error) => errors.push(error.stack ?? error.message));
     page.on('dialog', (dialog) => errors.push(`A dialog opened: ${dialog.message()}`) && dialog.dismiss());
 
     /** Writes a picture only where PORTHOLE_SCREENSHOTS names a folder. */
     const screenshot = async (name) => {
-      if (process.env.PORTHOLE_SCREENSHOTS) await page.screenshot({ path: join(process.env.PORTHOLE_SCREENSHOTS, `${name}.png`) });
+      const folder = process.env.PORTHOLE_SCREENSHOTS;
+      if (folder) await page.screenshot({ path: join(folder, `${name}.png`) });
     };
     t.after(async () => {
       // A game that the test stops first makes the tab's requests fail, which is no fault of the page.
-      const unexpected = errors.filter((text) => !expectErrors?.test(text) && !/net::ERR_|WebSocket connection/.test(text));
+      const unexpected = errors.filter((text) => !expectErrors?.test(text) && !GAME_GONE.test(text));
       await screenshot(`end of ${t.name.replace(/\W+/g, ' ').slice(0, 80)}`);
       await context.close();
       assert.deepEqual(unexpected, [], 'errors in the console');

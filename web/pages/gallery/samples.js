@@ -1,4 +1,5 @@
 // The gallery's samples: a call, and what it draws.
+/** @import { Bar } from '../../blocks/lanes.js' */
 /** @import { NameFilter } from '../../blocks/source-filter.js' */
 import { ICONS } from '../../blocks/icon.js';
 import { SECOND_NS } from '../../lib/format.js';
@@ -27,8 +28,9 @@ const filter = new Signal(/** @type {NameFilter} */ ({ only: [], hidden: [] }));
  */
 const setter = (signal) => (/** @type {T} */ value) => (signal.value = value);
 
-/** @type {(text: string, begin: number, end: number | null, severity?: 'error') => import('../../blocks/lanes.js').Bar} */
-const bar = (text, begin, end, severity) => ({ text, begin_ns: begin * SECOND_NS, end_ns: end && end * SECOND_NS, severity });
+/** @type {(text: string, begin: number, end: number | null, severity?: 'error') => Bar} */
+const bar = (text, begin, end, severity) =>
+  ({ text, begin_ns: begin * SECOND_NS, end_ns: end && end * SECOND_NS, severity });
 
 const place = () => ({ world_id: mainWorld()?.id ?? 0, object: '1', object_name: 'Object 1' });
 
@@ -43,7 +45,8 @@ const MARKS = [
   ['meter(fraction, severity)', () => [ph.meter(0.7), ph.meter(0.15, 'warning')]],
   ['sparkline(values)', () => ph.sparkline([3, 4, 2, 6, 5, 9, 7, 8])],
   ['avatar(name, id)', () => ['Blue 1', 'Red 5', 'Host'].map((name) => ph.avatar(name))],
-  ['icon(name)', () => Object.keys(ICONS).map((name) => html`<span class="mark" title=${name}>${ph.icon(name)}</span>`)],
+  ['icon(name)', () =>
+    Object.keys(ICONS).map((name) => html`<span class="mark" title=${name}>${ph.icon(name)}</span>`)],
 ];
 
 /** @type {Sample[]} */
@@ -90,8 +93,11 @@ const DATA = [
     { name: 'Lobby', headline: '6 of 8', detail: 'Waiting for players', state: 'ok' },
     { name: 'Matchmaking', headline: 'Searching', detail: '12 s so far', state: 'busy' },
     { name: 'Store', headline: 'Offline', detail: 'Timed out', state: 'error' },
-  ]).map((summary) => ph.tile(
-    { ...summary, selected: selectedTile.value === summary.name, onClick: () => (selectedTile.value = summary.name) }))],
+  ]).map((summary) => ph.tile({
+    ...summary,
+    selected: selectedTile.value === summary.name,
+    onClick: () => (selectedTile.value = summary.name),
+  }))],
   ['personCard({ name, id, state, roles })', () =>
     ph.personCard({ name: 'Blue 1', id: GUID, state: 'ok', roles: ['Leader', 'Player'] })],
   ['shareBar([{ label, weight }])', () =>

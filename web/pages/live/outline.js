@@ -12,7 +12,7 @@ import { providerLabel } from '../../lib/snapshots.js';
  */
 export const sortProviders = (providers) => providers
   .map((provider) => ({ provider, label: providerLabel(provider) }))
-  .sort((a, b) => (a.provider.category === b.provider.category ? 0 : compareNames(a.provider.category, b.provider.category))
+  .sort((a, b) => compareNames(a.provider.category, b.provider.category)
     || compareNames(a.label, b.label) || a.provider.world_id - b.provider.world_id)
   .map(({ provider }) => provider);
 

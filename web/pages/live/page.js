@@ -156,7 +156,8 @@ export default class LivePage extends View {
     if (!omitted && problems.length <= MAX_PROBLEM_ROWS) return problemStrip(problems);
     const text = `${plural(snapshots.length + omitted, 'provider')} with problems: list them all`;
     const href = pageHref('live', { problems: true });
-    return problemStrip([{ severity: 'warning', where: 'Too many to show', text, href }, ...problems.slice(0, MAX_PROBLEM_ROWS)]);
+    const first = problems.slice(0, MAX_PROBLEM_ROWS);
+    return problemStrip([{ severity: 'warning', where: 'Too many to show', text, href }, ...first]);
   }
 
   #whyEmpty() {

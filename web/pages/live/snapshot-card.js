@@ -95,7 +95,8 @@ const summaryLine = (snapshot) => (snapshot?.summary ? html`
 /** @param {Card} card */
 function drawHeader({ snapshot, alone, other }) {
   const { time_ns, frame, object_class } = snapshot;
-  const asOf = time_ns !== null && momentNs() !== null && `as of ${formatTime(time_ns)}${alone ? `, frame ${frame}` : ''}`;
+  const asOf = time_ns !== null && momentNs() !== null
+    && `as of ${formatTime(time_ns)}${alone ? `, frame ${frame}` : ''}`;
   const facts = [formatName(snapshot.category), alone && object_class,
     isMerged() && !other && worldName(snapshot.world_id), asOf];
   const items = [

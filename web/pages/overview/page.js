@@ -61,14 +61,17 @@ export default class OverviewPage extends View {
     };
     return panel({ title: 'Latest problems', flush: true }, items?.length === 0
       ? emptyHint('No warnings, errors or failed reports')
-      : html`<div @pointerenter=${() => hold(items)} @pointerleave=${() => hold(undefined)}>${items?.map(latestProblem)}</div>`);
+      : html`
+        <div @pointerenter=${() => hold(items)} @pointerleave=${() => hold(undefined)}>
+          ${items?.map(latestProblem)}
+        </div>`);
   }
 
   #statePanel() {
     const { providers, snapshots } = this.#state.data ?? {};
     const problems = snapshotProblems(snapshots ?? []);
-    const actions = html`${problemCounts(sumCounts(providers ?? []))}
-      ${problems.length > MAX_PROBLEM_ROWS ? html`<a class="link" href=${pageHref('live', { problems: true })}>All</a>` : ''}`;
+    const all = html`<a class="link" href=${pageHref('live', { problems: true })}>Show all</a>`;
+    const actions = [problemCounts(sumCounts(providers ?? [])), problems.length > MAX_PROBLEM_ROWS ? all : nothing];
     return panel({ title: 'Providers with problems', actions, flush: true }, providers?.length === 0
       ? emptyHint('No provider has a problem row')
       : problems.slice(0, MAX_PROBLEM_ROWS).map(problemRow));

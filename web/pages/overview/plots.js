@@ -8,7 +8,7 @@ import '../../blocks/plot.js';
 import { View } from '../../blocks/view.js';
 import { get } from '../../lib/api.js';
 import { compareNames, toggled } from '../../lib/collections.js';
-import { colorAt } from '../../lib/colors.js';
+import { SERIES_COUNT, colorAt } from '../../lib/colors.js';
 import { formatName, formatNumber } from '../../lib/format.js';
 import { preference } from '../../state/preferences.js';
 import { Query, query } from '../../state/query.js';
@@ -57,7 +57,7 @@ class OverviewPlots extends View {
   #plot(name, { plots, from, to }) {
     const series = plots.filter((plot) => plot.name === name).map((plot) => {
       const index = Math.max(selectedWorldIds().indexOf(plot.world_id), 0);
-      return { ...plot, label: worldName(plot.world_id), index, colorToken: `--series-${index % 10}` };
+      return { ...plot, label: worldName(plot.world_id), index, colorToken: `--series-${index % SERIES_COUNT}` };
     });
     return html`
       <div class="overview-plot" role="group" aria-label=${formatName(name)}>
@@ -84,7 +84,9 @@ class OverviewPlots extends View {
     return panel({ title: 'Plots', actions, flush: true }, html`
       ${queryError(this.#list, this.#plots)}
       ${data && repeat(names, (name) => name, (name) => this.#plot(name, data))}
-      ${data && !names.length ? emptyHint('No frames yet', 'Frame time is plotted once a world calls', 'ph_tick(world);') : ''}`);
+      ${data && !names.length
+        ? emptyHint('No frames to plot', 'Frame time is plotted while a world calls', 'ph_tick(world);')
+        : nothing}`);
   }
 }
 customElements.define('ph-overview-plots', OverviewPlots);

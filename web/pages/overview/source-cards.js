@@ -58,7 +58,9 @@ class SourceCards extends View {
         ${this.#cards.data?.map(({ source, counts, activity: values }) => html`
           <a class="source-card" href=${sourceHref(source)}>
             <span class="card-line">${sourceChip(source)}<span class="spacer"></span>${problemCounts(counts)}</span>
-            <span class="card-figure"><b>${formatCount(counts.count)}</b> <span class="faint">in the last minute</span></span>
+            <span class="card-figure">
+              <b>${formatCount(counts.count)}</b> <span class="faint">in the last minute</span>
+            </span>
             ${sparkline(values, { color: colorOf(source), fromZero: true })}
           </a>`) ?? nothing}
       </nav>`;

@@ -14,7 +14,8 @@ import { reportClock, reportUnixMs } from './report.js';
 /** @param {string[]} keys */
 async function loadComparison([a, b]) {
   const comparison = await get('/reports/compare', { a, b });
-  return reportUnixMs(comparison.a) <= reportUnixMs(comparison.b) ? comparison : get('/reports/compare', { a: b, b: a });
+  const isInOrder = reportUnixMs(comparison.a) <= reportUnixMs(comparison.b);
+  return isInOrder ? comparison : get('/reports/compare', { a: b, b: a });
 }
 
 /** @param {number | null} durationNs */

@@ -30,7 +30,8 @@ const SOURCE_SAMPLE = 2000;
 const listWidthPx = preference('reports-list-width', 420);
 
 const showsFiles = () => param('files') !== null;
-const place = () => (showsFiles() ? { files: true } : { files: false, world: selectedWorldIds(), to: pausedAtNs.value });
+const place = () =>
+  (showsFiles() ? { files: true } : { files: false, world: selectedWorldIds(), to: pausedAtNs.value });
 
 /**
  * Newest first.
@@ -135,9 +136,8 @@ export default class ReportsPage extends View {
     /** @param {CustomEvent} picked */
     const pick = ({ detail: { index, event } }) => {
       const key = reportKey(reports[index]);
-      if (event.ctrlKey || event.metaKey || event.shiftKey) setParams(
-        param('report') === null || param('report') === key ? { report: key, against: null } : { against: key });
-      else setParams({ report: key, against: null }, { replace: event instanceof KeyboardEvent });
+      const adds = (event.ctrlKey || event.metaKey || event.shiftKey) && (param('report') ?? key) !== key;
+      setParams(adds ? { against: key } : { report: key, against: null }, { replace: event instanceof KeyboardEvent });
     };
     /** @param {CustomEvent} range */
     const loadMore = ({ detail: { last } }) => {

@@ -9,7 +9,7 @@ import { chip, resultBadge, severityIcon, sourceChip } from '../../blocks/marks.
 import { objectActions } from '../../blocks/object-actions.js';
 import { View } from '../../blocks/view.js';
 import { toggled } from '../../lib/collections.js';
-import { formatDuration, formatName, formatObject, formatTime, percent, plural } from '../../lib/format.js';
+import { formatDuration, formatName, formatObject, formatTime, percent } from '../../lib/format.js';
 import { copyText } from '../../state/notices.js';
 import { Query } from '../../state/query.js';
 import { setCursor } from '../../state/time.js';
@@ -25,7 +25,8 @@ import { visibleNodes } from './tree.js';
 function ownerLine({ path, world_id, time_ns = 0 }, { object, object_name }, offsetNs) {
   if (object === null) return nothing;
   const place = { world_id, object, object_name };
-  return html`<b title=${object}>${formatObject(place)}</b>${path ? '' : objectActions(place, { timeNs: time_ns + offsetNs })}`;
+  const actions = path ? nothing : objectActions(place, { timeNs: time_ns + offsetNs });
+  return html`<b title=${object}>${formatObject(place)}</b>${actions}`;
 }
 
 /** @param {FullReport} report */
@@ -40,7 +41,7 @@ function heading(report) {
       </div>
       ${wrapRow(
         sourceChip(report.source), chip(formatName(report.type)),
-        html`<span class="muted">${[report.world, reportClock(report), formatDuration(report.duration_ns)].join(' · ')}</span>`,
+        html`<span class="muted">${report.world} · ${reportClock(report)} · ${formatDuration(report.duration_ns)}</span>`,
         path || time_ns === undefined ? html`<span class="faint">${path}</span>` : html`
           <button type="button" class="link" title="Move the time cursor here" @click=${() => setCursor(time_ns)}>
             ${formatTime(time_ns)}
@@ -51,7 +52,7 @@ function heading(report) {
           ${keyValueTree(new Map(report.metadata.map(({ key, value }) => [key, value])))}
         </div>` : nothing}
     </div>
-    ${report.dropped ? banner('warning', `${plural(Number(report.dropped), 'record')} of this report did not fit.`) : ''}`;
+    ${report.dropped ? banner('warning', 'Part of this report did not fit, and was dropped.') : nothing}`;
 }
 
 class ReportView extends View {
@@ -67,6 +68,11 @@ class ReportView extends View {
     this.selected = -1;
   }
 
+  /** @param {number} index */
+  #fold(index) {
+    this.folded = toggled(this.folded, index);
+  }
+
   /**
    * @param {FullReport} report
    * @param {number} index
@@ -74,7 +80,7 @@ class ReportView extends View {
   #row({ nodes, duration_ns: totalNs }, index) {
     const node = nodes[index];
     const hasChildren = nodes[index + 1]?.depth > node.depth;
-    const fold = () => (this.folded = toggled(this.folded, index));
+    const fold = () => this.#fold(index);
     const bar = `left:${percent(node.offset_ns / totalNs)};width:${percent((node.duration_ns ?? 0) / totalNs)}`;
     return html`
       <span class="step ${node.kind}" .style=${`--depth:${node.depth}`}>
@@ -115,8 +121,7 @@ class ReportView extends View {
       <ph-virtual-list label="Steps" .count=${visible.length} .selected=${visible.indexOf(this.selected)}
         .renderRow=${(/** @type {number} */ row) => this.#row(report, visible[row])}
         @pick=${(/** @type {CustomEvent} */ event) => (this.selected = visible[event.detail.index])}
-        @activate=${(/** @type {CustomEvent} */ event) => (this.folded = toggled(this.folded, visible[event.detail.index]))}
-      ></ph-virtual-list>
+        @activate=${(/** @type {CustomEvent} */ event) => this.#fold(visible[event.detail.index])}></ph-virtual-list>
       ${this.#selection(report)}`;
   }
 }

@@ -1,15 +1,17 @@
 // A plugin page for the online services: their summaries, the people they know, and their requests.
+/** @import { Snapshot } from '../../../../web/lib/types.js' */
+/** @import { PageContext, RecentSpans } from '../../../../web/shell/plugin-context.js' */
 import {
   chip, emptyHint, groupBy, html, lanes, panel, personCard, problemStrip, queryError, sectionHeader, snapshotProblems,
   tile, wrapRow,
 } from '/porthole.js';
 
 const REQUEST_SECONDS = 20;
-const STATES_WORST_FIRST = ['error', 'warning', 'busy', 'ok', 'off'];
+const STATES_WORST_FIRST = /** @type {const} */ (['error', 'warning', 'busy', 'ok', 'off']);
 
 /**
  * One card for each person, however many services and worlds list them.
- * @param {any[]} snapshots
+ * @param {Snapshot[]} snapshots
  */
 function people(snapshots) {
   const sightings = snapshots.flatMap((snapshot) =>
@@ -18,12 +20,12 @@ function people(snapshots) {
     id,
     name: rows[0].name,
     state: STATES_WORST_FIRST.find((state) => rows.some((row) => row.state === state)),
-    roles: [...new Set(rows.flatMap((row) => row.roles))],
+    roles: [...new Set(rows.flatMap((row) => row.roles ?? []))],
     detail: [...new Set(rows.map((row) => row.service))].join(', '),
   }));
 }
 
-/** @param {any} page */
+/** @param {PageContext} page */
 export default function online(page) {
   // Requests are made by clients, so a server on its own is shown together with them.
   const shownWorlds = () => (page.worlds.some(({ role }) => role === 'client')
@@ -35,26 +37,29 @@ export default function online(page) {
   const requests = page.spans(REQUEST_SECONDS, () => ({ world: world(), source: 'Online' }), {
     background: true,
     everyMs: 500,
+    /** @param {RecentSpans} recent */
     onData: ({ spans }) => page.setBadge({ errors: spans.filter((span) => span.severity === 'error').length }),
   });
 
-  /** @param {any[]} snapshots of one world */
+  /** @param {Snapshot[]} snapshots of one world */
   function tiles(snapshots) {
-    const summarised = snapshots.filter((snapshot) => snapshot.summary);
+    const summaries = snapshots.flatMap((snapshot) => (
+      snapshot.summary ? { ...snapshot.summary, href: page.links.provider(snapshot) } : []));
     return html`
       ${sectionHeader(snapshots[0].world)}
       ${wrapRow(
-        summarised.filter(({ summary }) => summary.active)
-          .map((snapshot) => tile({ ...snapshot.summary, href: page.links.provider(snapshot) })),
-        summarised.filter(({ summary }) => !summary.active).map(({ summary }) => chip(summary.name, 'off')))}`;
+        summaries.filter(({ active }) => active).map(tile),
+        summaries.filter(({ active }) => !active).map(({ name }) => chip(name, 'off')))}`;
   }
 
-  function waterfall() {
-    const { spans, fromNs, toNs } = requests.data;
+  /** @param {RecentSpans} recent */
+  function waterfall({ spans, fromNs, toNs }) {
     if (!spans.length) return emptyHint(`No requests in the last ${REQUEST_SECONDS} seconds`);
+    /** @param {number} id */
     const nameOf = (id) => page.allWorlds.find((one) => one.id === id)?.name;
     const byService = groupBy(spans, (span) => `${nameOf(span.world_id)} / ${span.category}`);
-    const rows = [...byService].map(([label, bars]) => ({ label, bars })).sort((a, b) => a.label.localeCompare(b.label));
+    const rows = [...byService].map(([label, bars]) => ({ label, bars }))
+      .sort((a, b) => a.label.localeCompare(b.label));
     return lanes({ lanes: rows, fromNs, toNs, onPickBar: page.showEvent });
   }
 
@@ -66,6 +71,6 @@ export default function online(page) {
       ${problemStrip(snapshotProblems(services.data))}
       ${panel('Services', [...groupBy(services.data, (snapshot) => snapshot.world_id).values()].map(tiles))}
       ${panel('People', wrapRow(people(services.data)))}
-      ${panel('Requests', requests.data && waterfall())}`;
+      ${panel('Requests', requests.data && waterfall(requests.data))}`;
   };
 }
