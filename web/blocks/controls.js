@@ -32,6 +32,12 @@ export const toggle = (options) => button({ ...options, onClick: () => options.o
 
 export const separator = () => html`<span class="separator" role="separator" aria-orientation="vertical"></span>`;
 
+/**
+ * Buttons that keep only their icons in a narrow window.
+ * @param {unknown[]} buttons
+ */
+export const compact = (...buttons) => html`<span class="compact">${buttons}</span>`;
+
 /** Pushes what follows to the far end of a toolbar. */
 export const spacer = () => html`<span class="spacer"></span>`;
 

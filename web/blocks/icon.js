@@ -54,6 +54,7 @@ export const ICONS = {
   console: 'M2.5 4l4 4-4 4M8.5 12.5h5',
   sliders: 'M2 4.5h12M2 11.5h12M5.5 2.5v4M10.5 9.5v4',
   plot: 'M2 2.5v11h12M4.5 10.5l3-4 2.5 2 3.5-4.5',
+  breakpoint: 'M5.5 2h5L14 5.5v5L10.5 14h-5L2 10.5v-5zM8 5v3.6M8 11v.1',
   stop: 'M4 4h8v8H4z',
 };
 

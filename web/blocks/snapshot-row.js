@@ -7,7 +7,7 @@ import { formatName, formatNumber, formatValue } from '../lib/format.js';
 import { providerLabel } from '../lib/snapshots.js';
 import { GLOW_MS } from '../lib/value-history.js';
 import { providerHref } from '../state/links.js';
-import { isMerged } from '../state/selection.js';
+import { isMerged, mainWorld } from '../state/selection.js';
 import { worldName } from '../state/session.js';
 import { icon } from './icon.js';
 import { chip, meter, severityIcon, sparkline, stateDot } from './marks.js';
@@ -67,6 +67,7 @@ export function rowValue(row, worldId, history) {
  * @returns {Problem[]}
  */
 export function snapshotProblems(snapshots) {
+  const namesWorlds = isMerged() || snapshots.some((snapshot) => snapshot.world_id !== mainWorld()?.id);
   return snapshots.flatMap((snapshot) => {
     const { rows, summary } = snapshot;
     const found = rows.filter((row) => row.severity !== 'info')
@@ -75,7 +76,7 @@ export function snapshotProblems(snapshots) {
       found.push({ severity: summary.state, text: summary.headline });
     }
     const where = `${formatName(snapshot.category)} / ${providerLabel(snapshot)}`;
-    const trailing = isMerged() && worldName(snapshot.world_id);
+    const trailing = namesWorlds && worldName(snapshot.world_id);
     return found.map((problem) => ({ ...problem, where, trailing, href: providerHref(snapshot) }));
   }).sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
 }

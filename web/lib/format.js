@@ -7,7 +7,7 @@ export const MILLISECOND_NS = 1e6;
 /** @type {[string, number][]} */
 const DURATION_UNITS = [['ns', 1], ['µs', 1e3], ['ms', 1e6], ['s', 1e9]];
 const GUID = /\{?\b([0-9a-f]{8})(?:(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24})\b\}?/gi;
-const ENUM_VALUE = /^(?:[A-Za-z_]\w*::)+(\w+)$/;
+const ENUM_VALUE = /^(?:[A-Za-z_]\w*::)+([A-Za-z_]\w*)$/;
 const grouped = new Intl.NumberFormat('en-US');
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
 

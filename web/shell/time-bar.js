@@ -1,7 +1,7 @@
 // The bottom bar: the console's button, the time cursor, and the game's own time control.
 /** @import { TimeControl, World } from '../lib/types.js' */
 import { html, live, nothing } from '/vendor/lit.js';
-import { button, separator, toggle } from '../blocks/controls.js';
+import { button, compact, separator, toggle } from '../blocks/controls.js';
 import { openMenu } from '../blocks/menu.js';
 import { View, inputValue } from '../blocks/view.js';
 import { post } from '../lib/api.js';
@@ -37,13 +37,13 @@ function gameTimeControls(world, { paused, scale, pause_on_error }) {
       })}
       ${button({ label: 'Step', icon: 'next', title: 'Run one frame of the game', onClick: () => send({ step: 1 }) })}
       ${button({ label: `${formatNumber(scale, 3)}×`, title: 'Time scale', menu: true, onClick: chooseScale })}
-      ${toggle({
-        label: 'Pause on the next error',
-        icon: 'error',
-        iconOnly: true,
+      ${compact(toggle({
+        label: 'Pause on error',
+        icon: 'breakpoint',
+        title: 'Pause the game on the next error',
         pressed: pause_on_error,
         onChange: (on) => send({ pause_on_error: on }),
-      })}
+      }))}
     </span>`;
 }
 

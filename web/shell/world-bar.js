@@ -2,7 +2,7 @@
 /** @import { MenuItem } from '../blocks/menu.js' */
 /** @import { World } from '../lib/types.js' */
 import { html, nothing } from '/vendor/lit.js';
-import { button, filterChip, separator, spacer, toggle } from '../blocks/controls.js';
+import { button, compact, filterChip, separator, spacer, toggle } from '../blocks/controls.js';
 import { icon } from '../blocks/icon.js';
 import { chip, stateDot } from '../blocks/marks.js';
 import { openMenu } from '../blocks/menu.js';
@@ -73,9 +73,8 @@ function worldChoice() {
   if (!main) return html`<span class="faint">No world yet</span>`;
   const hiddenCount = merged.length - MAX_MERGED_CHIPS;
   return html`
-    <button type="button" class="button world-button" aria-haspopup="true" aria-label="World: ${worldName(main.id)}"
-      @click=${chooseWorld}>
-      ${worldMark(main)}<b class="clip">${worldName(main.id)}</b>
+    <button type="button" class="button world-button" aria-haspopup="true" @click=${chooseWorld}>
+      <span class="visually-hidden">World:</span>${worldMark(main)}<b class="clip">${worldName(main.id)}</b>
       <span class="faint">${ROLE_LABELS[main.role]}${main.state === 'running' ? '' : `, ${main.state}`}</span>
       ${icon('down')}
     </button>
@@ -87,13 +86,13 @@ function worldChoice() {
 }
 
 const viewControls = () => [
-  toggle({
+  compact(toggle({
     label: 'Follow',
     icon: 'follow',
-    title: 'Select the server of each new run',
+    title: 'Follow: select the server of each new run',
     pressed: follow.value,
     onChange: (on) => (follow.value = on),
-  }),
+  })),
   spacer(),
   toggle({
     label: 'Pause view',
@@ -109,33 +108,31 @@ const gameControls = (disabled = !canAct()) => [
     ${button({ label: 'Mark', icon: 'marker', title: 'Mark this moment (M)', disabled, onClick: () => mark() })}
     ${button({ label: 'Mark with text', icon: 'down', iconOnly: true, menu: true, disabled, onClick: markWithText })}
   </span>`,
-  button({
+  compact(button({
     label: 'Recording',
     icon: 'record',
     title: 'Choose what is recorded',
     menu: true,
     disabled,
     onClick: (event) => openPopover(event, 'Recording', () => html`<ph-recording></ph-recording>`),
-  }),
+  })),
 ];
 
-const fileControls = (disabled = connection.value.state !== 'open') => html`
-  <span class="file-controls">
-    ${button({
-      label: isImporting.value ? 'Importing…' : 'Import',
-      icon: 'upload',
-      title: 'Import a file as read-only worlds, or drop it anywhere',
-      disabled: disabled || isImporting.value,
-      onClick: pickFilesToImport,
-    })}
-    ${button({
-      label: 'Download',
-      icon: 'download',
-      title: 'Download the session file',
-      disabled,
-      onClick: () => download(apiUrl('/session.db')),
-    })}
-  </span>`;
+const fileControls = (disabled = connection.value.state !== 'open') => compact(
+  button({
+    label: isImporting.value ? 'Importing…' : 'Import',
+    icon: 'upload',
+    title: 'Import a file as read-only worlds, or drop it anywhere',
+    disabled: disabled || isImporting.value,
+    onClick: pickFilesToImport,
+  }),
+  button({
+    label: 'Download',
+    icon: 'download',
+    title: 'Download the session file',
+    disabled,
+    onClick: () => download(apiUrl('/session.db')),
+  }));
 
 class WorldBar extends View {
   render() {

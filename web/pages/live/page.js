@@ -28,6 +28,8 @@ import { comparedWorld } from './snapshot-cards.js';
 await loadStyles(new URL('page.css', import.meta.url));
 
 const MAX_PROBLEM_ROWS = 200;
+/** Half a row shows that there is more to scroll to. */
+const MAX_STRIP_ROWS = 4.5;
 /** The list of providers is fetched whole, so a long one is fetched less often. */
 const LIST_MS_PER_PROVIDER = 1;
 /** @type {Provider[]} */
@@ -98,6 +100,8 @@ export default class LivePage extends View {
   #problems = new Query(this, snapshotScope, findProblems, { everyMs: 700, poll: true });
   /** @type {(ProviderKey & { id: number }) | undefined} */
   #lastSelected;
+  /** The problem strip never shrinks, so that the page does not jump as problems come and go. */
+  #stripRows = 1;
 
   /**
    * The selected provider. If it is gone, as in another world or run, the selection passes to its namesake.
@@ -153,11 +157,17 @@ export default class LivePage extends View {
   #problemStrip() {
     const { snapshots = [], omitted = 0 } = this.#problems.data ?? {};
     const problems = snapshotProblems(snapshots);
-    if (!omitted && problems.length <= MAX_PROBLEM_ROWS) return problemStrip(problems);
-    const text = `${plural(snapshots.length + omitted, 'provider')} with problems: list them all`;
-    const href = pageHref('live', { problems: true });
-    const first = problems.slice(0, MAX_PROBLEM_ROWS);
-    return problemStrip([{ severity: 'warning', where: 'Too many to show', text, href }, ...first]);
+    if (omitted || problems.length > MAX_PROBLEM_ROWS) {
+      const text = `${plural(snapshots.length + omitted, 'provider')} with problems: list them all`;
+      const href = pageHref('live', { problems: true });
+      problems.splice(MAX_PROBLEM_ROWS);
+      problems.unshift({ severity: 'warning', where: 'Too many to show', text, href });
+    }
+    this.#stripRows = Math.max(this.#stripRows, Math.min(problems.length, MAX_STRIP_ROWS));
+    return html`
+      <div class="live-problems" .style=${`--rows:${this.#stripRows}`}>
+        ${problems.length ? problemStrip(problems) : html`<p class="faint">${this.#problems.data && 'No problems'}</p>`}
+      </div>`;
   }
 
   #whyEmpty() {
@@ -171,7 +181,7 @@ export default class LivePage extends View {
     const providers = this.#providers.data;
     return html`
       ${this.#toolbar()}${queryError(this.#providers, this.#problems)}
-      <div class="live-problems">${this.#problemStrip()}</div>
+      ${this.#problemStrip()}
       <div class="split">
         <ph-provider-list class="pane" .style=${`flex:0 0 ${listWidthPx.value}px`} .providers=${providers ?? NONE}
           .withProblems=${this.#problems.data?.providers ?? NONE}></ph-provider-list>

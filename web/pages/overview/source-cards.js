@@ -59,7 +59,7 @@ class SourceCards extends View {
           <a class="source-card" href=${sourceHref(source)}>
             <span class="card-line">${sourceChip(source)}<span class="spacer"></span>${problemCounts(counts)}</span>
             <span class="card-figure">
-              <b>${formatCount(counts.count)}</b> <span class="faint">in the last minute</span>
+              <b>${formatCount(counts.count)}</b> <span class="faint">last minute</span>
             </span>
             ${sparkline(values, { color: colorOf(source), fromZero: true })}
           </a>`) ?? nothing}

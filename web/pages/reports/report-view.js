@@ -32,6 +32,7 @@ function ownerLine({ path, world_id, time_ns = 0 }, { object, object_name }, off
 /** @param {FullReport} report */
 function heading(report) {
   const { time_ns, path } = report;
+  const facts = [report.world, reportClock(report), formatDuration(report.duration_ns)];
   const copy = () => copyText(JSON.stringify(report, null, 2));
   return html`
     <div class="report-heading">
@@ -41,7 +42,7 @@ function heading(report) {
       </div>
       ${wrapRow(
         sourceChip(report.source), chip(formatName(report.type)),
-        html`<span class="muted">${report.world} · ${reportClock(report)} · ${formatDuration(report.duration_ns)}</span>`,
+        html`<span class="muted">${facts.join(' · ')}</span>`,
         path || time_ns === undefined ? html`<span class="faint">${path}</span>` : html`
           <button type="button" class="link" title="Move the time cursor here" @click=${() => setCursor(time_ns)}>
             ${formatTime(time_ns)}

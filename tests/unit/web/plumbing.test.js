@@ -1,0 +1,47 @@
+// The small parts that every page stands on: addresses, signals, stacking and plot columns.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { apiUrl } from '../../../web/lib/api.js';
+import { stackBars } from '../../../web/lib/collections.js';
+import { alignPlots } from '../../../web/lib/plot-data.js';
+import { Signal, Tracker } from '../../../web/lib/signal.js';
+import { visibleNodes } from '../../../web/pages/reports/tree.js';
+
+test('game text repeats its parameter, ids are joined, and an empty name is kept', () => {
+  assert.equal(apiUrl('/events', { world: [0, 2], source: ['a,b', '', '1+1 100%'], q: null, category: [], from: 0 }),
+    '/api/v1/events?world=0%2C2&source=a%2Cb&source=&source=1%2B1%20100%25&from=0');
+});
+
+test('a tracker hears only of what its last run read', () => {
+  const [a, b] = [new Signal(0), new Signal([])];
+  let calls = 0;
+  const tracker = new Tracker(() => calls++);
+  tracker.run(() => a.value + b.peek());
+  b.value = [1];
+  assert.equal(calls, 0);
+  a.value = 1;
+  assert.equal(calls, 1);
+  tracker.run(() => b.value);
+  a.value = 2;
+  b.setIfDifferent([1]);
+  assert.equal(calls, 1);
+  b.setIfDifferent([2]);
+  assert.equal(calls, 2);
+});
+
+test('bars take the first free row', () => {
+  const bars = [[5, 9], [0, 4], [1, 6], [2, 3], [6, 7]].map(([beginNs, endNs]) => ({ beginNs, endNs }));
+  assert.deepEqual(stackBars(bars).map(({ beginNs, row }) => [beginNs, row]), [[0, 0], [1, 1], [2, 2], [5, 0], [6, 1]]);
+});
+
+test('a plot is joined across the times of another, and broken at NaN', () => {
+  const point = (time_ns, value) => ({ time_ns, min: value, max: value, value });
+  const columns = alignPlots([{ points: [point(1, 5), point(30, 'NaN')] }, { points: [point(4, 7)] }]);
+  assert.deepEqual([columns[0], columns[3], columns[6]], [[1, 4, 30], [5, undefined, null], [undefined, 7, undefined]]);
+});
+
+test('folding a step hides all below it and nothing beside it', () => {
+  const nodes = [0, 1, 2, 1, 0, 1].map((depth) => ({ depth }));
+  assert.deepEqual(visibleNodes(nodes, [1]), [0, 1, 3, 4, 5]);
+  assert.deepEqual(visibleNodes(nodes, [0, 1]), [0, 4, 5]);
+});
