@@ -30,7 +30,7 @@ export const median = (values) => percentile(values, 0.5);
  * "met" or "missed", or '' for a row with no target.
  * @param {Row} row
  */
-export function verdictOf({ ours = NaN, baseline = 1, atMost, atLeast, skipped }) {
+export function verdictOf({ ours = NaN, against, baseline = against ? NaN : 1, atMost, atLeast, skipped }) {
   if (skipped) return `skipped: ${skipped}`;
   if (atMost === undefined && atLeast === undefined) return '';
   return ours / baseline <= (atMost ?? Infinity) && ours / baseline >= (atLeast ?? -Infinity) ? 'met' : 'missed';
