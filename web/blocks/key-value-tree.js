@@ -28,7 +28,9 @@ function branch(value, depth) {
     ${entries.slice(0, MAX_ENTRIES).map(([key, child]) => (hasEntries(child)
       ? html`
         <details ?open=${depth < OPEN_DEPTH}>
-          <summary>${icon('right')}${formatName(key)} <span class="faint">(${Object.keys(child).length})</span></summary>
+          <summary>
+            ${icon('right')}${formatName(key)} <span class="faint">(${Object.keys(child).length})</span>
+          </summary>
           ${branch(child, depth + 1)}
         </details>`
       : html`<div class="pair"><span class="key">${formatName(key)}</span>${leaf(child)}</div>`))}

@@ -140,10 +140,9 @@ export class PlotView extends View {
     if (this.#chart.width !== this.clientWidth || this.#chart.height !== this.clientHeight) {
       this.#chart.setSize({ width: this.clientWidth, height: this.clientHeight });
     }
-    if (this.series !== this.#drawnSeries || changed.has('fromNs') || changed.has('toNs')) {
-      this.#chart.setData(alignPlots(this.series));
-      this.#drawnSeries = this.series;
-    }
+    if (this.series !== this.#drawnSeries) this.#chart.setData(alignPlots(this.series));
+    else if (changed.has('fromNs') || changed.has('toNs')) this.#chart.setData(this.#chart.data);
+    this.#drawnSeries = this.series;
   }
 }
 customElements.define('ph-plot', PlotView);

@@ -8,7 +8,7 @@ import { providerHref } from '../state/links.js';
 import { Query } from '../state/query.js';
 import { isMerged, selectedWorldIds } from '../state/selection.js';
 import { worldName } from '../state/session.js';
-import { findProviders, getSnapshots, snapshotScope } from '../state/snapshots.js';
+import { findProviders, gatherEvery, getSnapshots, snapshotScope } from '../state/snapshots.js';
 import { toggleWatch, watches } from '../state/watches.js';
 import { button } from './controls.js';
 import { queryError } from './layout.js';
@@ -29,7 +29,7 @@ class WatchList extends View {
   }, { everyMs: 1000 });
 
   #snapshots = new Query(this, () => (this.#ids.data?.length ? { ...snapshotScope(), provider: this.#ids.data } : null),
-    getSnapshots, { everyMs: 150, poll: true });
+    getSnapshots, gatherEvery(150));
 
   /**
    * @param {Watch} watch

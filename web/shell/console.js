@@ -12,7 +12,7 @@ import { Signal } from '../lib/signal.js';
 import { preference } from '../state/preferences.js';
 import { query } from '../state/query.js';
 import { selectedWorlds } from '../state/selection.js';
-import { session, worldName, worlds } from '../state/session.js';
+import { isLive, worldName, worlds } from '../state/session.js';
 import './variables.js';
 
 /** @typedef {{ line: string, world: string, output: string | null, failed: boolean }} Run */
@@ -26,7 +26,7 @@ const heightPx = preference('console-height', 240);
 const history = preference('console-history', /** @type {string[]} */ ([]));
 
 export async function toggleConsole() {
-  consoleIsOpen.value = !consoleIsOpen.peek() && session.peek()?.mode === 'live';
+  consoleIsOpen.value = !consoleIsOpen.peek() && isLive();
   await /** @type {View | null} */ (document.querySelector('ph-app'))?.updateComplete;
   const next = consoleIsOpen.peek() ? '.prompt input' : 'ph-time-bar button';
   /** @type {HTMLElement | null} */ (document.querySelector(next))?.focus();

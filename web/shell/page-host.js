@@ -9,6 +9,9 @@ import { currentPage } from '../state/route.js';
 import { connection, session } from '../state/session.js';
 import { plugins, syncPlugins } from './plugins.js';
 
+/** @type {Set<string>} */
+const loaded = new Set();
+
 class PageHost extends View {
   #pluginList = query(this, '/pages', () => ({}), { everyMs: 1000, poll: true });
   /** @type {{ id: string, content: unknown }} */
@@ -20,6 +23,7 @@ class PageHost extends View {
     if (!PAGES.some((page) => page.id === id)) return;
     try {
       const { default: Page } = await import(`../pages/${id}/page.js`);
+      loaded.add(id);
       shown.content = Object.assign(new Page(), { className: 'page' });
     } catch (error) {
       shown.content = emptyHint('This page did not load', `${messageOf(error)}. Reload once the game runs.`);
@@ -33,7 +37,9 @@ class PageHost extends View {
 
   render() {
     const id = currentPage.value;
-    if (id !== this.#shown.id) this.#load(id);
+    // A browser remembers that a module failed to load, so none is asked for while the game is away.
+    const canLoad = connection.value.state === 'open' || loaded.has(id);
+    if (id !== this.#shown.id) this.#load(canLoad ? id : '');
     const entry = PAGES.find((page) => page.id === id) ?? plugins.value.find((plugin) => plugin.route === id)?.entry;
     document.title = [entry?.title, session.value?.app, 'Porthole'].filter(Boolean).join(' · ');
     const isUnknown = !entry && this.#pluginList.data && connection.value.state === 'open';

@@ -9,7 +9,7 @@ import { formatNumber, formatTime, percent } from '../lib/format.js';
 import { attempt } from '../state/notices.js';
 import { query } from '../state/query.js';
 import { mainWorld, selectedWorlds } from '../state/selection.js';
-import { canAct, session, status, worldName, worlds } from '../state/session.js';
+import { canAct, isLive, status, worldName, worlds } from '../state/session.js';
 import { cursorNs, momentNs, nowNs, playing, setCursor, stepCursor } from '../state/time.js';
 import { consoleIsOpen, toggleConsole } from './console.js';
 
@@ -94,10 +94,9 @@ class TimeBar extends View {
   render() {
     const inPast = cursorNs() !== null;
     const controlled = [...selectedWorlds(), ...worlds.value].find((world) => world.time_control);
-    const isLive = session.value?.mode !== 'viewer';
     return html`
       <div class="toolbar bar ${inPast ? 'in-past' : ''}">
-        ${isLive ? [toggle({
+        ${isLive() ? [toggle({
           label: 'Console',
           icon: 'console',
           title: 'Commands and variables (`)',
@@ -117,7 +116,7 @@ class TimeBar extends View {
         </span>
         <ph-scrubber></ph-scrubber>
         ${button({
-          label: isLive ? 'Now' : 'End',
+          label: isLive() ? 'Now' : 'End',
           title: 'Leave the time cursor (N)',
           primary: inPast,
           disabled: !inPast,

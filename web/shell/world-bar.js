@@ -14,7 +14,7 @@ import { ROLE_LABELS } from '../lib/worlds.js';
 import { download } from '../state/notices.js';
 import { param } from '../state/route.js';
 import { follow, mainWorld, selectWorlds, selectedWorldIds, selectedWorlds } from '../state/selection.js';
-import { canAct, connection, session, worldName, worlds } from '../state/session.js';
+import { canAct, connection, isLive, session, worldName, worlds } from '../state/session.js';
 import { isViewPaused, pauseView } from '../state/time.js';
 import { isImporting, pickFilesToImport } from './import.js';
 import { mark, markWithText } from './marking.js';
@@ -136,12 +136,11 @@ const fileControls = (disabled = connection.value.state !== 'open') => compact(
 
 class WorldBar extends View {
   render() {
-    const about = session.value;
     return html`
       <div class="toolbar bar">
         ${worldChoice()}
-        ${about?.mode === 'viewer' ? [spacer(), chip('Saved session')] : [viewControls(), gameControls()]}
-        ${about?.mode === 'live' && about.read_only ? chip('Read-only') : nothing}
+        ${isLive() ? [viewControls(), gameControls()] : [spacer(), chip('Saved session')]}
+        ${isLive() && session.value?.read_only ? chip('Read-only') : nothing}
         ${separator()}${fileControls()}
       </div>`;
   }

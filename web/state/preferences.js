@@ -6,13 +6,14 @@ import { Signal } from '../lib/signal.js';
  * @template T
  * @param {string} name
  * @param {T} fallback
+ * @param {'localStorage' | 'sessionStorage'} [storage] the second is for this tab alone
  * @returns {Signal<T>}
  */
-export function preference(name, fallback) {
+export function preference(name, fallback, storage = 'localStorage') {
   const key = `porthole.${name}`;
   const read = () => {
     try {
-      const stored = JSON.parse(localStorage.getItem(key) ?? 'null');
+      const stored = JSON.parse(window[storage].getItem(key) ?? 'null');
       return stored !== null && stored.constructor === Object(fallback).constructor ? stored : fallback;
     } catch {
       return fallback;
@@ -21,7 +22,7 @@ export function preference(name, fallback) {
   const signal = new Signal(read());
   signal.subscribe(() => {
     try {
-      localStorage.setItem(key, JSON.stringify(signal.peek()));
+      window[storage].setItem(key, JSON.stringify(signal.peek()));
     } catch {
       // With storage blocked or full, the choice still holds for this tab.
     }

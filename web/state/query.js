@@ -3,7 +3,7 @@
 /** @import { Params } from '../lib/api.js' */
 /** @import { Answer } from '../lib/types.js' */
 import { get } from '../lib/api.js';
-import { connection, revision, session } from './session.js';
+import { connection, isLive, revision, session } from './session.js';
 import { pausedAtNs } from './time.js';
 
 /** After a slow answer, rest this many times as long, so that a dashboard never keeps the server busy. */
@@ -114,7 +114,7 @@ export class Query {
     if (!last || this.loading || this.#forced) return 0;
     const { everyMs = 250, poll = false, whilePaused = false } = this.#options;
     if (document.hidden || (pausedAtNs.peek() !== null && !whilePaused)) return Infinity;
-    const polling = poll && session.peek()?.mode === 'live';
+    const polling = poll && isLive();
     if (!polling && last.revision === revision.peek()) return Infinity;
     const restMs = this.error ? RETRY_MS : Math.min(last.tookMs * REST_FACTOR, MAX_REST_MS);
     return last.atMs + Math.max(typeof everyMs === 'number' ? everyMs : everyMs(), restMs) - performance.now();

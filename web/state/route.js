@@ -6,7 +6,7 @@ import { onRestart } from './session.js';
 /** Parameters that go along from page to page. */
 const SHARED = ['worlds', 't'];
 /** Parameters that name a moment or a row of one session, and so mean nothing after a restart. */
-const SESSION_BOUND = ['t', 'from', 'to', 'seq', 'report', 'against'];
+const SESSION_BOUND = ['t', 'from', 'to', 'zoom', 'seq', 'report', 'against'];
 /** Browsers ignore a page that rewrites its URL many times a second, as dragging would. */
 const WRITE_GAP_MS = 120;
 

@@ -48,9 +48,11 @@ export function onRestart(listener) {
   });
 }
 
+/** False for a saved session. */
+export const isLive = () => session.value?.mode !== 'viewer';
+
 /** Whether there is a running game that takes commands. */
-export const canAct = () =>
-  connection.value.state === 'open' && session.value?.mode === 'live' && !session.value.read_only;
+export const canAct = () => connection.value.state === 'open' && isLive() && !session.value?.read_only;
 
 /** @param {number} id */
 export const worldById = (id) => worlds.value.find((world) => world.id === id);

@@ -10,6 +10,7 @@ import { momentNs } from './time.js';
 
 /** A state gathered this recently will do, so that several viewers share one gather. */
 const SHARED_GATHER_MS = 100;
+const PAST_EVERY_MS = 3000;
 const MAX_PROBLEM_SNAPSHOTS = 100;
 
 /** @typedef {{ world: number[], at: number | 'latest' | null }} SnapshotScope */
@@ -24,6 +25,13 @@ export function snapshotScope(asked = selectedWorlds()) {
   const canGather = asked.some(({ ticking }) => ticking || (ticking === null && worlds.value.some((w) => w.ticking)));
   return { world: asked.map((world) => world.id), at: momentNs() ?? (canGather ? null : 'latest') };
 }
+
+/**
+ * A query's options for what is gathered. The past changes only as late records come in, so it is read rarely.
+ * @param {number} everyMs
+ */
+export const gatherEvery = (everyMs) =>
+  ({ poll: true, everyMs: () => (momentNs() === null ? everyMs : PAST_EVERY_MS) });
 
 /**
  * Gives the last stored state if the game stops ticking before the status has said so.

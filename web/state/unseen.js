@@ -6,7 +6,8 @@ import { session } from './session.js';
 
 const NONE = { warnings: 0, errors: 0 };
 
-const seen = preference('seen', { sessionId: '', counts: /** @type {Record<string, ProblemCounts>} */ ({}) });
+const seen = preference('seen', { sessionId: '', counts: /** @type {Record<string, ProblemCounts>} */ ({}) },
+  'sessionStorage');
 
 const seenCounts = () => (seen.value.sessionId === session.value?.session_id ? seen.value.counts : {});
 

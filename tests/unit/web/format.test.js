@@ -33,7 +33,8 @@ test('a number keeps all its whole digits, and NaN and the infinities are words'
 test('a value loses an enum prefix and most of a GUID, and nothing else', () => {
   expectAll(format.formatValue, [
     ['Phase::Lobby', 'Lobby'], ['game::Phase::Lobby', 'Lobby'], ['in Phase::Lobby', 'in Phase::Lobby'], ['::1', '::1'],
-    ['3f2504e0-4f89-11d3-9a0c-0305e82c3301', '3f2504e0…'], ['id {3F2504E0-4F89-11D3-9A0C-0305E82C3301}', 'id 3F2504E0…'],
+    ['3f2504e0-4f89-11d3-9a0c-0305e82c3301', '3f2504e0…'],
+    ['id {3F2504E0-4F89-11D3-9A0C-0305E82C3301}', 'id 3F2504E0…'],
     ['3F2504E04F8911D39A0C0305E82C3301', '3F2504E0…'], ['18446744073709551615', '18446744073709551615'],
     ['fe80::1', 'fe80::1'],
   ]);

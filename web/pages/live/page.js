@@ -18,7 +18,7 @@ import { Query } from '../../state/query.js';
 import { numberParam, pageHref, param, setParams } from '../../state/route.js';
 import { mainWorld, selectedWorlds } from '../../state/selection.js';
 import { worldName, worlds } from '../../state/session.js';
-import { findProblems, gatherProviders, getSnapshots, snapshotScope } from '../../state/snapshots.js';
+import { findProblems, gatherEvery, gatherProviders, getSnapshots, snapshotScope } from '../../state/snapshots.js';
 import { cursorNs } from '../../state/time.js';
 import { watches } from '../../state/watches.js';
 import { sortProviders } from './outline.js';
@@ -97,7 +97,7 @@ export default class LivePage extends View {
     everyMs: () => 700 + LIST_MS_PER_PROVIDER * (this.#providers.data?.length ?? 0),
     poll: true,
   });
-  #problems = new Query(this, snapshotScope, findProblems, { everyMs: 700, poll: true });
+  #problems = new Query(this, snapshotScope, findProblems, gatherEvery(700));
   /** @type {(ProviderKey & { id: number }) | undefined} */
   #lastSelected;
   /** The problem strip never shrinks, so that the page does not jump as problems come and go. */
@@ -123,6 +123,7 @@ export default class LivePage extends View {
     const selected = this.#selected(providers);
     const category = param('category');
     if (!selected && param('provider') !== null && !isFiltered()) {
+      if (this.#providers.loading) return nothing;
       return emptyHint('That provider is not there', 'It is in another world, or does not exist at this moment.');
     }
     const inCategory = providers.filter((provider) => provider.category === category);

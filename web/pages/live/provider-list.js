@@ -15,7 +15,7 @@ import { Query } from '../../state/query.js';
 import { numberParam, param, setParams } from '../../state/route.js';
 import { isMerged } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
-import { gatherProviders, snapshotScope } from '../../state/snapshots.js';
+import { gatherEvery, gatherProviders, snapshotScope } from '../../state/snapshots.js';
 import { outline } from './outline.js';
 
 const folded = preference('live-folded', /** @type {string[]} */ ([]));
@@ -35,7 +35,7 @@ class ProviderList extends View {
   #inSight = new Query(this, () => {
     const provider = this.#rows().slice(this.range.first, this.range.last).flatMap((row) => row.provider?.id ?? []);
     return provider.length ? { ...snapshotScope(), provider } : null;
-  }, gatherProviders, { everyMs: 400, poll: true });
+  }, gatherProviders, gatherEvery(400));
 
   constructor() {
     super();

@@ -12,7 +12,7 @@ import { Query } from '../../state/query.js';
 import { param } from '../../state/route.js';
 import { mainWorld, selectedWorlds } from '../../state/selection.js';
 import { worlds } from '../../state/session.js';
-import { findProviders, getSnapshots, snapshotScope } from '../../state/snapshots.js';
+import { findProviders, gatherEvery, getSnapshots, snapshotScope } from '../../state/snapshots.js';
 import './snapshot-card.js';
 
 const CARDS_AT_A_TIME = 12;
@@ -43,7 +43,7 @@ class SnapshotCards extends View {
     const provider = [...this.#shown().map(({ id }) => id), ...this.#counterparts.data ?? []];
     if (!provider.length || (other && !this.#counterparts.data)) return null;
     return { ...snapshotScope([...new Set([...selectedWorlds(), ...(other ? [other] : [])])]), provider };
-  }, getSnapshots, { everyMs: 150, poll: true });
+  }, getSnapshots, gatherEvery(150));
 
   constructor() {
     super();

@@ -13,7 +13,7 @@ import { Query } from '../../state/query.js';
 import { pageHref } from '../../state/route.js';
 import { isMerged, selectedWorldIds } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
-import { findProblems, snapshotScope } from '../../state/snapshots.js';
+import { findProblems, gatherEvery, snapshotScope } from '../../state/snapshots.js';
 import { pausedAtNs } from '../../state/time.js';
 import { watches } from '../../state/watches.js';
 import './plots.js';
@@ -50,7 +50,7 @@ export default class OverviewPage extends View {
   #held = /** @type {Awaited<ReturnType<typeof loadLatestProblems>> | undefined} */ (undefined);
   #latest = new Query(this, () => ({ world: selectedWorldIds(), to: pausedAtNs.value }), loadLatestProblems,
     { everyMs: 500 });
-  #state = new Query(this, snapshotScope, findProblems, { everyMs: 1000, poll: true });
+  #state = new Query(this, snapshotScope, findProblems, gatherEvery(1000));
 
   #latestPanel() {
     const items = this.#held ?? this.#latest.data;
