@@ -1,0 +1,41 @@
+// What narrows the timeline, in the words of the REST API.
+/** @import { Params } from './api.js' */
+
+/**
+ * @typedef {object} Filter
+ * @property {number[]} world
+ * @property {string[]} [source]
+ * @property {string[]} [hide_source]
+ * @property {string[]} [category]
+ * @property {string[]} [hide_category]
+ * @property {string | null} [severity]
+ * @property {string | null} [object]
+ * @property {string | null} [q]
+ * @property {number | null} [from]
+ * @property {number | null} [to]
+ */
+
+/** @typedef {(path: string, params: Params) => Promise<any>} Get */
+
+export const ALL_KINDS = 'event,marker,span';
+
+/**
+ * Whether the server has to read rows one by one for this filter, which it does a step at a time.
+ * @param {Filter} filter
+ */
+export const needsScan = (filter) => Boolean(filter.q || filter.object);
+
+/**
+ * The part of a filter that is cheap at any size.
+ * @param {Filter} filter
+ * @returns {Filter}
+ */
+export const withoutScan = (filter) => ({ ...filter, q: null, object: null });
+
+/**
+ * @param {string} name
+ * @param {string[]} [only]
+ * @param {string[]} [hidden]
+ */
+export const isNameShown = (name, only = [], hidden = []) =>
+  (!only.length || only.includes(name)) && !hidden.includes(name);

@@ -1,0 +1,139 @@
+// The bar of filters above the track, and the bar above the list that says what it holds.
+/** @import { SourceCount } from '../../lib/types.js' */
+/** @import { NameField } from './filters.js' */
+import { html, nothing } from '/vendor/lit.js';
+import { button, filterChip, searchField, segmented, spacer, toggle, toolbar } from '../../blocks/controls.js';
+import { meter, problemCounts } from '../../blocks/marks.js';
+import { sourceFilter } from '../../blocks/source-filter.js';
+import { apiUrl, getAll, post } from '../../lib/api.js';
+import { compareNames, groupBy, sumCounts } from '../../lib/collections.js';
+import { plural } from '../../lib/format.js';
+import { ALL_KINDS, isNameShown, needsScan } from '../../lib/timeline-filter.js';
+import { rangeName } from '../../lib/timeline-markers.js';
+import { rowsAsText } from '../../lib/timeline-text.js';
+import { attempt, copyText, download, notify } from '../../state/notices.js';
+import { param, setParams } from '../../state/route.js';
+import { isMerged, selectedWorldIds } from '../../state/selection.js';
+import { canAct } from '../../state/session.js';
+import {
+  NO_RANGE, clearRange, hasRange, isSearchCancelled, listFilter, nameFilter, range, searchProgress, setNameFilter,
+  setSearchCancelled, showsOnlyProblems, untilPause,
+} from './filters.js';
+import { showKeys } from './keys.js';
+import { markers, openMarkerList } from './menus.js';
+import { openPlotPicker } from './plots.js';
+import { lanesBy } from './track.js';
+import { zoomToRange } from './zoom.js';
+
+const MAX_COPIED_ROWS = 10000;
+
+/**
+ * @param {SourceCount[]} counts
+ * @param {NameField} field
+ */
+function passing(counts, field) {
+  const { only, hidden } = nameFilter(field);
+  return counts.filter((count) => isNameShown(count[field], only, hidden));
+}
+
+/**
+ * @param {string} label
+ * @param {NameField} field
+ * @param {SourceCount[]} counts
+ */
+const namePicker = (label, field, counts) => sourceFilter({
+  label,
+  plain: field === 'category',
+  entries: [...groupBy(counts, (count) => count[field])].map(([name, group]) => ({ name, ...sumCounts(group) }))
+    .sort((a, b) => compareNames(a.name, b.name)),
+  ...nameFilter(field),
+  onChange: (filter) => setNameFilter(field, filter),
+});
+
+/** @param {SourceCount[]} counts of the range, before the source and category filters */
+export const filterBar = (counts) => toolbar(
+  searchField({
+    label: 'Search',
+    value: param('q') ?? '',
+    onInput: (q) => setParams({ q: q || null }, { replace: true }),
+  }),
+  namePicker('Sources', 'source', passing(counts, 'category')),
+  namePicker('Categories', 'category', passing(counts, 'source')),
+  toggle({
+    label: 'Problems',
+    icon: 'warning',
+    title: 'Only warnings and errors',
+    pressed: showsOnlyProblems(),
+    onChange: (problems) => setParams({ problems }),
+  }),
+  button({ label: 'Markers', icon: 'marker', title: 'Show from a marker', menu: true, onClick: openMarkerList }),
+  spacer(),
+  segmented({
+    label: 'One lane for each',
+    options: [{ value: 'source', label: 'Source' }, { value: 'world', label: 'World' }],
+    value: lanesBy.value,
+    onChange: (value) => (lanesBy.value = value),
+  }),
+  button({ label: 'Plots', icon: 'plot', menu: true, onClick: openPlotPicker }),
+  button({ label: 'Timeline controls', icon: 'help', iconOnly: true, menu: true, onClick: showKeys }),
+);
+
+async function copyList() {
+  const params = { ...untilPause(listFilter()), kind: ALL_KINDS, order: 'desc', limit: MAX_COPIED_ROWS };
+  const { events, next } = await getAll('/events', params);
+  await copyText(rowsAsText(events.toReversed(), isMerged()));
+  if (next) notify(`Only the newest ${plural(events.length, 'row')} were copied. Export has them all.`, 'warning');
+}
+
+async function clearWorlds() {
+  await post('/events/clear', { world: selectedWorldIds().join() });
+  setParams({ ...NO_RANGE, seq: null, t: null, zoom: null });
+  notify('Cleared. The session file keeps the rows.');
+}
+
+function searchStatus() {
+  const progress = Math.min(searchProgress.list.value ?? Infinity, searchProgress.track.value ?? Infinity);
+  if (progress > 1) return nothing;
+  const cancelled = isSearchCancelled();
+  const percentage = Math.floor(progress * 100);
+  return html`
+    <span class="tl-search" role="progressbar" aria-label="Search" aria-valuenow=${percentage}>
+      ${meter(progress)}${cancelled ? 'Search cancelled at' : 'Searching'} ${percentage}%
+    </span>
+    ${button({ label: cancelled ? 'Resume' : 'Cancel', onClick: () => setSearchCancelled(!cancelled) })}`;
+}
+
+/** @param {SourceCount[]} counts */
+function totals(counts) {
+  if (needsScan(listFilter())) return nothing;
+  const sum = sumCounts(passing(passing(counts, 'source'), 'category'));
+  return html`<span class="tl-total muted">${plural(sum.count, 'row')}</span>${problemCounts(sum)}`;
+}
+
+/**
+ * @param {SourceCount[]} counts as for the filter bar
+ * @param {string | null} objectName of the object that the list is narrowed to
+ */
+export const listBar = (counts, objectName) => html`
+  <div class="toolbar tl-list-bar">
+    ${hasRange() ? [
+      filterChip(rangeName(range(), markers.value), clearRange),
+      button({ label: 'Zoom to the range', icon: 'search', iconOnly: true, onClick: () => zoomToRange(range()) }),
+    ] : nothing}
+    ${objectName === null ? nothing : filterChip(`Object ${objectName}`, () => setParams({ object: null }))}
+    ${totals(counts)}${searchStatus()}${spacer()}
+    ${button({ label: 'Copy', icon: 'copy', title: 'Copy as text', onClick: () => attempt('Copy', copyList()) })}
+    ${button({
+      label: 'Export',
+      icon: 'download',
+      title: 'Export as JSON',
+      onClick: () => download(apiUrl('/export', { format: 'json', ...untilPause(listFilter()) })),
+    })}
+    ${button({
+      label: 'Clear',
+      icon: 'clear',
+      title: 'Hide everything so far in these worlds. The session file keeps it.',
+      disabled: !canAct() || !selectedWorldIds().length,
+      onClick: () => attempt('Clear', clearWorlds()),
+    })}
+  </div>`;

@@ -1,0 +1,89 @@
+// Everything about the selected row: its whole text, where and when it was recorded, its payload and attachments.
+/** @import { EventRow } from '../../lib/types.js' */
+import { html, nothing } from '/vendor/lit.js';
+import { button, spacer } from '../../blocks/controls.js';
+import { icon } from '../../blocks/icon.js';
+import { keyValueTree } from '../../blocks/key-value-tree.js';
+import { banner } from '../../blocks/layout.js';
+import { severityIcon, sourceChip } from '../../blocks/marks.js';
+import { objectActions } from '../../blocks/object-actions.js';
+import { apiUrl } from '../../lib/api.js';
+import { formatClock, formatDuration, formatName, formatObject, formatTime, plural } from '../../lib/format.js';
+import { rowDuration } from '../../lib/timeline-text.js';
+import { copyText } from '../../state/notices.js';
+import { toUnixMs, worldName } from '../../state/session.js';
+import { deselect } from './filters.js';
+import { openRowMenu } from './menus.js';
+
+/** @typedef {{ id: number, name: string, media_type: string, size: number }} Attachment */
+/** @typedef {EventRow & { previous_ns: number | null, payload?: unknown, attachments?: Attachment[] }} DetailRow */
+
+const IMAGE_TYPES = ['image/png', 'image/jpeg'];
+
+/** @param {Attachment} attachment */
+function attachmentLink({ id, name, media_type, size }) {
+  const url = apiUrl(`/attachments/${id}`);
+  const isImage = IMAGE_TYPES.includes(media_type);
+  return html`
+    <a class="tl-attachment" href=${url} target=${isImage ? '_blank' : nothing} ?download=${!isImage}
+      title=${isImage ? 'Open at full size' : 'Download'}>
+      ${isImage ? html`<img src=${url} alt="">` : icon('download')}
+      <span class="link clip">${formatName(name)}</span><span class="faint">${plural(size, 'byte')}</span>
+    </a>`;
+}
+
+/** @param {DetailRow} row */
+function callSite({ file, line }) {
+  if (!file) return null;
+  const site = line ? `${file}:${line}` : file;
+  return html`
+    <button type="button" class="link tl-site" title="Copy ${site}" @click=${() => copyText(site)}>
+      <bdi>${site}</bdi>
+    </button>`;
+}
+
+/** @param {DetailRow} row */
+function facts(row) {
+  const pairs = Object.entries({
+    Time: html`${formatTime(row.time_ns, 6)} <span class="faint">at ${formatClock(toUnixMs(row.time_ns))}</span>`,
+    'Since previous': row.previous_ns === null ? 'first row' : formatDuration(row.time_ns - row.previous_ns),
+    Duration: rowDuration(row),
+    Frame: html`${row.frame} <span class="faint">in ${worldName(row.world_id)}, thread ${row.thread}</span>`,
+    'Call site': callSite(row),
+  });
+  const known = pairs.filter(([, value]) => value);
+  return html`<dl>${known.map(([name, value]) => html`<dt>${name}</dt><dd class="clip">${value}</dd>`)}</dl>`;
+}
+
+const closeButton = () => button({ label: 'Close the details', icon: 'close', iconOnly: true, onClick: deselect });
+
+/** @param {DetailRow} row */
+const heading = (row) => html`
+  <header>
+    ${severityIcon(row.severity)}${sourceChip(row.source)}
+    <span class="muted clip">${row.category}</span>
+    ${spacer()}
+    ${row.object === null ? nothing : html`
+      <b class="clip" title="Object ${row.object}">${formatObject(row)}</b>
+      <span class="faint clip">${row.object_class}</span>`}
+    ${objectActions(row, { timeNs: row.time_ns })}
+    ${button({ label: 'Row menu', icon: 'more', iconOnly: true, menu: true, onClick: (at) => openRowMenu(at, row) })}
+    ${closeButton()}
+  </header>`;
+
+/** @param {{ data?: DetailRow, error: Error | null }} selected */
+export function detailPane({ data: row, error }) {
+  if (error) return html`<header>${banner('error', error.message)}${spacer()}${closeButton()}</header>`;
+  if (!row) return nothing;
+  return html`
+    ${heading(row)}
+    <div class="tl-detail-body" tabindex="0" role="group" aria-label="Details">
+      <div class="tl-content">
+        <pre>${row.text}</pre>
+        ${row.end_text ? html`<pre><span class="faint">→ </span>${row.end_text}</pre>` : nothing}
+        ${(row.payload ?? null) === null ? nothing : keyValueTree(row.payload)}
+        ${row.attachments?.map(attachmentLink)}
+      </div>
+      ${facts(row)}
+    </div>`;
+}

@@ -1,0 +1,99 @@
+// The page's filters, range and selection, all of which live in the URL, and the state of a search.
+/** @import { NameFilter } from '../../blocks/source-filter.js' */
+/** @import { Filter } from '../../lib/timeline-filter.js' */
+/** @import { Range } from '../../lib/timeline-markers.js' */
+import { Signal } from '../../lib/signal.js';
+import { numberParam, param, paramList, setParams } from '../../state/route.js';
+import { selectedWorldIds, selectedWorlds } from '../../state/selection.js';
+import { pausedAtNs, setCursor } from '../../state/time.js';
+
+/** @typedef {'source' | 'category'} NameField */
+
+export const NO_RANGE = { from: null, to: null };
+const NO_FILTER = {
+  source: null, hide_source: null, category: null, hide_category: null, problems: null, object: null, q: null,
+  ...NO_RANGE,
+};
+
+export const showsOnlyProblems = () => param('problems') === 'true';
+
+/**
+ * Everything but the range, which the track shades instead.
+ * @returns {Filter}
+ */
+export const trackFilter = () => ({
+  world: selectedWorldIds(),
+  source: paramList('source'),
+  hide_source: paramList('hide_source'),
+  category: paramList('category'),
+  hide_category: paramList('hide_category'),
+  severity: showsOnlyProblems() ? 'warning,error' : null,
+  object: param('object') || null,
+  q: param('q') || null,
+});
+
+/** @returns {Range} */
+export const range = () => ({ from: numberParam('from'), to: numberParam('to') });
+export const hasRange = () => range().from !== null || range().to !== null;
+export const clearRange = () => setParams(NO_RANGE);
+
+/** @returns {Filter} */
+export const listFilter = () => ({ ...trackFilter(), ...range() });
+export const isFiltered = () => Object.keys(NO_FILTER).some((key) => param(key) !== null);
+export const resetFilters = () => setParams(NO_FILTER);
+
+/**
+ * Leaves out what came after the view was paused.
+ * @template {{ from?: unknown, to?: unknown }} Params
+ * @param {Params} params
+ * @returns {Params}
+ */
+export function untilPause(params) {
+  const pausedNs = pausedAtNs.value;
+  if (pausedNs === null) return params;
+  return { ...params, to: Math.max(Math.min(Number(params.to ?? Infinity), pausedNs), Number(params.from ?? 0)) };
+}
+
+/** Changes when a world on show is cleared. What was loaded before no longer holds then. */
+export const clearings = () => selectedWorlds().map((world) => world.cleared_ns);
+
+/**
+ * @param {NameField} field
+ * @returns {NameFilter}
+ */
+export const nameFilter = (field) => ({ only: paramList(field), hidden: paramList(`hide_${field}`) });
+
+/**
+ * @param {NameField} field
+ * @param {NameFilter} filter
+ */
+export const setNameFilter = (field, { only, hidden }) => setParams({ [field]: only, [`hide_${field}`]: hidden });
+
+export const selectedSeq = () => numberParam('seq');
+export const deselect = () => setParams({ seq: null });
+
+/**
+ * Selects a row, and puts the time cursor on it.
+ * @param {{ seq: number, time_ns: number }} row
+ * @param {{ replace?: boolean }} [options]
+ */
+export function selectRow({ seq, time_ns }, options) {
+  setParams({ seq, t: time_ns }, options);
+  setCursor(time_ns, { replace: true });
+}
+
+/** How far the searches of the list and of the track have come, from 0 to 1, or null where none is under way. */
+export const searchProgress = {
+  list: new Signal(/** @type {number | null} */ (null)),
+  track: new Signal(/** @type {number | null} */ (null)),
+};
+
+/** The filter whose search was cancelled. Any other filter searches again. */
+const cancelledFilter = new Signal('');
+
+export const isSearchCancelled = () => cancelledFilter.value === JSON.stringify(listFilter());
+
+/** @param {boolean} cancelled */
+export function setSearchCancelled(cancelled) {
+  cancelledFilter.value = cancelled ? JSON.stringify(listFilter()) : '';
+}

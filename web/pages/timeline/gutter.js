@@ -1,0 +1,44 @@
+// What stands to the left of the track: the zoom buttons, and the name of each lane.
+/** @import { Layout, TrackLane } from '../../lib/timeline-lanes.js' */
+import { html, nothing } from '/vendor/lit.js';
+import { button, toggle } from '../../blocks/controls.js';
+import { sourceChip } from '../../blocks/marks.js';
+import { openMenu } from '../../blocks/menu.js';
+import { formatName } from '../../lib/format.js';
+import { selectWorlds } from '../../state/selection.js';
+import { worldName } from '../../state/session.js';
+import { nameItems } from './menus.js';
+import { fitEverything, holdStill, isLive, panToEnd, zoomSteps } from './zoom.js';
+
+/** @param {boolean} follows */
+export const zoomButtons = (follows) => html`
+  <div class="tl-zoom" role="group" aria-label="Zoom">
+    ${button({ label: 'Zoom out', icon: '−', iconOnly: true, title: 'Zoom out (S)', onClick: () => zoomSteps(-1) })}
+    ${button({ label: 'Zoom in', icon: '+', iconOnly: true, title: 'Zoom in (W)', onClick: () => zoomSteps(1) })}
+    ${button({ label: 'Fit everything', icon: 'fit', iconOnly: true, title: 'Fit all (F)', onClick: fitEverything })}
+    ${isLive() ? toggle({
+      label: 'Scroll along with now',
+      icon: 'follow',
+      iconOnly: true,
+      pressed: follows,
+      onChange: (on) => (on ? panToEnd() : holdStill()),
+    }) : nothing}
+  </div>`;
+
+/** @param {TrackLane} lane */
+function laneName({ key, heightPx }) {
+  const isWorld = typeof key === 'number';
+  const name = isWorld ? worldName(key) : formatName(key);
+  /** @param {MouseEvent} event */
+  const open = (event) => openMenu(event, name, isWorld
+    ? [{ label: `Only world ${name}`, icon: 'filter', run: () => selectWorlds([key]) }]
+    : nameItems('source', key));
+  return html`
+    <button type="button" aria-haspopup="true" aria-label="Lane ${name}" .style=${`height:${heightPx}px`}
+      @click=${open} @contextmenu=${open}>
+      ${isWorld ? html`<span class="clip" title=${name}>${name}</span>` : sourceChip(key)}
+    </button>`;
+}
+
+/** @param {Layout} layout */
+export const laneNames = (layout) => layout.lanes.map(laneName);

@@ -1,0 +1,95 @@
+// The menus of a row, a lane and the markers.
+/** @import { MenuItem } from '../../blocks/menu.js' */
+/** @import { Anchor } from '../../blocks/popover.js' */
+/** @import { Marker } from '../../lib/timeline-markers.js' */
+/** @import { EventRow } from '../../lib/types.js' */
+/** @import { NameField } from './filters.js' */
+import { openMenu } from '../../blocks/menu.js';
+import { objectMenuItems } from '../../blocks/object-actions.js';
+import { formatName, formatObject, formatTime } from '../../lib/format.js';
+import { Signal } from '../../lib/signal.js';
+import { rangeBetween } from '../../lib/timeline-markers.js';
+import { rowsAsText } from '../../lib/timeline-text.js';
+import { copyText } from '../../state/notices.js';
+import { setParams } from '../../state/route.js';
+import { isMerged } from '../../state/selection.js';
+import { nameFilter, setNameFilter } from './filters.js';
+import { revealRange, zoomToRow } from './zoom.js';
+
+/** The markers of the worlds on show, oldest first. The page keeps them fresh. */
+export const markers = new Signal(/** @type {Marker[]} */ ([]));
+
+/**
+ * @param {NameField} field
+ * @param {string} name
+ * @returns {MenuItem[]}
+ */
+export function nameItems(field, name) {
+  const { only, hidden } = nameFilter(field);
+  const others = only.filter((other) => other !== name);
+  const label = `${field} ${formatName(name)}`;
+  return [
+    { label: `Only ${label}`, icon: 'filter', run: () => setNameFilter(field, { only: [name], hidden: [] }) },
+    {
+      label: `Hide ${label}`,
+      icon: 'close',
+      run: () => setNameFilter(field, { only: others, hidden: others.length ? hidden : [...hidden, name] }),
+    },
+  ];
+}
+
+/**
+ * @param {Marker} first
+ * @returns {MenuItem[]}
+ */
+function rangeItems(first) {
+  /** @param {Marker} [last] */
+  const narrowTo = (last) => () => {
+    setParams(rangeBetween(first, last));
+    revealRange(rangeBetween(first, last));
+  };
+  const [next, ...later] = markers.value.filter((marker) => marker.time_ns > first.time_ns);
+  return [
+    { heading: 'Show from this marker' },
+    { label: 'To the end', run: narrowTo() },
+    { label: 'To the next marker', detail: next && formatName(next.text), disabled: !next, run: narrowTo(next) },
+    ...later.map((last) => (
+      { label: `To ${formatName(last.text)}`, detail: formatTime(last.time_ns), run: narrowTo(last) })),
+  ];
+}
+
+/** @param {MouseEvent} click */
+export function openMarkerList(click) {
+  const anchor = /** @type {Element} */ (click.currentTarget);
+  openMenu(anchor, 'Markers', () => [
+    { heading: markers.value.length ? 'Show from' : 'No markers yet. Press M, or call ph_marker("text").' },
+    ...markers.value.map((marker) => ({
+      label: formatName(marker.text),
+      icon: 'marker',
+      detail: formatTime(marker.time_ns),
+      run: () => openMenu(anchor, `From ${formatName(marker.text)}`, () => rangeItems(marker)),
+    })),
+  ]);
+}
+
+/** @param {EventRow} row */
+export const copyRow = (row) => copyText(rowsAsText([row], isMerged()));
+
+/**
+ * @param {Anchor} anchor
+ * @param {EventRow} row
+ */
+export function openRowMenu(anchor, row) {
+  /** @type {() => MenuItem[][]} */
+  const groups = () => [
+    row.kind === 'marker' ? rangeItems(row) : [],
+    [...nameItems('source', row.source), ...nameItems('category', row.category)],
+    [
+      { label: 'Zoom to this row', icon: 'search', run: () => zoomToRow(row) },
+      { label: 'Copy this row', icon: 'copy', run: () => copyRow(row) },
+    ],
+    row.object === null ? [] : [{ heading: formatObject(row) }, ...objectMenuItems(row, row.time_ns)],
+  ];
+  openMenu(anchor, 'Row', () =>
+    groups().filter((group) => group.length).flatMap((group, i) => (i ? ['separator', ...group] : group)));
+}

@@ -1,0 +1,86 @@
+// The Timeline page: filters, the track with its plots, the list, and the selected row.
+/** @import { DetailRow } from './detail.js' */
+import { html, nothing } from '/vendor/lit.js';
+import { queryError } from '../../blocks/layout.js';
+import { splitter } from '../../blocks/splitter.js';
+import { View, loadStyles } from '../../blocks/view.js';
+import { get } from '../../lib/api.js';
+import { distinctMarkers } from '../../lib/timeline-markers.js';
+import { preference } from '../../state/preferences.js';
+import { Query, query } from '../../state/query.js';
+import { param } from '../../state/route.js';
+import { selectedWorldIds } from '../../state/selection.js';
+import { filterBar, listBar } from './bars.js';
+import { detailPane } from './detail.js';
+import { clearings, listFilter, selectedSeq, setSearchCancelled, untilPause } from './filters.js';
+import { handleKey } from './keys.js';
+import './list.js';
+import { markers } from './menus.js';
+import './track.js';
+
+await loadStyles(new URL('page.css', import.meta.url));
+
+const MAX_MARKERS = 1000;
+const lanesHeightPx = preference('timeline.lanesHeight', 250);
+const detailHeightPx = preference('timeline.detailHeight', 132);
+
+export default class TimelinePage extends View {
+  #counts = query(this, '/sources', () => {
+    const { world, severity, from, to } = untilPause(listFilter());
+    return { world, severity, from, to };
+  }, { everyMs: 500 });
+
+  #markers = new Query(this, () => ({ world: selectedWorldIds(), cleared: clearings() }), async ({ world }) => {
+    const { events } = await get('/events', { world, kind: 'marker', order: 'desc', limit: MAX_MARKERS });
+    return distinctMarkers(events.map(({ seq, world_id, time_ns, text }) => ({ seq, world_id, time_ns, text })));
+  }, { everyMs: 500 });
+
+  #object = query(this, '/objects', () => (
+    param('object') ? { world: selectedWorldIds(), object: param('object'), limit: 1 } : null), { everyMs: Infinity });
+
+  /** @type {Query<number, DetailRow>} */
+  #selected = new Query(this, selectedSeq, (seq) => get(`/events/${seq}`),
+    { everyMs: () => (this.#selected.data?.end_ns === null ? 250 : Infinity) });
+
+  /** @param {KeyboardEvent} event */
+  #onKey = (event) => handleKey(event, this.#selected.data);
+
+  connectedCallback() {
+    super.connectedCallback();
+    setSearchCancelled(false);
+    addEventListener('keydown', this.#onKey);
+  }
+
+  disconnectedCallback() {
+    super.disconnectedCallback();
+    removeEventListener('keydown', this.#onKey);
+  }
+
+  #detail() {
+    if (selectedSeq() === null) return nothing;
+    return html`
+      ${splitter({ label: 'Height of the details', sizePx: detailHeightPx, pane: 'below', minPx: 72, maxPx: 600 })}
+      <section class="tl-detail" aria-label="Selected row" .style=${`flex-basis:${detailHeightPx.value}px`}>
+        ${detailPane(this.#selected)}
+      </section>`;
+  }
+
+  render() {
+    const counts = this.#counts.data?.sources ?? [];
+    const selected = this.#selected.data?.seq === selectedSeq() ? this.#selected.data : undefined;
+    const objectName = param('object') ? this.#object.data?.objects[0]?.name || `#${param('object')}` : null;
+    return html`
+      ${filterBar(counts)}
+      ${queryError(this.#counts, this.#markers)}
+      <ph-timeline-track .selected=${selected} .style=${`--lanes-height:${lanesHeightPx.value}px`}></ph-timeline-track>
+      ${splitter({ label: 'Height of the track', sizePx: lanesHeightPx, pane: 'above', minPx: 80 })}
+      ${listBar(counts, objectName)}
+      <ph-timeline-list class="pane" .selected=${selected}></ph-timeline-list>
+      ${this.#detail()}`;
+  }
+
+  updated() {
+    markers.setIfDifferent(this.#markers.data ?? []);
+  }
+}
+customElements.define('ph-timeline-page', TimelinePage);

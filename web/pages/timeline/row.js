@@ -1,0 +1,66 @@
+// How the list looks: its header, a row's cells, and what stands in for rows when there are none.
+/** @import { EventRow } from '../../lib/types.js' */
+import { html, nothing } from '/vendor/lit.js';
+import { button } from '../../blocks/controls.js';
+import { icon } from '../../blocks/icon.js';
+import { emptyHint } from '../../blocks/layout.js';
+import { severityIcon, sourceChip } from '../../blocks/marks.js';
+import { formatObject, formatTime } from '../../lib/format.js';
+import { isRunning } from '../../lib/timeline-rows.js';
+import { rowDuration, rowText } from '../../lib/timeline-text.js';
+import { objectHref } from '../../state/links.js';
+import { isMerged } from '../../state/selection.js';
+import { worldName } from '../../state/session.js';
+import { clearings, isFiltered, resetFilters } from './filters.js';
+
+/** More than a row can show. A text may be 256 KiB, which the details hold. */
+const MAX_TEXT_LENGTH = 400;
+
+export const listHeader = () => html`
+  <div class="list-header" aria-hidden="true">
+    <span class="tl-time">Time</span>
+    ${isMerged() ? html`<span class="tl-world">World</span>` : nothing}
+    <span class="tl-source">Source</span>
+    <span class="tl-category">Category</span>
+    <span class="tl-text">Text</span>
+    <span class="tl-duration">Duration</span>
+    <span class="tl-object">Object</span>
+  </div>`;
+
+/** @param {EventRow} row */
+export function rowMark({ kind, severity }) {
+  if (severity !== 'info') return severityIcon(severity);
+  return kind === 'marker' ? icon('marker') : nothing;
+}
+
+/** @param {EventRow} row */
+const stateLink = (row) => (row.object === null ? nothing : html`
+  <a class="link clip" tabindex="-1" href=${objectHref(row, row.time_ns)}
+    title="Show the state of ${formatObject(row)} at this moment">${formatObject(row)}</a>`);
+
+/**
+ * @param {EventRow} row
+ * @param {boolean} isAfterCursor it is the first row past the time cursor
+ */
+export const rowCells = (row, isAfterCursor) => html`
+  <span role="gridcell" class="tl-time ${isAfterCursor ? 'tl-after-cursor' : ''}">${formatTime(row.time_ns)}</span>
+  ${isMerged() ? html`<span role="gridcell" class="tl-world clip">${worldName(row.world_id)}</span>` : nothing}
+  <span role="gridcell" class="tl-source">${sourceChip(row.source)}</span>
+  <span role="gridcell" class="tl-category clip" title=${row.category}>${row.category}</span>
+  <span role="gridcell" class="tl-text tl-${row.kind}">
+    ${rowMark(row)}<span class="clip">${rowText(row).slice(0, MAX_TEXT_LENGTH)}</span>
+  </span>
+  <span role="gridcell" class="tl-duration ${isRunning(row) ? 'faint' : ''}">${rowDuration(row)}</span>
+  <span role="gridcell" class="tl-object">${stateLink(row)}</span>`;
+
+export function emptyList() {
+  const isCleared = clearings().some((clearedNs) => clearedNs !== null);
+  const title = isCleared ? 'Nothing since the timeline was cleared' : 'No events yet';
+  return html`
+    <div class="tl-empty">
+      ${isFiltered()
+        ? emptyHint('Nothing matches', button({ label: 'Reset the filters', icon: 'reset', onClick: resetFilters }))
+        : emptyHint(title, 'Events, spans and markers show here as the game records them.',
+          'PH_EVENT(ph_in(world), "Combat", "Hit", PH_INFO, "%d damage", amount);')}
+    </div>`;
+}
