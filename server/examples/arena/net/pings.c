@@ -1,6 +1,8 @@
 /* The callbacks that the ping module needs, and the pings that bots send by themselves. */
 #include "net/pings.h"
 
+#include <string.h>
+
 #define SNAP_M 1.5 /* how near the crosshair must be to an object to mean it */
 #define AUTO_PING_GAP_S 9.0
 #define BURST_GAP_S 0.3
@@ -77,8 +79,23 @@ static bool locate(uint64_t target, ph_ping_vec3 *position, void *user)
     return true;
 }
 
+/* For the Pings page, which draws the walls as an SVG path. */
+static void describe_map(ph_snapshot *snapshot, void *user)
+{
+    const level *map = user;
+    char path[MAX_WALLS * 24] = "";
+    for (const cpBB *it = map->walls; it < map->walls + map->wall_count; it++) {
+        size_t length = strlen(path);
+        snprintf(path + length, sizeof path - length, "M%g %gH%gV%gH%gZ", it->l, it->b, it->r, it->t, it->l);
+    }
+    ph_snap_number(snapshot, "Width (m)", LEVEL_WIDTH_M);
+    ph_snap_number(snapshot, "Height (m)", LEVEL_HEIGHT_M);
+    ph_snap_text(snapshot, "Walls", "%s", path);
+}
+
 void pings_open_client(client *player)
 {
+    ph_provider_add(&(ph_provider_desc){ph_in(player->sim.world), "Pings", "Map", describe_map, &player->sim.level});
     player->pings = ph_ping_client_create(&(ph_ping_client_desc){.world = player->sim.world,
                                                                  .player = bot_id(player->sim.local_bot),
                                                                  .send = send_to_server,

@@ -85,8 +85,9 @@ static void draw_marker(SDL_Renderer *canvas, const ph_ping_marker *it)
     if (it->screen.clamped) {
         canvas_arc(canvas, at, 18, 23, it->screen.angle - 0.6, it->screen.angle + 0.6, it->color);
     }
-    double align = at.x / CANVAS_WIDTH; /* leans inwards, so that it stays on the screen */
-    canvas_text(canvas, cpv(at.x, at.y + 26), align, 2, it->color, it->label);
+    double half_width = (double)SDL_strlen(it->label) * GLYPH_WIDTH + MARGIN;
+    canvas_text(canvas, cpv(cpfclamp(at.x, half_width, CANVAS_WIDTH - half_width), at.y + 26), 0.5, 2, it->color,
+                it->label);
     canvas_text(canvas, cpv(at.x, at.y + 44), 0.5, 1, COLOR_TEXT, it->distance);
 }
 

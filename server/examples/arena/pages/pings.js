@@ -1,0 +1,169 @@
+// A plugin page for pings: each request's way from client to server to receivers, the rate windows, and a map to
+// ping from. The ping module starts each event with "#sender.request", which is what joins them across worlds.
+/** @import { EventRow as Row, Snapshot, World } from '../../../../web/lib/types.js' */
+/** @import { PageContext } from '../../../../web/shell/plugin-context.js' */
+import {
+  banner, button, chip, emptyHint, formatDuration, formatTime, groupBy, html, meter, nothing, panel, queryError,
+  segmented, svg, wrapRow,
+} from '/porthole.js';
+
+const TYPE_COLORS = /** @type {Record<string, string>} */ (
+  { location: 'var(--warning)', enemy: 'var(--error)', item: 'var(--ok)', danger: 'var(--series-4)' });
+const SHOWN_REQUESTS = 25;
+const COLUMNS = 'display:grid;grid-template-columns:minmax(0,3fr) minmax(0,2fr);gap:var(--space-3);align-items:start';
+
+/** @typedef {{ key: string, first: Row, check?: Row, answers: Row[] }} Path */
+
+/** @param {Row} event */
+const withoutKey = (event) => event.text.slice(event.text.indexOf(' ') + 1);
+
+/**
+ * @param {Row[]} events newest first
+ * @returns {Path[]} newest first
+ */
+function joinPaths(events) {
+  /** @type {Path[]} */
+  const paths = [];
+  for (const event of [...events].reverse()) {
+    const [key] = event.text.split(' ');
+    // A client that joins again numbers its requests afresh, so a request always starts a new path.
+    let path = event.category === 'Request' ? undefined : paths.find((one) => one.key === key);
+    if (!path || (path.check && event.category === 'Check')) paths.unshift(path = { key, first: event, answers: [] });
+    if (event.category === 'Check') path.check = event;
+    else if (event.category !== 'Request') path.answers.push(event);
+  }
+  return paths.slice(0, SHOWN_REQUESTS);
+}
+
+/** @type {(rows: Snapshot['rows'], name: string) => string} */
+const textOf = (rows, name) => rows.find((row) => row.name === name)?.text ?? '';
+
+/** @type {(page: PageContext, path: Path) => unknown} */
+function pathRow(page, { key, first, check, answers }) {
+  /** @type {(event: Row, text: string) => unknown} */
+  const step = (event, text) => html`
+    <a href=${page.links.event(event)} title=${event.text}>
+      ${chip(event === first ? text : `${text}, +${formatDuration(event.time_ns - first.time_ns)}`,
+        event.severity === 'warning' ? 'warning' : event.category === 'Refusal' ? 'off' : 'ok')}
+    </a>`;
+  return html`
+    <tr>
+      <td class="number muted">${formatTime(first.time_ns)}</td>
+      <td class="mono muted">${key}</td>
+      <td>${first.object_name}</td>
+      <td><a href=${page.links.event(first)}>${first.category === 'Request' ? withoutKey(first) : 'Not seen'}</a></td>
+      <td>${check ? step(check, withoutKey(check)) : html`<span class="faint">Not seen</span>`}</td>
+      <td>${wrapRow(answers.map((one) => step(one, one.category === 'Refusal' ? 'refusal' : one.world)))}</td>
+    </tr>`;
+}
+
+/** @type {(page: PageContext, paths: Path[]) => unknown} */
+const pathTable = (page, paths) => (paths.length ? html`
+  <table>
+    <thead><tr>
+      <th class="number">Time</th><th>Id</th><th>Sender</th><th>Request</th><th>Server's check</th><th>Receivers</th>
+    </tr></thead>
+    <tbody>${paths.map((path) => pathRow(page, path))}</tbody>
+  </table>` : emptyHint('No pings yet', 'Click the map to send one.'));
+
+/** @param {Snapshot[]} snapshots */
+function rateWindows(snapshots) {
+  const rows = snapshots.filter(({ name }) => name === 'Rate windows').flatMap((snapshot) => snapshot.rows);
+  return rows.length ? html`
+    <table><tbody>${rows.map((row) => html`
+      <tr>
+        <td>${row.name}</td>
+        <td>${wrapRow(meter(Number(row.value), row.badges ? 'warning' : 'info'), row.text,
+          row.badges?.map(({ text, state }) => chip(text, state)))}</td>
+      </tr>`)}
+    </tbody></table>` : emptyHint('No server is in view');
+}
+
+/**
+ * The level as one client sees it, with north up.
+ * @param {Snapshot[]} snapshots of that client's world
+ * @param {(x: number, y: number) => unknown} onPick
+ */
+function map(snapshots, onPick) {
+  const level = snapshots.find(({ name }) => name === 'Map')?.rows;
+  if (!level) return nothing;
+  const [width, height] = ['Width (m)', 'Height (m)'].map((name) => Number(textOf(level, name)));
+  /** @type {(rows: Snapshot['rows'], label: string, mark: unknown, labelY: number) => unknown} */
+  const at = (rows, label, mark, labelY) => svg`
+    <g transform="translate(${Number(textOf(rows, 'x'))} ${height - Number(textOf(rows, 'y'))})">
+      ${mark}<text y=${labelY} text-anchor="middle" font-size="1.1" fill="var(--text)">${label}</text>
+    </g>`;
+  const bots = snapshots.filter(({ category, summary }) => category === 'Bots' && summary?.active).map((bot) => {
+    const name = bot.summary?.name ?? '';
+    const color = name.startsWith('Blue') ? 'var(--series-0)' : 'var(--error)';
+    return at(bot.rows, name, svg`<circle r="0.7" fill=${color}/>`, 2);
+  });
+  const active = snapshots.find(({ name }) => name === 'Active pings')?.rows.filter(({ section }) => section) ?? [];
+  const pings = [...groupBy(active, ({ section }) => section).values()].map((rows) => at(rows,
+    `${textOf(rows, 'Type')} (${textOf(rows, 'Sender')})`,
+    svg`<circle r="1.3" fill="none" stroke-width="0.3" stroke=${TYPE_COLORS[textOf(rows, 'Type')]}/>`, -1.8));
+  /** @param {MouseEvent} event */
+  function pick(event) {
+    const toLevel = /** @type {SVGSVGElement} */ (event.currentTarget).getScreenCTM()?.inverse();
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(toLevel);
+    onPick(x, height - y);
+  }
+  return html`
+    <svg viewBox="0 0 ${width} ${height}" role="img" aria-label="Map: click to ping" @click=${pick}
+      .style=${'display:block;width:100%;max-height:44vh;cursor:crosshair'}>
+      <path d=${textOf(level, 'Walls')} transform="translate(0 ${height}) scale(1 -1)" fill="var(--line)"/>
+      ${bots}${pings}
+    </svg>`;
+}
+
+/** @param {PageContext} page */
+export default function pings(page) {
+  // A ping crosses worlds, so every running one is shown, whichever are selected.
+  const worlds = () => page.allWorlds.filter((world) => world.state === 'running' || page.worlds.includes(world));
+  const ids = () => worlds().map(({ id }) => id);
+  const state = page.snapshots(() => ({ world: ids(), category: ['Pings', 'Bots'] }));
+  const events = page.query('/events', () => ({
+    world: ids(), source: 'Pings', hide_category: 'Remove', to: page.cursorNs, order: 'desc', limit: SHOWN_REQUESTS * 6,
+  }));
+  let failure = '';
+
+  /** @type {(world: World, line: string) => Promise<void>} */
+  async function run(world, line) {
+    failure = await page.api.post('/commands', { world: world.id, line }).then(() => '', (error) => error.message);
+    page.redraw();
+  }
+
+  /** @type {(label: string, key: string, choices: string[], value: string) => unknown} */
+  const chooser = (label, key, choices, value) => segmented({
+    label, value, options: choices.map((one) => ({ value: one, label: one })),
+    onChange: (choice) => page.setParams({ [key]: choice }),
+  });
+
+  return () => {
+    const clients = worlds().filter((world) => world.role === 'client' && world.state === 'running');
+    const sender = clients.find(({ name }) => name === page.param('as')) ?? clients[0];
+    const type = page.param('type') || 'location';
+    const snapshots = /** @type {Snapshot[]} */ (state.data ?? []);
+    const controls = sender && html`
+      ${wrapRow(
+        chooser('Send as', 'as', clients.map(({ name }) => name), sender.name),
+        chooser('Type', 'type', Object.keys(TYPE_COLORS), type))}
+      ${wrapRow(
+        button({ label: 'Ping the crosshair', onClick: () => run(sender, `ping ${type}`) }),
+        button({ label: 'Burst of five', onClick: () => run(sender, 'ping.burst 5') }),
+        button({ label: 'Change team', onClick: () => run(sender, `team ${sender.name.split(' ')[1]}`) }))}`;
+    return html`
+      ${queryError(state, events)}${failure ? banner('error', failure) : nothing}
+      <div .style=${COLUMNS}>
+        ${panel(sender ? `What ${sender.name} sees` : 'Map', sender
+          ? map(snapshots.filter(({ world_id: id }) => id === sender.id),
+            (x, y) => run(sender, `ping ${type} ${x.toFixed(1)} ${y.toFixed(1)}`))
+          : emptyHint('No client is running'))}
+        <div class="stack" .style=${'padding:0'}>
+          ${controls ? panel('Send', controls) : nothing}
+          ${panel('Rate windows', rateWindows(snapshots))}
+        </div>
+      </div>
+      ${panel({ title: 'Requests', flush: true }, events.data && pathTable(page, joinPaths(events.data.events)))}`;
+  };
+}
