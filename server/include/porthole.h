@@ -19,6 +19,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define PH_VERSION "0.1.0"
 #define PH_VERSION_MAJOR 0
 #define PH_VERSION_MINOR 1
 #define PH_VERSION_PATCH 0
@@ -65,7 +66,10 @@ typedef struct ph_config {
     double gather_ms;       /* how long one tick may spend in providers. 1 ms */
     double history_hz;      /* gather every provider this often, to keep state history. Off */
     ph_report_policy report_policy;
-    int report_files; /* how many report files each source keeps. 10 */
+    int report_files;    /* how many report files each source keeps. 10 */
+    bool log_to_console; /* also write the log to stderr */
+    bool no_log_file;    /* do not write the log to a text file beside the sessions */
+    bool no_crash_hook;  /* leave fatal signals alone, so that a crash is not logged */
 } ph_config;
 
 /* Starts recording and serving; NULL gives the defaults. Fails only when it can do neither, or an option is wrong.
@@ -300,5 +304,10 @@ PH_API bool ph_report_is_enabled(const char *source);
 #include "porthole/disabled.h"
 #endif
 #include "porthole/scopes.h"
+
+#include "porthole/commands.h"
+#include "porthole/draw.h"
+#include "porthole/logs.h"
+#include "porthole/trace.h"
 
 #endif

@@ -15,6 +15,8 @@
 #define OS_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define OS_ALWAYS_INLINE inline __attribute__((always_inline))
 #define OS_NEVER_INLINE __attribute__((noinline))
+#define OS_UNROLL _Pragma("GCC unroll 8")
+#define OS_PREFETCH_FOR_WRITE(address) __builtin_prefetch(address, 1)
 
 /* ---- Time ---- */
 
@@ -83,6 +85,10 @@ const char *os_platform(void); /* such as "Linux x86_64" */
 void os_random(void *out, size_t size);
 /* Has `run` called in the child of a fork. There is one such function in the process. */
 void os_at_fork(void (*run)(void));
+/* For the command line only: from now on Ctrl-C and a request to end only make os_is_interrupted true. */
+void os_catch_interrupts(void);
+bool os_is_interrupted(void);
+bool os_is_terminal(FILE *stream);
 /* Asks the desktop to show a URL, without waiting for it. */
 bool os_open_browser(const char *url, failure *why);
 
@@ -99,6 +105,8 @@ FILE *os_file_open(const char *path, const char *mode, failure *why);
 bool os_file_remove(const char *path);
 bool os_file_rename(const char *from, const char *to, failure *why);
 bool os_is_same_file(const char *a, const char *b);
+/* The last part of a path. */
+const char *os_path_name(const char *path);
 /* With the folders above it. */
 bool os_make_folder(const char *path, failure *why);
 bool os_append_absolute_path(buffer *out, const char *path, failure *why);
@@ -110,7 +118,7 @@ const char *os_memory_folder(void);
 /* Creates an empty file that only this user can read, in the temp folder. */
 bool os_make_temp_file(buffer *path, failure *why);
 
-/* A mapped file, locked against every other mapping until it is closed or its process ends. */
+/* A mapped file. Its creator holds a lock on it until it is closed or the process ends. */
 typedef struct os_mapping {
     void *data;
     size_t size;
@@ -120,7 +128,7 @@ typedef struct os_mapping {
 /* Reserves the space and touches the pages, so that a store can neither fault nor fail.
  * A NULL path gives plain memory. */
 bool os_mapping_create(os_mapping *mapping, const char *path, size_t size, failure *why);
-/* Maps an existing file to be read. FAILURE_NOT_FOUND if there is none, FAILURE_BUSY while it is locked. */
+/* Maps an existing file to be read. FAILURE_NOT_FOUND if there is none, FAILURE_BUSY while its creator has it. */
 bool os_mapping_open(os_mapping *mapping, const char *path, failure *why);
 void os_mapping_close(os_mapping *mapping);
 

@@ -64,6 +64,12 @@ bool os_is_same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
+const char *os_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash != NULL ? slash + 1 : path;
+}
+
 bool os_make_folder(const char *path, failure *why)
 {
     buffer above = {0};
@@ -187,7 +193,7 @@ bool os_mapping_open(os_mapping *mapping, const char *path, failure *why)
         return fail_with_errno(why, "open", path);
     }
     struct stat found;
-    if (flock(file, LOCK_EX | LOCK_NB) == 0 && fstat(file, &found) == 0 &&
+    if (flock(file, LOCK_SH | LOCK_NB) == 0 && fstat(file, &found) == 0 &&
         map_file(mapping, file, (size_t)found.st_size, PROT_READ, MAP_PRIVATE)) {
         return true;
     }

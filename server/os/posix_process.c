@@ -83,6 +83,32 @@ void os_at_fork(void (*run)(void))
     }
 }
 
+static atomic_bool is_interrupted;
+
+static void note_interrupt(int signal_number)
+{
+    (void)signal_number;
+    atomic_store(&is_interrupted, true);
+}
+
+void os_catch_interrupts(void)
+{
+    struct sigaction action = {.sa_handler = note_interrupt};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
+}
+
+bool os_is_interrupted(void)
+{
+    return atomic_load(&is_interrupted);
+}
+
+bool os_is_terminal(FILE *stream)
+{
+    return isatty(fileno(stream));
+}
+
 bool os_open_browser(const char *url, failure *why)
 {
     /* The shell leaves the opener running and ends at once, so no child of ours is left for the game to find.

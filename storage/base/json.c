@@ -85,6 +85,24 @@ cJSON *json_verbatim(const char *text)
     return item;
 }
 
+cJSON *json_split(const char *list)
+{
+    cJSON *items = cJSON_CreateArray();
+    buffer item = {0};
+    while (*(list += strspn(list, ", ")) != '\0') {
+        size_t size = strcspn(list, ",");
+        while (list[size - 1] == ' ') {
+            size--;
+        }
+        buffer_clear(&item);
+        buffer_append(&item, list, size);
+        json_push(items, json_text(buffer_text(&item)));
+        list += size;
+    }
+    buffer_free(&item);
+    return items;
+}
+
 static cJSON *kept_if(bool added, cJSON *item)
 {
     if (!added) {
@@ -109,6 +127,16 @@ cJSON *json_set(cJSON *object, const char *key, cJSON *item)
 cJSON *json_push(cJSON *array, cJSON *item)
 {
     return kept_if(cJSON_AddItemToArray(array, item), item);
+}
+
+void json_merge(cJSON *object, cJSON *more)
+{
+    while (more != NULL && more->child != NULL) {
+        cJSON *item = cJSON_DetachItemViaPointer(more, more->child);
+        cJSON_DeleteItemFromObjectCaseSensitive(object, item->string);
+        json_add(object, item->string, item);
+    }
+    cJSON_Delete(more);
 }
 
 cJSON *json_get(const cJSON *object, const char *key)

@@ -19,11 +19,15 @@ cJSON *json_object_id(uint64_t id);
 cJSON *json_text(const char *text);
 /* `text` exactly as it is where it is JSON, and otherwise as a string. */
 cJSON *json_verbatim(const char *text);
+/* A comma-separated list as an array of strings, each without the spaces around it. Empty ones are left out. */
+cJSON *json_split(const char *list);
 
 /* These take `item` over, also when they fail, and return it. json_set replaces a key that is there. */
 cJSON *json_add(cJSON *object, const char *key, cJSON *item);
 cJSON *json_set(cJSON *object, const char *key, cJSON *item);
 cJSON *json_push(cJSON *array, cJSON *item);
+/* Moves the members of `more` into `object`, and frees `more`. */
+void json_merge(cJSON *object, cJSON *more);
 
 cJSON *json_get(const cJSON *object, const char *key);
 const char *json_get_text(const cJSON *object, const char *key, const char *fallback);

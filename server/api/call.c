@@ -1,0 +1,59 @@
+/* What several routes have in common. */
+#include "api/route.h"
+#include "record/worlds.h"
+#include "record/writer.h"
+
+#define WAIT_STEP_NS (10 * NS_PER_MS)
+#define FLUSH_LIMIT_NS (2 * NS_PER_S)
+
+void call_refresh(api_call *call)
+{
+    db_end(call->file);
+    DB_RUN(call->file, "BEGIN");
+}
+
+ph_world call_running_world(api_call *call, int64_t world_id)
+{
+    ph_world world = world_with_id(world_id);
+    if (world == PH_NO_WORLD) {
+        fail_with(call->why, FAILURE_CONFLICT, "world %lld has ended", (long long)world_id);
+    }
+    return world;
+}
+
+job_outcome call_wait(const api_call *call, job *posted, int64_t until_ns)
+{
+    for (;;) {
+        int64_t step_ns = os_monotonic_ns() + WAIT_STEP_NS;
+        job_outcome outcome = job_wait(posted, step_ns < until_ns ? step_ns : until_ns);
+        if (outcome != JOB_WAITING || step_ns >= until_ns || atomic_load(&call->api->is_interrupted)) {
+            return outcome;
+        }
+    }
+}
+
+cJSON *call_done(api_call *call)
+{
+    writer_flush(FLUSH_LIMIT_NS);
+    call_refresh(call);
+    cJSON *answer = cJSON_CreateObject();
+    json_add(answer, "ok", cJSON_CreateTrue());
+    return answer;
+}
+
+void call_default_to_whole_range(api_call *call)
+{
+    int64_t from_ns = json_get_int(call->arguments, "to", INT64_MAX);
+    int64_t to_ns = json_get_int(call->arguments, "from", INT64_MIN);
+    bool is_given = from_ns != INT64_MAX && to_ns != INT64_MIN;
+    for (size_t i = 0; i < atomic_load(&call->api->source_count) && !is_given; i++) {
+        cJSON *session = source_describe(call->api, call->api->sources[i], call->why);
+        int64_t begin_ns = json_get_int(session, "begin_ns", 0);
+        int64_t end_ns = json_get_int(session, "now_ns", 0);
+        cJSON_Delete(session);
+        from_ns = begin_ns < from_ns ? begin_ns : from_ns;
+        to_ns = end_ns >= to_ns ? end_ns + 1 : to_ns;
+    }
+    json_set(call->arguments, "from", json_int(json_get_int(call->arguments, "from", from_ns)));
+    json_set(call->arguments, "to", json_int(json_get_int(call->arguments, "to", to_ns)));
+}

@@ -1,0 +1,7 @@
+/* Every route, by group. */
+#include "api/route.h"
+
+const route *const route_groups[] = {
+    state_routes, timeline_routes, snapshot_routes, report_routes,   session_routes, control_routes,
+    log_routes,   shape_routes,    trace_routes,    exchange_routes, NULL,
+};

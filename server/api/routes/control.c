@@ -1,0 +1,6 @@
+/* Routes for control. */
+#include "api/route.h"
+
+const route control_routes[] = {
+    {0},
+};

@@ -1,0 +1,6 @@
+/* Routes for logs. */
+#include "api/route.h"
+
+const route log_routes[] = {
+    {0},
+};

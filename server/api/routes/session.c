@@ -1,0 +1,48 @@
+/* Routes for the session file as a whole: a copy of it, and SQL on it. */
+#include "session/session.h"
+#include "api/gather.h"
+#include "query/sql.h"
+
+#define SQL_TIME_LIMIT_NS (5 * NS_PER_S)
+
+/* A game that hangs is just when its session is wanted, so that is no failure here. */
+static void gather_everything(api_call *call)
+{
+    cJSON *everything = cJSON_CreateObject();
+    json_add(everything, "limit", json_int(INT32_MAX));
+    cJSON_Delete(gather_providers(call, everything, &(failure){0}));
+    cJSON_Delete(everything);
+}
+
+static cJSON *download_session(api_call *call)
+{
+    if (source_is_game(call->source)) {
+        gather_everything(call);
+    }
+    db_end(call->file);
+    source_set_time_limit(call->file, SOURCE_NO_TIME_LIMIT);
+    if (os_make_temp_file(&call->response->file_path, call->why)) {
+        session_copy(call->file, buffer_text(&call->response->file_path));
+    }
+    const char *name = source_is_game(call->source) ? os_path_name(call->source->path) : call->source->label;
+    buffer_printf(&call->response->download_name, "%s%s", name, call->source->is_imported ? ".db" : "");
+    return NULL;
+}
+
+static cJSON *run_sql(api_call *call)
+{
+    source_set_time_limit(call->file, SQL_TIME_LIMIT_NS);
+    return query_sql(call->file, call->arguments);
+}
+
+#define FILE_PARAM PARAM_ROW("world", WORLD, "Any world of the file that is meant, where the server shows several")
+
+const route session_routes[] = {
+    {"GET", "/session.db", "A consistent copy of the session file", PARAMS(FILE_PARAM), SCOPE_ONE_FILE,
+     .handle = download_session, .media_type = "application/vnd.sqlite3"},
+    {"POST", "/sql", "Runs one read-only SQL statement",
+     PARAMS(PARAM_ROW("query", TEXT, "The statement", .is_required = true),
+            PARAM_ROW("limit", INT, "How many rows to give at most. 1000", .min = 1, .max = 100000), FILE_PARAM),
+     SCOPE_ONE_FILE, .handle = run_sql, .is_verbatim = true},
+    {0},
+};

@@ -1,0 +1,6 @@
+/* Routes for shapes. */
+#include "api/route.h"
+
+const route shape_routes[] = {
+    {0},
+};

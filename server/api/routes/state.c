@@ -1,0 +1,148 @@
+/* Routes for what the server shows as a whole: its status, worlds, frames, objects and switches. */
+#include "api/openapi.h"
+#include "api/route.h"
+#include "live/tick.h"
+#include "record/problems.h"
+#include "record/worlds.h"
+#include "record/writer.h"
+
+static const struct {
+    const char *name;
+    ph_switch which;
+} switches[] = {
+    {"timeline", PH_SWITCH_TIMELINE},
+    {"reports", PH_SWITCH_REPORTS},
+    {"drawing", PH_SWITCH_DRAWING},
+    {"trace", PH_SWITCH_TRACE},
+};
+
+static cJSON *switches_json(void)
+{
+    cJSON *json = cJSON_CreateObject();
+    for (size_t i = 0; i < COUNT_OF(switches); i++) {
+        json_add(json, switches[i].name, cJSON_CreateBool(ph_switch_is_on(switches[i].which)));
+    }
+    return json;
+}
+
+static cJSON *set_switches(api_call *call)
+{
+    for (size_t i = 0; i < COUNT_OF(switches); i++) {
+        if (json_get(call->arguments, switches[i].name) != NULL) {
+            ph_set_switch(switches[i].which, argument_flag(call->arguments, switches[i].name));
+        }
+    }
+    cJSON *answer = cJSON_CreateObject();
+    json_add(answer, "switches", switches_json());
+    return answer;
+}
+
+static void describe_running_world(cJSON *json, ph_world world)
+{
+    const world_slot *slot = &world_slots[world_slot_index(world)];
+    int64_t silent_ns = live_silent_ns(world);
+    json_add(json, "instance", json_int(atomic_load(&slot->instance)));
+    json_add(json, "ticking",
+             atomic_load(&slot->served_ns) != 0 ? cJSON_CreateBool(silent_ns < NS_PER_S) : cJSON_CreateNull());
+    json_add(json, "silent_ns", json_int(silent_ns));
+}
+
+static cJSON *list_worlds(api_call *call)
+{
+    cJSON *answer = query_worlds(call->file, call->arguments);
+    cJSON *worlds = json_get(answer, "worlds");
+    cJSON *json;
+    cJSON_ArrayForEach (json, worlds) {
+        ph_world world = source_is_game(call->source) ? world_with_id(json_get_int(json, "id", -1)) : PH_NO_WORLD;
+        json_add(json, "file", json_text(call->source->label));
+        if (world != PH_NO_WORLD) {
+            describe_running_world(json, world);
+        } else if (call->source->is_imported) {
+            json_set(json, "state", json_text("imported"));
+        }
+    }
+    return answer;
+}
+
+/* The first file gives the facts. The others only widen the time that there is to see. */
+static void add_file_to_status(api_call *call, api_source *source, cJSON *status)
+{
+    cJSON *session = source_describe(call->api, source, call->why);
+    if (source->first_id == 0) {
+        json_merge(status, session);
+        json_add(status, "path", json_text(source->path));
+    } else {
+        int64_t begin_ns = json_get_int(session, "begin_ns", 0);
+        int64_t end_ns = json_get_int(session, "now_ns", 0);
+        if (begin_ns < json_get_int(status, "begin_ns", 0)) {
+            json_set(status, "begin_ns", json_int(begin_ns));
+        }
+        if (end_ns > json_get_int(status, "now_ns", 0) && !call->api->has_game) {
+            json_set(status, "now_ns", json_int(end_ns));
+        }
+        cJSON_Delete(session);
+    }
+    if (has_failed(&source->caveat)) {
+        cJSON *problem = json_push(json_get(status, "problems"), cJSON_CreateObject());
+        json_add(problem, "code", json_text("incomplete_file"));
+        json_add(problem, "message", json_text(source->caveat.message));
+    }
+}
+
+static cJSON *get_status(api_call *call)
+{
+    api *self = call->api;
+    cJSON *status = cJSON_CreateObject();
+    json_add(status, "mode", json_text(self->has_game ? "live" : "viewer"));
+    json_add(status, "read_only", cJSON_CreateBool(self->is_read_only));
+    json_add(status, "revision", json_int((int64_t)api_wait_for_change(self, 0, 0)));
+    json_add(status, "problems", problems_json());
+    json_add(status, "switches", self->has_game ? switches_json() : cJSON_CreateNull());
+    size_t count = atomic_load(&self->source_count);
+    for (size_t i = 0; i < count; i++) {
+        add_file_to_status(call, self->sources[i], status);
+    }
+    if (self->has_game && (int64_t)ph_dropped() > json_get_int(status, "dropped", 0)) {
+        json_set(status, "dropped", json_int((int64_t)ph_dropped())); /* the file lags, or cannot be written */
+    }
+    cJSON *worlds = count > 0 ? api_ask(self, "GET", "/worlds", NULL, call->why) : NULL;
+    json_add(status, "worlds",
+             worlds != NULL ? cJSON_DetachItemFromObjectCaseSensitive(worlds, "worlds") : cJSON_CreateArray());
+    cJSON_Delete(worlds);
+    return status;
+}
+
+static cJSON *refuse_plain_request(api_call *call)
+{
+    fail_with(call->why, FAILURE_INVALID, "/live is a WebSocket");
+    return NULL;
+}
+
+const route state_routes[] = {
+    {"GET", "/status", "The session, its problems and drop counts, and its worlds", .scope = SCOPE_SERVER,
+     .handle = get_status},
+    {"GET", "/openapi.json", "This description of every route", .scope = SCOPE_SERVER, .handle = openapi_document},
+    {"GET", "/live", "A WebSocket that pushes the status and new rows. It also takes the filters of its topics",
+     PARAMS(PARAM_ROW("topics", TEXT, "status, and the names of lists, separated by commas. status,events by default")),
+     SCOPE_SERVER, .handle = refuse_plain_request},
+    {"GET", "/worlds", "Running, ended and imported worlds", PARAMS(WORLDS_PARAM), SCOPE_IN_TURN,
+     .handle = list_worlds},
+    {"GET", "/totals", "How many events, reports and providers each world has, and their problems",
+     PARAMS(WORLDS_PARAM), SCOPE_IN_TURN, .query = query_totals},
+    {"GET", "/frames", "One frame of a world: the latest, unless another is asked for",
+     PARAMS(WORLD_PARAM, PARAM_ROW("at", TIME, "The frame that this time lies in"),
+            PARAM_ROW("tick", INT, "By the count of ticks"),
+            PARAM_ROW("frame", INT, "By the game's number. Where it repeats, the last one")),
+     SCOPE_ONE_FILE, .query = query_frame},
+    {"GET", "/objects", "Objects that have been named",
+     PARAMS(WORLDS_PARAM, PARAM_ROW("object", OBJECT, "Only this one"),
+            PARAM_ROW("q", TEXT, "Part of the name, class or id"), PARAM_ROW("at", TIME, "Those that were alive then"),
+            LIMIT_PARAM, AFTER_PARAM),
+     SCOPE_IN_TURN, .query = query_objects},
+    {"POST", "/switches", "Turns kinds of recording off and on",
+     PARAMS(PARAM_ROW("timeline", BOOL, "Events, spans, markers, messages and plots"),
+            PARAM_ROW("reports", BOOL, "Reports"), PARAM_ROW("drawing", BOOL, "Shapes"),
+            PARAM_ROW("trace", BOOL, "Stages and writes")),
+     SCOPE_GAME, .handle = set_switches, .changes_state = true},
+    {0},
+};

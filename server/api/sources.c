@@ -1,0 +1,241 @@
+/* Creating the api, adding files to it, and pooling connections to them. */
+#include "api/sources.h"
+
+#include "base/text.h"
+#include "query/query.h"
+#include "query/tables.h"
+#include "record/recover.h"
+#include "record/writer.h"
+
+#define TIME_LIMIT_NS (10 * NS_PER_S)
+#define WAIT_STEP_NS (20 * NS_PER_MS)
+#define GROWING_FILE_PERIOD_NS (500 * NS_PER_MS)
+
+api *api_create(bool read_only)
+{
+    api *self = calloc(1, sizeof *self);
+    if (self != NULL) {
+        self->is_read_only = read_only;
+        os_mutex_init(&self->lock);
+    }
+    return self;
+}
+
+static void close_connection(api_connection *connection)
+{
+    if (connection != NULL) {
+        db_close(connection->file);
+        free(connection);
+    }
+}
+
+static void free_source(api_source *source)
+{
+    for (size_t i = 0; i < API_IDLE_CONNECTIONS; i++) {
+        close_connection(source->idle[i]);
+    }
+    free(source->path);
+    free(source->label);
+    free(source);
+}
+
+void api_destroy(api *self)
+{
+    if (self == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < self->source_count; i++) {
+        if (self->sources[i]->is_temporary) {
+            os_file_remove(self->sources[i]->path);
+        }
+        free_source(self->sources[i]);
+    }
+    os_mutex_destroy(&self->lock);
+    free(self);
+}
+
+void api_interrupt(api *self)
+{
+    atomic_store(&self->is_interrupted, true);
+}
+
+api_source *sources_add(api *self, const api_source *description, failure *why)
+{
+    api_source *source = calloc(1, sizeof *source);
+    if (source == NULL) {
+        fail_out_of_memory(why);
+        return NULL;
+    }
+    memcpy(source, description, sizeof *source);
+    source->path = text_copy(description->path);
+    source->label = description->label != NULL ? text_copy(description->label) : NULL;
+    os_lock(&self->lock);
+    size_t index = atomic_load(&self->source_count);
+    bool is_added =
+        source->path != NULL && source_is_game(source) == source_is_game(description) && index < API_MAX_SOURCES;
+    if (is_added) {
+        source->first_id = (int64_t)index * QUERY_MAX_ID;
+        self->sources[index] = source;
+        atomic_store(&self->source_count, index + 1);
+    }
+    os_unlock(&self->lock);
+    if (!is_added) {
+        fail_with(why, FAILURE_TOO_LARGE, "one server shows at most %d files, memory allowing", API_MAX_SOURCES);
+        free_source(source);
+    }
+    return is_added ? source : NULL;
+}
+
+api_source *source_of_id(api *self, int64_t id)
+{
+    return id >= 0 && (size_t)(id / QUERY_MAX_ID) < atomic_load(&self->source_count) ? self->sources[id / QUERY_MAX_ID]
+                                                                                     : NULL;
+}
+
+bool api_add_game(api *self, failure *why)
+{
+    self->has_game = sources_add(self, &(api_source){.path = (char *)writer_session_path()}, why) != NULL;
+    return self->has_game;
+}
+
+static bool find_file(buffer *absolute, const char *path, failure *why)
+{
+    os_file_info info;
+    if (os_file_stat(path, &info) && info.is_folder) {
+        return fail_with(why, FAILURE_BAD_FILE, "%s is a folder, not a session file", path);
+    }
+    return os_append_absolute_path(absolute, path, why);
+}
+
+bool api_add_file(api *self, const char *path, failure *why)
+{
+    buffer absolute = {0};
+    recovery result;
+    bool is_added = find_file(&absolute, path, why) && recover_session(buffer_text(&absolute), &result, why) &&
+                    sources_add(self,
+                                &(api_source){.path = absolute.data,
+                                              .label = (char *)os_path_name(absolute.data),
+                                              .is_immutable = result.is_immutable,
+                                              .is_growing = result.outcome == RECOVERY_STILL_RUNNING,
+                                              .caveat = result.caveat},
+                                why) != NULL;
+    buffer_free(&absolute);
+    return is_added;
+}
+
+static int should_stop(void *user)
+{
+    const api_connection *connection = user;
+    return atomic_load(&connection->owner->is_interrupted) || os_monotonic_ns() > connection->until_ns;
+}
+
+static api_connection *open_connection(api *self, const api_source *source, failure *why)
+{
+    db *file = (source->is_immutable ? session_open_immutable : session_open_to_read)(source->path, why);
+    api_connection *connection = file != NULL ? calloc(1, sizeof *connection) : NULL;
+    if (connection == NULL) {
+        db_close(file);
+        fail_out_of_memory(why);
+        return NULL;
+    }
+    *connection = (api_connection){.file = file, .owner = self};
+    file->clock_ns = os_monotonic_ns;
+    file->owner = connection;
+    shapes_table_add(file);
+    writes_table_add(file);
+    sqlite3_progress_handler(file->handle, 10000, should_stop, connection);
+    return connection;
+}
+
+api_connection *source_connect(api *self, api_source *source, failure *why)
+{
+    api_connection *connection = NULL;
+    os_lock(&self->lock);
+    for (size_t i = 0; i < API_IDLE_CONNECTIONS && connection == NULL; i++) {
+        connection = source->idle[i];
+        source->idle[i] = NULL;
+    }
+    os_unlock(&self->lock);
+    connection = connection != NULL ? connection : open_connection(self, source, why);
+    if (connection != NULL) {
+        connection->until_ns = os_monotonic_ns() + TIME_LIMIT_NS;
+        DB_RUN(connection->file, "BEGIN");
+    }
+    return connection;
+}
+
+void source_set_time_limit(db *file, int64_t duration_ns)
+{
+    ((api_connection *)file->owner)->until_ns = os_monotonic_ns() + duration_ns;
+}
+
+void source_disconnect(api_source *source, api_connection *connection, failure *why)
+{
+    if (connection == NULL) {
+        return;
+    }
+    if (!db_end(connection->file)) {
+        fail_as(why, &connection->file->failure);
+        connection->file->failure.kind = FAILURE_NONE;
+    }
+    api *self = connection->owner;
+    os_lock(&self->lock);
+    for (size_t i = 0; i < API_IDLE_CONNECTIONS && connection != NULL; i++) {
+        if (source->idle[i] == NULL) {
+            source->idle[i] = connection;
+            connection = NULL;
+        }
+    }
+    os_unlock(&self->lock);
+    close_connection(connection);
+}
+
+/* Adding a file counts as a change. A file that another process writes is taken to change twice a second. */
+static uint64_t revision_of_files(api *self)
+{
+    size_t count = atomic_load(&self->source_count);
+    for (size_t i = 0; i < count; i++) {
+        if (self->sources[i]->is_growing) {
+            return count + (uint64_t)(os_monotonic_ns() / GROWING_FILE_PERIOD_NS);
+        }
+    }
+    return count;
+}
+
+uint64_t api_wait_for_change(api *self, uint64_t seen, int64_t timeout_ns)
+{
+    int64_t until_ns = os_monotonic_ns() + timeout_ns;
+    if (self->has_game && timeout_ns > 0) {
+        writer_be_eager(timeout_ns);
+    }
+    for (;;) {
+        uint64_t commits = self->has_game ? writer_wait_for_commit(0, 0) : 0;
+        uint64_t revision = commits + revision_of_files(self);
+        if (revision != seen || atomic_load(&self->is_interrupted) || os_monotonic_ns() >= until_ns) {
+            return revision;
+        }
+        if (self->has_game) {
+            writer_wait_for_commit(commits, WAIT_STEP_NS);
+        } else {
+            os_sleep_ns(WAIT_STEP_NS);
+        }
+    }
+}
+
+static int64_t within_limits(int64_t time_ns)
+{
+    const int64_t limit = QUERY_MAX_TIME_NS / 4;
+    return time_ns < -limit ? -limit : time_ns > limit ? limit : time_ns;
+}
+
+cJSON *source_describe(api *self, api_source *source, failure *why)
+{
+    api_connection *connection = source_connect(self, source, why);
+    cJSON *session = connection != NULL ? query_session(connection->file, NULL) : NULL;
+    source_disconnect(source, connection, why);
+    int64_t offset_ns = atomic_load(&source->offset_ns);
+    int64_t now_ns = source_is_game(source) ? writer_now_ns() : json_get_int(session, "now_ns", 0);
+    json_set(session, "begin_ns", json_int(offset_ns + within_limits(json_get_int(session, "begin_ns", 0))));
+    json_set(session, "now_ns", json_int(offset_ns + within_limits(now_ns)));
+    return session;
+}

@@ -1,0 +1,53 @@
+/* The `porthole` program. A command is a cli_command in a file of its own, and a row in main.c. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include "api/route.h"
+
+enum { EXIT_DIFFERENT = 1, EXIT_ERROR = 2 };
+
+typedef struct cli_option {
+    const char *name;  /* without its dashes */
+    const char *value; /* what it takes, as in "PORT"; NULL for a flag */
+    const char *help;
+    char letter; /* its short form, or 0 */
+} cli_option;
+
+#define CLI_OPTIONS(...) ((const cli_option[]){__VA_ARGS__, {0}})
+#define CLI_JSON_OPTION                      \
+    {                                        \
+        .name = "json", .help = "print JSON" \
+    }
+
+typedef struct cli_input {
+    char **operands;
+    int operand_count;
+    cJSON *options; /* by name: a string, or true for a flag */
+    failure why;    /* printed where the command has failed, and the exit code is then EXIT_ERROR */
+} cli_input;
+
+typedef struct cli_command {
+    const char *name;
+    const char *operands; /* as in "FILE QUERY" */
+    const char *summary;
+    int min_operands;
+    int max_operands;
+    const cli_option *options;
+    int (*run)(cli_input *input); /* returns the exit code */
+} cli_command;
+
+extern const cli_command view_command, sql_command, recover_command;
+
+static inline bool cli_flag(const cli_input *input, const char *name)
+{
+    return json_get(input->options, name) != NULL;
+}
+
+/* An api on these files, which are recovered first where they need it. NULL on failure. */
+api *cli_open_files(cli_input *input, char *const *paths, int count);
+/* Writes text that may come from a game or a file, with nothing in it that a terminal would obey. */
+void cli_print(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
+/* On one line of stdout. */
+void cli_print_json(const cJSON *json);
+
+#endif

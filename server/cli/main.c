@@ -1,0 +1,136 @@
+/* The table of commands, their arguments, and --help. */
+#include "base/text.h"
+#include "cli/cli.h"
+#include "porthole.h"
+
+static const cli_command *const commands[] = {
+    &view_command,
+    &sql_command,
+    &recover_command,
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: porthole COMMAND [ARGUMENTS]\n\nCommands:\n", stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    }
+    fputs("\n`porthole COMMAND --help` tells more. The exit code is 0 for success, 1 where differences\n"
+          "were found, and 2 for an error.\n",
+          stream);
+}
+
+static void print_help(const cli_command *command)
+{
+    printf("Usage: porthole %s %s%s\n\n%s.\n", command->name, command->operands,
+           command->options != NULL ? " [OPTIONS]" : "", command->summary);
+    for (const cli_option *it = command->options; it != NULL && it->name != NULL; it++) {
+        char spelling[64];
+        snprintf(spelling, sizeof spelling, "%c%c%c --%s %s", it->letter ? '-' : ' ', it->letter ? it->letter : ' ',
+                 it->letter ? ',' : ' ', it->name, text_or(it->value, ""));
+        printf("%s  %-26s %s\n", it == command->options ? "\nOptions:\n" : "", spelling, it->help);
+    }
+}
+
+static const cli_option *find_option(const cli_command *command, const char *word)
+{
+    size_t size = strcspn(word, "=");
+    for (const cli_option *it = command->options; it != NULL && it->name != NULL; it++) {
+        if (word[1] == '-' ? size == 2 + strlen(it->name) && strncmp(word + 2, it->name, size - 2) == 0
+                           : size == 2 && word[1] == it->letter) {
+            return it;
+        }
+    }
+    return NULL;
+}
+
+/* Returns how many words it took. */
+static int read_option(const cli_command *command, char **words, cli_input *input)
+{
+    const cli_option *option = find_option(command, words[0]);
+    const char *attached = strchr(words[0], '=');
+    if (option == NULL) {
+        fail_with(&input->why, FAILURE_INVALID, "there is no option %s; see porthole %s --help", words[0],
+                  command->name);
+    } else if (option->value == NULL && attached != NULL) {
+        fail_with(&input->why, FAILURE_INVALID, "--%s takes no value", option->name);
+    } else if (option->value == NULL) {
+        json_set(input->options, option->name, cJSON_CreateTrue());
+    } else if (attached == NULL && words[1] == NULL) {
+        fail_with(&input->why, FAILURE_INVALID, "--%s needs a value: %s", option->name, option->value);
+    } else {
+        json_set(input->options, option->name, json_text(attached != NULL ? attached + 1 : words[1]));
+        return attached != NULL ? 1 : 2;
+    }
+    return 1;
+}
+
+/* A negative number, and SQL that starts with a comment, are operands. */
+static bool looks_like_option(const char *word)
+{
+    const char *name = word + strspn(word, "-");
+    return name > word && *name >= 'a' && *name <= 'z' && strcspn(word, " \n") >= strcspn(word, "=");
+}
+
+/* Moves the operands to the front of `words`. False where help was asked for. */
+static bool read_words(const cli_command *command, char **words, cli_input *input)
+{
+    input->operands = words;
+    for (bool takes_options = true; *words != NULL;) {
+        if (takes_options && strcmp(*words, "--") == 0) {
+            takes_options = false;
+            words++;
+        } else if (takes_options && (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0)) {
+            return false;
+        } else if (takes_options && looks_like_option(*words)) {
+            words += read_option(command, words, input);
+        } else {
+            input->operands[input->operand_count++] = *words++;
+        }
+    }
+    if (input->operand_count < command->min_operands || input->operand_count > command->max_operands) {
+        fail_with(&input->why, FAILURE_INVALID, "too %s arguments. Usage: porthole %s %s",
+                  input->operand_count < command->min_operands ? "few" : "many", command->name, command->operands);
+    }
+    return true;
+}
+
+static int run_command(const cli_command *command, char **words)
+{
+    cli_input input = {.options = cJSON_CreateObject()};
+    int code = 0;
+    if (!read_words(command, words, &input)) {
+        print_help(command);
+        input.why.kind = FAILURE_NONE;
+    } else if (!has_failed(&input.why)) {
+        code = command->run(&input);
+    }
+    cJSON_Delete(input.options);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fail_with(&input.why, FAILURE_SYSTEM, "cannot write the output");
+    }
+    if (has_failed(&input.why)) {
+        cli_print(stderr, "porthole %s: %s\n", command->name, input.why.message);
+    }
+    return has_failed(&input.why) ? EXIT_ERROR : code;
+}
+
+int main(int argc, char **argv)
+{
+    const char *word = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(word, commands[i]->name) == 0) {
+            return run_command(commands[i], argv + 2);
+        }
+    }
+    if (strcmp(word, "--version") == 0) {
+        puts("porthole " PH_VERSION);
+        return 0;
+    }
+    bool wants_help = text_index((const char *const[]){"--help", "-h", "help", NULL}, word) >= 0;
+    if (!wants_help && argc > 1) {
+        cli_print(stderr, "porthole: there is no command \"%s\"\n\n", word);
+    }
+    print_overview(wants_help ? stdout : stderr);
+    return wants_help ? 0 : EXIT_ERROR;
+}

@@ -1,0 +1,46 @@
+/* What the commands share: opening sessions, and printing safely. */
+#include "base/text.h"
+#include "cli/cli.h"
+
+api *cli_open_files(cli_input *input, char *const *paths, int count)
+{
+    api *files = api_create(false);
+    if (files == NULL) {
+        fail_out_of_memory(&input->why);
+        return NULL;
+    }
+    for (int i = 0; i < count; i++) {
+        if (!api_add_file(files, paths[i], &input->why)) {
+            api_destroy(files);
+            return NULL;
+        }
+    }
+    for (size_t i = 0; i < atomic_load(&files->source_count); i++) {
+        if (has_failed(&files->sources[i]->caveat)) {
+            cli_print(stderr, "porthole: warning: %s\n", files->sources[i]->caveat.message);
+        }
+    }
+    return files;
+}
+
+void cli_print(FILE *stream, const char *format, ...)
+{
+    buffer text = {0};
+    buffer safe = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    text_append_for_terminal(&safe, buffer_text(&text));
+    fputs(buffer_text(&safe), stream);
+    buffer_free(&text);
+    buffer_free(&safe);
+}
+
+void cli_print_json(const cJSON *json)
+{
+    buffer text = {0};
+    json_print(&text, json);
+    puts(buffer_text(&text));
+    buffer_free(&text);
+}

@@ -1,0 +1,134 @@
+/* porthole sql: one read-only statement on a session file, as a table or as JSON. */
+#include "query/sql.h"
+
+#include "base/text.h"
+#include "cli/cli.h"
+
+enum { MEASURED_ROWS = 1000, MAX_COLUMN_WIDTH = 80 };
+
+static bool print_json_row(cJSON *row, void *user)
+{
+    size_t *count = user;
+    fputs((*count)++ == 0 ? "[" : ",", stdout);
+    cli_print_json(row);
+    cJSON_Delete(row);
+    return !ferror(stdout);
+}
+
+/* Columns are as wide as the first rows need, so that any number of rows can be printed as they come. */
+typedef struct table {
+    cJSON *first_rows;
+    size_t row_count;
+    ARRAY_OF(size_t) widths;
+} table;
+
+static size_t characters_in(const char *text)
+{
+    size_t count = 0;
+    for (; *text != '\0'; text++) {
+        count += (*text & 0xC0) != 0x80;
+    }
+    return count;
+}
+
+static const char *cell_text(const cJSON *cell, bool is_header)
+{
+    return is_header ? cell->string : text_or(cell->valuestring, "NULL");
+}
+
+static void measure(table *self, const cJSON *row, bool is_header)
+{
+    size_t column = 0;
+    for (const cJSON *cell = row->child; cell != NULL && ARRAY_RESERVE(&self->widths, column + 1);
+         cell = cell->next, column++) {
+        size_t width = characters_in(cell_text(cell, is_header));
+        width = width < MAX_COLUMN_WIDTH ? width : MAX_COLUMN_WIDTH;
+        self->widths.items[column] = width > self->widths.items[column] ? width : self->widths.items[column];
+    }
+}
+
+static void print_line(const table *self, const cJSON *row, bool is_header)
+{
+    size_t column = 0;
+    for (const cJSON *cell = row->child; cell != NULL && column < self->widths.capacity; cell = cell->next, column++) {
+        const char *text = cell_text(cell, is_header);
+        size_t width = characters_in(text);
+        int padding = cell->next != NULL
+                          ? 2 + (int)(self->widths.items[column] > width ? self->widths.items[column] - width : 0)
+                          : 0;
+        cli_print(stdout, "%s%*s", text, padding, "");
+    }
+    putchar('\n');
+}
+
+static void print_first_rows(table *self)
+{
+    const cJSON *row;
+    cJSON_ArrayForEach (row, self->first_rows) {
+        if (row == self->first_rows->child) {
+            measure(self, row, true);
+            print_line(self, row, true);
+        }
+        print_line(self, row, false);
+    }
+    cJSON_Delete(self->first_rows);
+    self->first_rows = NULL;
+}
+
+static bool print_table_row(cJSON *row, void *user)
+{
+    table *self = user;
+    if (row != NULL && self->row_count++ < MEASURED_ROWS) {
+        measure(self, row, false);
+        json_push(self->first_rows, row);
+    } else if (row != NULL) {
+        print_first_rows(self);
+        print_line(self, row, false);
+        cJSON_Delete(row);
+    }
+    return !ferror(stdout);
+}
+
+static void print_result(cli_input *input, db *file)
+{
+    if (cli_flag(input, "json")) {
+        size_t count = 0;
+        cJSON_Delete(sql_run(file, input->operands[1], print_json_row, &count));
+        fputs(!db_ok(file) ? "" : count == 0 ? "[]\n" : "]\n", stdout);
+    } else {
+        table printed = {.first_rows = cJSON_CreateArray()};
+        cJSON_Delete(sql_run(file, input->operands[1], print_table_row, &printed));
+        print_first_rows(&printed);
+        ARRAY_FREE(&printed.widths);
+    }
+}
+
+static int run(cli_input *input)
+{
+    int64_t seconds;
+    if (!text_to_i64(json_get_text(input->options, "time-limit", "10"), &seconds) || seconds < 0 ||
+        seconds > INT32_MAX) {
+        return fail_with(&input->why, FAILURE_INVALID, "--time-limit must be a whole number of seconds");
+    }
+    api *files = cli_open_files(input, input->operands, 1);
+    api_connection *connection = files != NULL ? source_connect(files, files->sources[0], &input->why) : NULL;
+    if (connection != NULL) {
+        source_set_time_limit(connection->file, seconds > 0 ? seconds * NS_PER_S : SOURCE_NO_TIME_LIMIT);
+        print_result(input, connection->file);
+        source_disconnect(files->sources[0], connection, &input->why);
+    }
+    api_destroy(files);
+    return 0;
+}
+
+const cli_command sql_command = {
+    "sql",
+    "FILE QUERY",
+    "Run one read-only SQL statement on a session",
+    2,
+    2,
+    CLI_OPTIONS(
+        {.name = "json", .help = "print an array with one object for each row"},
+        {.name = "time-limit", .value = "SECONDS", .help = "stop the query after this long; 0 for never (default 10)"}),
+    run,
+};

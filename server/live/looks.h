@@ -1,0 +1,24 @@
+/* Why providers get called: a request looks at some, a marker at all, and state history at intervals. */
+#ifndef LIVE_LOOKS_H
+#define LIVE_LOOKS_H
+
+#include "base/json.h"
+#include "live/jobs.h"
+
+/* Posts a job that gathers these providers of a world, but for those gathered within `max_age_ns` before now.
+ * NULL on failure; otherwise end with job_release. */
+job *look_post(ph_world world, const uint32_t *ids, size_t count, int64_t max_age_ns, failure *why);
+
+/* Has all of a world's providers gathered, from its next tick on. It takes no lock. */
+void look_at_all(ph_world world);
+
+/* `categories` is an array of strings, which may be NULL or empty for all. */
+bool history_set(double rate_hz, const cJSON *categories, failure *why);
+/* {"rate_hz", "categories"} */
+cJSON *history_json(void);
+
+/* For tick.c: whether a marker or state history has work in this world, and doing that until a deadline. */
+bool sweep_is_due(ph_world world, int64_t now_ns);
+void sweep_run(ph_world world, int64_t deadline_ns);
+
+#endif

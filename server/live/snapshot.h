@@ -1,0 +1,25 @@
+/* A snapshot while its provider fills it. journal/snapshot_rows.h gives the format. */
+#ifndef LIVE_SNAPSHOT_H
+#define LIVE_SNAPSHOT_H
+
+#include "base/buffer.h"
+#include "journal/snapshot_rows.h"
+#include "porthole.h"
+
+enum { SNAPSHOT_MAX_BYTES = 8 << 20 };
+
+struct ph_snapshot {
+    buffer packed;
+    ph_ref owner;
+    uint64_t rows_left_out;
+};
+
+void snapshot_begin(ph_snapshot *snapshot, ph_ref owner);
+/* Starts a call's part, with the row's name where it is a row. False where the snapshot is NULL or full. */
+bool snapshot_add(ph_snapshot *snapshot, snapshot_op op, const char *row_name);
+void snapshot_add_string(ph_snapshot *snapshot, const char *text);
+void snapshot_add_printf(ph_snapshot *snapshot, const char *format, va_list arguments);
+/* Adds a row that tells of any that were left out. */
+void snapshot_end(ph_snapshot *snapshot);
+
+#endif

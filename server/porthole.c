@@ -1,0 +1,202 @@
+/* ph_start and ph_stop: the options, and bringing the parts up and down in order. */
+#include "porthole.h"
+
+#include "base/text.h"
+#include "http/access.h"
+#include "http/http.h"
+#include "live/looks.h"
+#include "live/tick.h"
+#include "os/os.h"
+#include "record/problems.h"
+#include "record/recover.h"
+#include "record/writer.h"
+
+#include <stdlib.h>
+
+#define MIN_JOURNAL_BYTES ((size_t)1 << 20)
+#define MAX_JOURNAL_BYTES ((size_t)1 << 31)
+
+typedef enum run_state { STOPPED, CHANGING, RUNNING, FORKED } run_state;
+
+static struct {
+    atomic_int state; /* whoever swaps it for CHANGING owns the rest, and publishes that with the next store */
+    api *routes;
+    http_server *server;
+    char url[128];
+} porthole;
+
+static void fill_in_defaults(ph_config *config)
+{
+    const char *dir = getenv("PORTHOLE_DIR");
+    config->app = text_or(config->app, "game");
+    config->build = text_or(config->build, "");
+    config->dir = dir != NULL && *dir != '\0' ? dir : text_or(config->dir, "porthole-sessions");
+    config->port = config->port != 0 ? config->port : HTTP_DEFAULT_PORT;
+    config->journal_bytes = config->journal_bytes != 0 ? config->journal_bytes : (size_t)32 << 20;
+    config->gather_ms = config->gather_ms != 0 ? config->gather_ms : 1;
+    config->report_policy = config->report_policy != PH_REPORTS_DEFAULT ? config->report_policy : PH_REPORTS_ON_FAILURE;
+    config->report_files = config->report_files != 0 ? config->report_files : 10;
+}
+
+static bool check_options(ph_config *config, failure *why)
+{
+    const char *port_text = text_or(getenv("PORTHOLE_PORT"), "");
+    int64_t port;
+    if (*port_text != '\0') {
+        if (!text_to_i64(port_text, &port) || port < 0 || port > UINT16_MAX) {
+            return fail_with(why, FAILURE_INVALID, "PORTHOLE_PORT is \"%s\", and must be a number from 0 to 65535",
+                             port_text);
+        }
+        config->port = port != 0 ? (int)port : PH_PORT_ANY;
+    }
+    if (config->port < PH_PORT_NONE || config->port > UINT16_MAX) {
+        return fail_with(why, FAILURE_INVALID, "the port is %d, and must be up to 65535, PH_PORT_ANY or PH_PORT_NONE",
+                         config->port);
+    }
+    if (config->journal_bytes < MIN_JOURNAL_BYTES || config->journal_bytes > MAX_JOURNAL_BYTES) {
+        return fail_with(why, FAILURE_INVALID, "journal_bytes is %zu, and must be from 1 MiB to 2 GiB",
+                         config->journal_bytes);
+    }
+    if (!(config->gather_ms >= 0.01 && config->gather_ms <= 60000)) {
+        return fail_with(why, FAILURE_INVALID, "gather_ms is %g, and must be from 0.01 to 60000", config->gather_ms);
+    }
+    access_rules access = {0};
+    bool is_guarded = access_init(&access, &(http_options){.address = config->address, .token = config->token}, why);
+    access_free(&access);
+    return is_guarded && history_set(config->history_hz, NULL, why);
+}
+
+static bool start_in_folder(const ph_config *config, const char *folder, failure *why)
+{
+    buffer absolute = {0};
+    if (os_append_absolute_path(&absolute, folder, &(failure){0})) {
+        recover_folder(buffer_text(&absolute));
+    }
+    buffer_free(&absolute);
+    return writer_start(config, folder, why);
+}
+
+/* History needs a file, so where the game's folder will not do, the temp folder is the next best. */
+static bool start_recording(const ph_config *config, failure *why)
+{
+    if (start_in_folder(config, config->dir, why)) {
+        return true;
+    }
+    buffer folder = {0};
+    buffer_printf(&folder, "%s/porthole-sessions", os_temp_folder());
+    bool has_started = start_in_folder(config, buffer_text(&folder), &(failure){0});
+    if (has_started) {
+        problem_report("folder_unwritable", "The session is at %s instead: %s", writer_session_path(), why->message);
+    }
+    buffer_free(&folder);
+    return has_started;
+}
+
+static bool start_serving(const ph_config *config, failure *why)
+{
+    http_options options = {config->address, config->port == PH_PORT_ANY ? 0 : config->port, config->token};
+    porthole.server = config->port != PH_PORT_NONE ? http_start(porthole.routes, &options, why) : NULL;
+    snprintf(porthole.url, sizeof porthole.url, "%s", porthole.server != NULL ? http_url(porthole.server) : "");
+    return porthole.server != NULL;
+}
+
+static void stop_parts(void)
+{
+    if (porthole.server != NULL) {
+        http_stop(porthole.server);
+        porthole.server = NULL;
+    }
+    api_destroy(porthole.routes);
+    porthole.routes = NULL;
+    if (PH_ON_(PH_RUNNING_)) {
+        live_stop();
+    }
+    writer_stop();
+}
+
+typedef struct start_request {
+    ph_config config;
+    failure why;
+} start_request;
+
+/* On a thread of Porthole's own, so that the game's locale, floating-point mode and stack size do not matter. */
+static void start_parts(void *argument)
+{
+    start_request *request = argument;
+    ph_config *config = &request->config;
+    problem_clear(NULL);
+    fill_in_defaults(config);
+    if (!check_options(config, &request->why)) {
+        return;
+    }
+    porthole.routes = api_create(config->read_only);
+    if (porthole.routes == NULL) {
+        fail_out_of_memory(&request->why);
+        return;
+    }
+    failure not_recording = {0};
+    failure not_serving = {0};
+    bool is_recording = start_recording(config, &not_recording) && api_add_game(porthole.routes, &not_recording);
+    if (is_recording) {
+        live_start(config);
+    }
+    if (!start_serving(config, &not_serving) && !is_recording) {
+        fail_with(&request->why, FAILURE_SYSTEM, "Porthole can neither record (%s) nor serve (%s)",
+                  not_recording.message, has_failed(&not_serving) ? not_serving.message : "the port is PH_PORT_NONE");
+        stop_parts();
+    } else if (!is_recording) {
+        problem_report("not_recording", "Nothing is being recorded: %s", not_recording.message);
+    } else if (has_failed(&not_serving)) {
+        problem_report("not_serving", "Recording, but with no dashboard: %s", not_serving.message);
+    }
+}
+
+/* The child has the parent's locks in whatever state they were, so Porthole stays off there for good. */
+static void stop_in_child(void)
+{
+    if (atomic_load(&porthole.state) != STOPPED) {
+        atomic_store(&porthole.state, FORKED);
+        writer_stop_in_child();
+    }
+}
+
+ph_status ph_start_sized(const ph_config *config, size_t config_size)
+{
+    if (strcmp(text_or(getenv("PORTHOLE_OFF"), ""), "1") == 0) {
+        return PH_OK;
+    }
+    int state = STOPPED;
+    if (!atomic_compare_exchange_strong(&porthole.state, &state, CHANGING)) {
+        return status_with(FAILURE_CONFLICT, "ph_start: %s",
+                           state == FORKED ? "this process was forked from one in which Porthole was running"
+                                           : "Porthole is already running");
+    }
+    os_at_fork(stop_in_child);
+    start_request request = {0};
+    options_read(&request.config, sizeof request.config, config, config_size);
+    os_thread thread;
+    if (os_thread_start(&thread, "porthole-start", start_parts, &request, &request.why)) {
+        os_thread_join(thread);
+    }
+    atomic_store(&porthole.state, has_failed(&request.why) ? STOPPED : RUNNING);
+    return status_of(&request.why);
+}
+
+void ph_stop(void)
+{
+    int state = RUNNING;
+    if (atomic_compare_exchange_strong(&porthole.state, &state, CHANGING)) {
+        stop_parts();
+        atomic_store(&porthole.state, STOPPED);
+    }
+}
+
+const char *ph_url(void)
+{
+    return porthole.url;
+}
+
+const char *ph_session_path(void)
+{
+    return writer_session_path();
+}

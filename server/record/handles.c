@@ -1,0 +1,43 @@
+/* Taking and giving back handle slots. */
+#include "record/handles.h"
+
+/* Slots that are made one after another lie a cache line apart, as different threads may get them. */
+static uint32_t nth_slot(uint32_t n)
+{
+    const uint32_t per_line = 8;
+    return n * per_line % HANDLE_SLOT_COUNT + n * per_line / HANDLE_SLOT_COUNT;
+}
+
+uint64_t handle_open(handle_table *table, uint32_t max_slots)
+{
+    uint32_t taken = atomic_load(&table->slots_taken);
+    do {
+        if (taken >= max_slots || taken >= HANDLE_SLOT_COUNT * 3 / 4) {
+            return 0;
+        }
+    } while (!atomic_compare_exchange_weak(&table->slots_taken, &taken, taken + 1));
+    uint32_t slot;
+    if (!index_stack_pop(&table->free_slots, table->links, &slot)) {
+        slot = nth_slot(atomic_fetch_add(&table->slots_made, 1) % HANDLE_SLOT_COUNT);
+    }
+    return handle_open_in(table, slot);
+}
+
+bool handle_close(handle_table *table, uint64_t handle)
+{
+    uint32_t slot = handle_slot(handle);
+    if (!handle_is_open(table, handle) ||
+        !atomic_compare_exchange_strong(&table->latest[slot], &handle, handle | HANDLE_CLOSED)) {
+        return false;
+    }
+    index_stack_push(&table->free_slots, table->links, slot);
+    atomic_fetch_sub(&table->slots_taken, 1);
+    return true;
+}
+
+void handles_close_all(handle_table *table)
+{
+    for (uint32_t n = 0; n < atomic_load(&table->slots_made) && n < HANDLE_SLOT_COUNT; n++) {
+        handle_close(table, atomic_load(&table->latest[nth_slot(n)]));
+    }
+}

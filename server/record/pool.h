@@ -1,0 +1,41 @@
+/* The running session's journal file, and the pool of its free chunks. */
+#ifndef RECORD_POOL_H
+#define RECORD_POOL_H
+
+#include "base/buffer.h"
+#include "journal/layout.h"
+
+/* As the journal fills, each priority in turn is refused, which keeps room for those after it. */
+typedef enum record_priority {
+    PRIORITY_BULK,   /* what comes by the million, such as shapes */
+    PRIORITY_NORMAL, /* raised to PRIORITY_PROBLEM for a warning or an error */
+    PRIORITY_FRAME,  /* what gives other records their shape, such as a frame's end */
+    PRIORITY_PROBLEM,
+    PRIORITY_VITAL, /* definitions and ends. It has the last of the room, and after that it waits for the writer */
+} record_priority;
+
+/* Valid from pool_open to pool_close. */
+extern journal pool_journal;
+
+/* Where a session's journal can be. False where the system has no such place. */
+bool pool_path_in_memory(buffer *path, const char *session_id);
+void pool_path_beside(buffer *path, const char *session_path);
+
+/* Takes the first place that has room. Failing both it uses plain memory, and reports that as a problem. */
+bool pool_open(const char *session_id, const char *session_path, size_t size, failure *why);
+/* With `keep_file`, the journal is left for recovery. */
+void pool_close(bool keep_file);
+/* Lets go of the journal but leaves its memory mapped, for a thread that is stuck while writing there. */
+void pool_abandon(bool keep_file);
+
+uint32_t pool_free_chunks(void);
+bool pool_has_room(record_priority priority, uint32_t chunks);
+/* Whether that many chunks could ever be had. */
+bool pool_could_hold(record_priority priority, size_t chunks);
+/* Takes a chain of chunks for a thread, all or none, and returns the first or JOURNAL_NO_CHUNK.
+ * The reader does not see it until pool_set_state. */
+uint32_t pool_take(record_priority priority, uint32_t chunks, uint32_t thread);
+void pool_set_state(uint32_t chunk, journal_chunk_state state);
+void pool_release(uint32_t chunk);
+
+#endif

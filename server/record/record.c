@@ -1,0 +1,262 @@
+/* The general way into the journal: records of any size and priority, measured first and then written. */
+#include "record/record.h"
+
+#include "base/text.h"
+#include "journal/format.h"
+#include "journal/records.h"
+#include "record/problems.h"
+
+enum { MAX_NAME_BYTES = 1024 }; /* of a source, category or file */
+
+_Atomic uint32_t first_site_id = 2;
+static _Atomic uint32_t next_site_id = 2;
+static _Atomic uint64_t dropped_total;
+
+static void count_dropped(uint8_t kind, uint64_t count)
+{
+    atomic_fetch_add_explicit(&pool_journal.header->dropped[kind], count, memory_order_relaxed);
+    atomic_fetch_add_explicit(&dropped_total, count, memory_order_relaxed);
+}
+
+/* The calling thread's recorder, busy, or NULL where there is no journal. */
+static recorder *enter_journal(void)
+{
+    recorder *thread = record_is_running() ? recorder_of_thread() : NULL;
+    if (thread != NULL) {
+        recorder_enter(thread);
+        if (!record_is_running()) {
+            recorder_leave(thread);
+            return NULL;
+        }
+    }
+    return thread;
+}
+
+void record_count_dropped(uint8_t kind, uint64_t count)
+{
+    recorder *thread = enter_journal();
+    if (thread != NULL) {
+        count_dropped(kind, count);
+        recorder_leave(thread);
+    }
+}
+
+void record_count_refused_span(void)
+{
+    recorder *thread = enter_journal();
+    if (thread != NULL) {
+        atomic_fetch_add_explicit(&pool_journal.header->spans_refused, 1, memory_order_relaxed);
+        recorder_leave(thread);
+    }
+}
+
+uint64_t ph_dropped(void)
+{
+    return atomic_load_explicit(&dropped_total, memory_order_relaxed);
+}
+
+void records_reset(void)
+{
+    atomic_store(&first_site_id, atomic_load(&next_site_id));
+    atomic_store(&dropped_total, 0);
+}
+
+static record_priority priority_of(const record_head *head)
+{
+    return head->severity != PH_INFO && head->priority < PRIORITY_PROBLEM ? PRIORITY_PROBLEM : head->priority;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the warning goes to the default world, which is always open */
+bool record_open(record_output *out, const record_head *head, size_t body_size)
+{
+    world_slot *world = world_slot_or_warn(head->where.world, "A recording call");
+    recorder *thread = world != NULL ? enter_journal() : NULL;
+    if (thread == NULL) {
+        return false;
+    }
+    size_t size = sizeof(record_header) + body_size;
+    uint32_t chain = JOURNAL_NO_CHUNK;
+    if (!recorder_has_room(thread, size + RECORDER_SLACK_BYTES) &&
+        !recorder_make_room(thread, size, priority_of(head), &chain)) {
+        count_dropped(head->kind, 1);
+        recorder_leave(thread);
+        return false;
+    }
+    uint8_t *start = chain != JOURNAL_NO_CHUNK ? journal_chunk_data(&pool_journal, chain) : thread->cursor;
+    *out = (record_output){.thread = thread,
+                           .header = (record_header *)(void *)start,
+                           .at = start + sizeof(record_header),
+                           .room = JOURNAL_CHUNK_BYTES - sizeof(record_header),
+                           .left = body_size,
+                           .size = size,
+                           .first_chunk = chain,
+                           .chunk = chain};
+    out->header->size = (uint32_t)size;
+    record_fill_header(out->header, head, world);
+    return true;
+}
+
+void record_put(record_output *out, const void *data, size_t size)
+{
+    const uint8_t *from = data;
+    size = size < out->left ? size : out->left; /* a string that another thread changed after it was measured */
+    out->left -= size;
+    while (size > 0) {
+        if (out->room == 0) {
+            out->chunk = pool_journal.chunks[out->chunk].next;
+            out->at = journal_chunk_data(&pool_journal, out->chunk);
+            out->room = JOURNAL_CHUNK_BYTES;
+        }
+        size_t part = size < out->room ? size : out->room;
+        memcpy(out->at, from, part);
+        out->at += part;
+        out->room -= part;
+        from += part;
+        size -= part;
+    }
+}
+
+void record_close(record_output *out)
+{
+    if (out->first_chunk == JOURNAL_NO_CHUNK) {
+        recorder_publish(out->thread, out->size);
+        return;
+    }
+    atomic_store_explicit(&pool_journal.chunks[out->first_chunk].filled, (uint32_t)out->size, memory_order_relaxed);
+    pool_set_state(out->first_chunk, CHUNK_SEALED);
+    recorder_leave(out->thread);
+}
+
+static record_part string_up_to(const char *text, size_t max_size)
+{
+    text = text_or(text, "");
+    return (record_part){text, strnlen(text, max_size), true};
+}
+
+record_part record_string(const char *text)
+{
+    return string_up_to(text, TEXT_MAX_BYTES + 1);
+}
+
+static size_t size_of_parts(const record_part *parts, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        size += parts[i].size + parts[i].is_string;
+    }
+    return size;
+}
+
+static void put_parts(record_output *out, const record_part *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        record_put(out, parts[i].data, parts[i].size);
+        record_put(out, "", parts[i].is_string);
+    }
+}
+
+bool record_parts(const record_head *head, const record_part *parts, size_t count)
+{
+    record_output out;
+    if (!record_open(&out, head, size_of_parts(parts, count))) {
+        return false;
+    }
+    put_parts(&out, parts, count);
+    record_close(&out);
+    return true;
+}
+
+enum { SITE_PARTS = 5 };
+
+static void spell_site(record_part parts[SITE_PARTS], const ph_site *site, const char *format)
+{
+    static const ph_site nowhere;
+    site = site != NULL ? site : &nowhere;
+    parts[0] = string_up_to(site->source, MAX_NAME_BYTES);
+    parts[1] = string_up_to(site->category, MAX_NAME_BYTES);
+    parts[2] = string_up_to(site->file, MAX_NAME_BYTES);
+    parts[3] = RECORD_VALUE(site->line);
+    parts[4] = record_string(format);
+}
+
+/* Two threads may both define a site. Each id is then good, and the plan is the same. */
+uint32_t site_id(ph_site *site, const char *format)
+{
+    uint32_t id = site != NULL ? atomic_load_explicit(site_cached_id(site), memory_order_acquire) : 0;
+    if (id == 0 || id >= atomic_load_explicit(&first_site_id, memory_order_relaxed)) {
+        return id;
+    }
+    if (pool_free_chunks() == 0) {
+        return 0; /* spelling it out will do, and neither waits nor counts as a second drop */
+    }
+    id = atomic_fetch_add(&next_site_id, 1);
+    record_part parts[SITE_PARTS];
+    spell_site(parts, site, format);
+    if (!record_parts(&(record_head){.kind = RECORD_SITE, .priority = PRIORITY_VITAL, .site = id}, parts, SITE_PARTS)) {
+        return 0;
+    }
+    atomic_store_explicit(site_cached_plan(site), format_plan(format), memory_order_relaxed);
+    atomic_store_explicit(site_cached_id(site), id, memory_order_release);
+    return id;
+}
+
+static void count_bytes(void *user, const void *data, size_t size)
+{
+    (void)data;
+    *(size_t *)user += size;
+}
+
+static void put_bytes(void *user, const void *data, size_t size)
+{
+    record_put(user, data, size);
+}
+
+/* Opens a record and puts all that comes before its text. */
+static bool open_text(record_output *out, const record_head *head, const record_part *parts, size_t count,
+                      const record_part spelled[SITE_PARTS], size_t text_size)
+{
+    size_t spelled_count = head->site == 0 ? SITE_PARTS : 0;
+    if (!record_open(out, head, size_of_parts(parts, count) + size_of_parts(spelled, spelled_count) + text_size)) {
+        return false;
+    }
+    put_parts(out, parts, count);
+    put_parts(out, spelled, spelled_count);
+    return true;
+}
+
+bool record_printf(const record_head *head, const record_part *parts, size_t count, ph_site *site, const char *format,
+                   va_list arguments)
+{
+    format = text_or(format, "");
+    record_head with_site = *head;
+    with_site.site = site_id(site, format);
+    record_part spelled[SITE_PARTS] = {0};
+    if (with_site.site == 0) {
+        spell_site(spelled, site, format);
+    }
+    size_t size = 0;
+    format_pack(format, arguments, count_bytes, &size);
+    record_output out;
+    if (!open_text(&out, &with_site, parts, count, spelled, size)) {
+        return false;
+    }
+    format_pack(format, arguments, put_bytes, &out);
+    record_close(&out);
+    return true;
+}
+
+bool record_plain_text(const record_head *head, const record_part *parts, size_t count, const ph_site *site,
+                       const char *text, size_t size)
+{
+    size = text == NULL ? 0 : size > TEXT_MAX_BYTES ? TEXT_MAX_BYTES + 1 : size;
+    record_part spelled[SITE_PARTS];
+    spell_site(spelled, site, "");
+    record_output out;
+    if (!open_text(&out, head, parts, count, spelled, size)) {
+        return false;
+    }
+    out.header->flags |= RECORD_PLAIN_TEXT;
+    record_put(&out, text, size);
+    record_close(&out);
+    return true;
+}

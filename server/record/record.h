@@ -1,0 +1,101 @@
+/* Writing records into the journal. Any thread may, with no lock, allocation or system call after its first record.
+ * Each of these is false where nothing was written: Porthole is stopped, the world is not open (which is warned of),
+ * or there was no room (which is counted). record/hot.h has quicker forms for the calls that games make most. */
+#ifndef RECORD_RECORD_H
+#define RECORD_RECORD_H
+
+#include "porthole.h"
+#include "record/recorder.h"
+#include "record/worlds.h"
+
+typedef struct record_head {
+    uint8_t kind;
+    record_priority priority;
+    ph_ref where; /* the default world for a record that has no place */
+    ph_severity severity;
+    uint32_t site; /* from site_id, or 0 */
+} record_head;
+
+typedef struct record_part {
+    const void *data;
+    size_t size;
+    bool is_string; /* a terminator follows */
+} record_part;
+
+#define RECORD_VALUE(variable) ((record_part){&(variable), sizeof(variable), false})
+/* NULL counts as "". Text that is too long is cut, and marked later. */
+record_part record_string(const char *text);
+
+#define RECORD(head, ...)                                  \
+    record_parts(head, (const record_part[]){__VA_ARGS__}, \
+                 sizeof((const record_part[]){__VA_ARGS__}) / sizeof(record_part))
+bool record_parts(const record_head *head, const record_part *parts, size_t count);
+/* The parts, and then printf text as replay_text reads it. `site` may be NULL. */
+bool record_printf(const record_head *head, const record_part *parts, size_t count, ph_site *site, const char *format,
+                   va_list arguments);
+/* The same with text that is not a format. */
+bool record_plain_text(const record_head *head, const record_part *parts, size_t count, const ph_site *site,
+                       const char *text, size_t size);
+
+/* A record written piece by piece. Once it is open, put exactly `body_size` bytes and close it without delay. */
+typedef struct record_output {
+    recorder *thread;
+    uint8_t *at;
+    size_t room; /* in the chunk at `at` */
+    size_t left;
+    size_t size;
+    uint32_t first_chunk; /* of a long record's chain */
+    uint32_t chunk;
+    record_header *header;
+} record_output;
+
+bool record_open(record_output *out, const record_head *head, size_t body_size);
+void record_put(record_output *out, const void *data, size_t size);
+void record_close(record_output *out);
+
+/* The id of a site with literal strings, defined in the journal on its first use in this session.
+ * 0 for any other site, and where there was no room. */
+uint32_t site_id(ph_site *site, const char *format);
+
+/* Site ids only grow, and those below this belong to an earlier session. It publishes nothing. */
+extern _Atomic uint32_t first_site_id;
+
+/* The public struct cannot say _Atomic, which C++ lacks. The id is released to publish the plan. */
+static inline _Atomic uint32_t *site_cached_id(ph_site *site)
+{
+    return (_Atomic uint32_t *)&site->cache_id_;
+}
+
+static inline _Atomic uint64_t *site_cached_plan(ph_site *site)
+{
+    return (_Atomic uint64_t *)&site->cache_plan_;
+}
+
+/* Counts records that a feature could not keep for reasons of its own. */
+void record_count_dropped(uint8_t kind, uint64_t count);
+void record_count_refused_span(void);
+/* For a new session: forgets cached sites and the count of drops. */
+void records_reset(void);
+/* Turns every switch on, or all off until they are started again. */
+void switches_start(void);
+void switches_stop(void);
+
+static inline uint8_t record_flags(ph_ref where, ph_severity severity)
+{
+    return (uint8_t)(((unsigned)severity & RECORD_SEVERITY_MASK) | (where.has_object ? RECORD_HAS_OBJECT : 0));
+}
+
+/* Fills in all but the size. */
+static OS_ALWAYS_INLINE void record_fill_header(record_header *header, const record_head *head, world_slot *world)
+{
+    header->kind = head->kind;
+    header->flags = record_flags(head->where, head->severity);
+    header->world = world_id(head->where.world);
+    header->site = head->site;
+    header->tick = atomic_load_explicit(&world->tick, memory_order_relaxed);
+    header->frame = atomic_load_explicit(&world->frame, memory_order_relaxed);
+    header->object = head->where.object;
+    header->stamp = os_counter();
+}
+
+#endif

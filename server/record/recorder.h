@@ -1,0 +1,88 @@
+/* Each recording thread's hold on its chunk of the journal.
+ *
+ * The hot path has no atomic read-modify-write and no fence. A thread sets `busy`, and then reads `limit`. To take
+ * a chunk away, the other side clears `limit`, fences every thread through the system, and then reads `busy`. So
+ * either the thread sees no room and takes the slow path, or the other side sees it busy and leaves it alone. */
+#ifndef RECORD_RECORDER_H
+#define RECORD_RECORDER_H
+
+#include "os/os.h"
+#include "record/pool.h"
+
+enum {
+    RECORDER_SPARE_SLOTS = 4,
+    /* The hot path writes without measuring first, so it needs this much room beyond the record's fixed part. */
+    RECORDER_SLACK_BYTES = 192,
+};
+
+typedef struct recorder {
+    uint8_t *cursor;
+    _Atomic uintptr_t limit; /* the end of the chunk, or 0 where only the slow path may write */
+    uint8_t *start;          /* of the chunk */
+    _Atomic uint32_t *filled;
+    _Atomic bool busy; /* cleared with release, to publish everything here to whoever takes the chunk away */
+    _Atomic uint8_t spare_slot_count;
+    uint16_t spare_slots[RECORDER_SPARE_SLOTS]; /* of span handles */
+
+    _Atomic uint32_t held;          /* the chunk. Whoever exchanges it for JOURNAL_NO_CHUNK has to seal it */
+    record_priority least_priority; /* that may write in it, where it came from the room kept for such records */
+    uint32_t thread;
+    bool never_waits;
+    _Atomic bool in_use; /* claimed by a thread with acquire, and released when that thread ends */
+    struct recorder *next;
+    uint64_t idle_mark; /* the writer's: the chunk and its fill at the last look */
+    char last_error[1024];
+} recorder;
+
+extern OS_THREAD_LOCAL recorder *recorder_current;
+
+/* Gives the calling thread a recorder on first use. NULL when memory runs out. */
+recorder *recorder_of_thread(void);
+/* For a signal handler, which may have interrupted a record: the thread goes on with a fresh recorder, which takes
+ * no allocation and never waits. There is one of them. */
+void recorder_switch_to_spare(void);
+
+static OS_ALWAYS_INLINE void recorder_enter(recorder *self)
+{
+    atomic_store_explicit(&self->busy, true, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+static OS_ALWAYS_INLINE void recorder_leave(recorder *self)
+{
+    atomic_store_explicit(&self->busy, false, memory_order_release);
+}
+
+static OS_ALWAYS_INLINE bool recorder_has_room(recorder *self, size_t size)
+{
+    return (uintptr_t)self->cursor + size <= atomic_load_explicit(&self->limit, memory_order_relaxed);
+}
+
+/* Publishes the record of this size at the cursor, and leaves. */
+static OS_ALWAYS_INLINE void recorder_publish(recorder *self, size_t size)
+{
+    uint8_t *end = self->cursor + record_padded(size);
+    self->cursor = end;
+    atomic_store_explicit(self->filled, (uint32_t)(end - self->start), memory_order_release);
+    recorder_leave(self);
+}
+
+/* Finds room for a record, while busy. One that fits in a chunk goes at the cursor. A longer one gets a chain, whose
+ * first chunk is put in `chain`. False where the record has to be dropped. */
+bool recorder_make_room(recorder *self, size_t size, record_priority priority, uint32_t *chain);
+
+/* Whether there is a journal. A busy thread that has seen true can use it until it leaves. */
+bool record_is_running(void);
+/* `wake_writer` is called by a thread that is about to wait for room. */
+void recorders_start(bool wait_when_full, void (*wake_writer)(void));
+/* While the writer makes no progress, no thread waits for it. */
+void recorders_set_stalled(bool is_stalled);
+/* Seals the chunks of threads that have added nothing since the last call. For the writer. */
+void recorders_reclaim_idle(void);
+/* Ends recording. False where a thread is stuck inside a record, so that the journal has to stay mapped. */
+bool recorders_stop(void);
+/* The same for the child of a fork, which shares the journal and has just one thread. */
+void recorders_stop_in_child(void);
+uint32_t recorders_count_spare_slots(void);
+
+#endif

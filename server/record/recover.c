@@ -1,0 +1,289 @@
+/* Recovery. A game locks its journal, which keeps everyone out; programs that recover share that lock, and take
+ * turns through SQLite. All of it is one transaction, so a kill on the way changes nothing. */
+#include "record/recover.h"
+
+#include "base/text.h"
+#include "journal/replay.h"
+#include "os/os.h"
+#include "record/pool.h"
+
+#define ORPHAN_AGE_NS (3600 * NS_PER_S) /* time enough to recover a session from a folder that was moved */
+#define MAX_COPY_NS (2 * NS_PER_S)
+
+void new_session_id(char id[SESSION_ID_DIGITS + 1])
+{
+    uint8_t random[SESSION_ID_DIGITS / 2];
+    os_random(random, sizeof random);
+    for (size_t i = 0; i < sizeof random; i++) {
+        snprintf(id + 2 * i, 3, "%02x", random[i]);
+    }
+}
+
+static bool has_sibling(const char *path, const char *suffix, bool remove)
+{
+    buffer sibling = {0};
+    buffer_printf(&sibling, "%s%s", path, suffix);
+    bool exists = remove ? os_file_remove(buffer_text(&sibling)) : os_file_stat(buffer_text(&sibling), NULL);
+    buffer_free(&sibling);
+    return exists;
+}
+
+static int is_past(void *until_ns)
+{
+    return os_monotonic_ns() > *(const int64_t *)until_ns;
+}
+
+/* The other program keeps the old file, which no longer has a name. */
+static bool replace_with_copy(const char *path, failure *why)
+{
+    buffer copy = {0};
+    buffer_printf(&copy, "%s.%u.part", path, os_process_id());
+    int64_t until_ns = os_monotonic_ns() + MAX_COPY_NS;
+    db *file = session_open_to_read(path, why);
+    if (file != NULL) {
+        sqlite3_progress_handler(file->handle, 1000, is_past, &until_ns);
+        if (!session_copy(file, buffer_text(&copy))) {
+            fail_with(why, FAILURE_BUSY, "another program has it open, and copying it failed: %s",
+                      file->failure.message);
+        }
+    }
+    db_close(file);
+    if (!has_failed(why) && os_file_rename(buffer_text(&copy), path, why)) {
+        has_sibling(path, "-wal", true);
+        has_sibling(path, "-shm", true);
+    }
+    os_file_remove(buffer_text(&copy));
+    buffer_free(&copy);
+    return !has_failed(why);
+}
+
+static bool leave_wal(const char *path, failure *why)
+{
+    db *file = session_open_to_write(path, why);
+    if (file != NULL) {
+        sqlite3_busy_timeout(file->handle, 0);
+        if (!session_leave_wal(file)) {
+            fail_as(why, &file->failure);
+        }
+    }
+    db_close(file);
+    return !has_failed(why);
+}
+
+bool session_make_single_file(const char *path, failure *why)
+{
+    for (int attempt = 0; attempt < 8; attempt++) {
+        failure cause = {0};
+        if (leave_wal(path, &cause)) {
+            return true;
+        }
+        if (cause.kind != FAILURE_BUSY) {
+            return fail_as(why, &cause);
+        }
+        uint8_t jitter; /* two programs that try in step would keep each other out */
+        os_random(&jitter, sizeof jitter);
+        os_sleep_ns(jitter * NS_PER_MS / 8);
+    }
+    return replace_with_copy(path, why);
+}
+
+static bool open_journal(os_mapping *mapping, const char *path, failure *why)
+{
+    if (!os_mapping_open(mapping, path, why)) {
+        return false;
+    }
+    const journal_header *header = mapping->data;
+    if (mapping->size < JOURNAL_HEADER_BYTES + 2 * JOURNAL_CHUNK_BYTES ||
+        memcmp(header->magic, JOURNAL_MAGIC, sizeof header->magic) != 0 ||
+        header->chunk_count != journal_chunks_in(mapping->size) ||
+        memchr(header->session_path, 0, sizeof header->session_path) == NULL) {
+        fail_with(why, FAILURE_BAD_FILE, "%s is cut off, or is not a journal", path);
+    } else if (header->version != JOURNAL_VERSION) {
+        fail_with(why, FAILURE_CONFLICT, "%s has journal version %u, and this Porthole reads %d", path, header->version,
+                  JOURNAL_VERSION);
+    }
+    if (has_failed(why)) {
+        os_mapping_close(mapping);
+    }
+    return !has_failed(why);
+}
+
+typedef struct attempt {
+    const char *path;
+    char id[SESSION_ID_DIGITS + 1];
+    bool had_wal;
+    bool has_ended;
+    bool is_in_wal;
+    os_mapping mapping;
+    failure no_journal; /* why `mapping` is empty */
+    recovery *result;
+} attempt;
+
+static bool inspect(attempt *self, failure *why)
+{
+    self->had_wal = has_sibling(self->path, "-wal", false);
+    failure cause = {0};
+    db *file = session_open_to_read(self->path, &cause);
+    if (file == NULL && cause.kind == FAILURE_SYSTEM) { /* a WAL file in a read-only folder */
+        file = session_open_immutable(self->path, &(failure){0});
+        self->result->is_immutable = true;
+    }
+    if (file == NULL) {
+        return fail_as(why, &cause);
+    }
+    sqlite3_stmt *row = DB_QUERY(file, "SELECT id, ended IS NOT NULL FROM session");
+    if (db_next(file, row)) {
+        const char *id = db_column_text(row, 0); /* it goes into a path */
+        snprintf(self->id, sizeof self->id, "%.*s", (int)strspn(id, "0123456789abcdef"), id);
+        self->has_ended = sqlite3_column_int(row, 1);
+    }
+    sqlite3_reset(row);
+    self->is_in_wal = session_is_in_wal(file);
+    if (!db_ok(file)) {
+        fail_with(why, FAILURE_BAD_FILE, "cannot read a Porthole session from %s: %s", self->path,
+                  file->failure.message);
+    }
+    db_close(file);
+    return !has_failed(why);
+}
+
+/* The one in memory is the original. One beside the session may be the crash hook's copy of it. */
+static void find_journal(attempt *self)
+{
+    buffer path = {0};
+    if (!pool_path_in_memory(&path, self->id) ||
+        (!open_journal(&self->mapping, buffer_text(&path), &self->no_journal) &&
+         self->no_journal.kind == FAILURE_NOT_FOUND)) {
+        self->no_journal.kind = FAILURE_NONE;
+        pool_path_beside(&path, self->path);
+        open_journal(&self->mapping, buffer_text(&path), &self->no_journal);
+    }
+    const journal_header *header = self->mapping.data;
+    if (header != NULL && strncmp(header->session_id, self->id, sizeof header->session_id) != 0) {
+        fail_with(&self->no_journal, FAILURE_NOT_FOUND, "%s belongs to another session", buffer_text(&path));
+        os_mapping_close(&self->mapping);
+    }
+    buffer_free(&path);
+}
+
+/* Where this file is a copy, the original still needs the journal in memory. */
+static void remove_journals(attempt *self)
+{
+    const journal_header *header = self->mapping.data;
+    bool is_a_copy = os_file_stat(header->session_path, NULL) && !os_is_same_file(header->session_path, self->path);
+    os_mapping_close(&self->mapping);
+    buffer path = {0};
+    if (!is_a_copy && pool_path_in_memory(&path, self->id)) {
+        os_file_remove(buffer_text(&path));
+    }
+    pool_path_beside(&path, self->path);
+    os_file_remove(buffer_text(&path));
+    buffer_free(&path);
+}
+
+static void replay_journal(attempt *self, db *file)
+{
+    journal source = journal_at(self->mapping.data, self->mapping.size);
+    sqlite3_busy_timeout(file->handle, 30000);
+    replay *replaying = replay_open(file, &source);
+    if (replaying != NULL && DB_NUMBER(file, "SELECT ended IS NULL FROM session")) {
+        if (replay_commits(replaying) < atomic_load(&source.header->commits)) {
+            fail_with(&file->failure, FAILURE_BAD_FILE, "it came without its -wal file, which holds its last commits");
+        }
+        replay_read(replaying, &(journal_window){0},
+                    &source.header->clocks[atomic_load(&source.header->clock_index) % 2]);
+        replay_finish(replaying, atomic_load(&source.header->crashed) ? "crashed" : "killed");
+    }
+    replay_close(replaying);
+}
+
+/* With no journal to ask, only SQLite can tell whether the game still has the file open. */
+static void end_without_journal(attempt *self, db *file)
+{
+    sqlite3_busy_timeout(file->handle, 0);
+    if (!session_leave_wal(file)) {
+        return;
+    }
+    if (DB_NUMBER(file, "SELECT ended IS NULL FROM session") && session_mark_ended(file, "killed")) {
+        fail_with(&self->result->caveat, FAILURE_NOT_FOUND, "%s never ended, and %s", self->path,
+                  self->had_wal ? "its journal is gone or damaged, so its last moments may be missing"
+                                : "came without its -wal file, so its last commits may be missing");
+    }
+}
+
+static recovery_outcome finish(attempt *self)
+{
+    failure why = {0};
+    bool has_journal = self->mapping.data != NULL;
+    if (!has_journal && self->no_journal.kind != FAILURE_NOT_FOUND && self->no_journal.kind != FAILURE_BAD_FILE) {
+        fail_as(&why, &self->no_journal);
+    } else if (self->result->is_immutable) {
+        fail_with(&why, FAILURE_SYSTEM,
+                  "its folder is read-only; copy it, with any -wal and .journal file, to another");
+    }
+    db *file = has_failed(&why) || self->has_ended ? NULL : session_open_to_write(self->path, &why);
+    if (file != NULL) {
+        (has_journal ? replay_journal : end_without_journal)(self, file);
+        fail_as(&why, &file->failure);
+        db_close(file);
+    }
+    if (why.kind == FAILURE_BUSY) {
+        return RECOVERY_STILL_RUNNING;
+    }
+    if (!has_failed(&why) && has_journal) {
+        remove_journals(self);
+    }
+    if (has_failed(&why) || !session_make_single_file(self->path, &why)) {
+        fail_with(&self->result->caveat, why.kind, "%s was not finished, and its end may be missing: %s", self->path,
+                  why.message);
+        return RECOVERY_NOT_POSSIBLE;
+    }
+    return RECOVERY_DONE;
+}
+
+bool recover_session(const char *path, recovery *result, failure *why)
+{
+    *result = (recovery){0};
+    attempt self = {.path = path, .result = result};
+    if (!inspect(&self, why)) {
+        return false;
+    }
+    if (!self.has_ended || self.is_in_wal || (result->is_immutable && self.had_wal)) {
+        find_journal(&self);
+        result->outcome = finish(&self);
+        os_mapping_close(&self.mapping);
+    }
+    return true;
+}
+
+static void recover_entry(const char *path, const char *name, void *unused)
+{
+    (void)unused;
+    recovery result;
+    if (text_ends_with(name, ".db")) {
+        recover_session(path, &result, &(failure){0});
+    }
+}
+
+static void remove_if_orphan(const char *path, const char *name, void *unused)
+{
+    (void)unused;
+    os_file_info info;
+    os_mapping mapping;
+    if (strncmp(name, "porthole-", strlen("porthole-")) == 0 && text_ends_with(name, ".journal") &&
+        os_file_stat(path, &info) && os_unix_ns() - info.modified_unix_ns > ORPHAN_AGE_NS &&
+        open_journal(&mapping, path, &(failure){0})) {
+        if (!os_file_stat(((const journal_header *)mapping.data)->session_path, NULL)) {
+            os_file_remove(path);
+        }
+        os_mapping_close(&mapping);
+    }
+}
+
+void recover_folder(const char *folder)
+{
+    os_list_folder(folder, recover_entry, NULL);
+    if (os_memory_folder() != NULL) {
+        os_list_folder(os_memory_folder(), remove_if_orphan, NULL);
+    }
+}

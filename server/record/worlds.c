@@ -1,0 +1,209 @@
+/* The table of open worlds, and the calls that record facts about worlds and objects. */
+#include "record/worlds.h"
+
+#include "base/text.h"
+#include "journal/records.h"
+#include "record/problems.h"
+#include "record/record.h"
+
+#include <stdlib.h>
+
+enum { MAX_WORLD_ID = 0xFFFE };
+
+world_slot world_slots[WORLD_SLOTS];
+
+static os_mutex lock = OS_MUTEX_INIT;
+static struct {
+    char *names[WORLD_SLOTS];
+    uint32_t session_number;
+    uint32_t last_id;
+    _Atomic size_t last_slot; /* no later slot has been used in this session */
+} worlds;
+
+world_slot *world_slot_or_warn(ph_world world, const char *function)
+{
+    world_slot *slot = record_is_running() ? world_slot_of(world) : NULL;
+    if (slot == NULL && world != PH_NO_WORLD) {
+        record_misuse("%s was given world %u, which is not open", function, (unsigned)world_id(world));
+    }
+    return slot;
+}
+
+ph_world world_with_id(int64_t id)
+{
+    ph_world handle = atomic_load(&world_slots[(uint64_t)id % WORLD_SLOTS].handle);
+    return world_id(handle) == id && record_is_running() ? handle : PH_NO_WORLD;
+}
+
+ph_world world_next(size_t *position)
+{
+    while (*position <= atomic_load(&worlds.last_slot)) {
+        size_t index = (*position)++;
+        ph_world handle = atomic_load(&world_slots[index].handle);
+        if (handle != 0 || index == 0) {
+            return handle;
+        }
+    }
+    return PH_NO_WORLD;
+}
+
+ph_world world_with_name(const char *name)
+{
+    ph_world found = PH_NO_WORLD;
+    os_lock(&lock);
+    for (size_t index = 1; index < WORLD_SLOTS; index++) {
+        if (worlds.names[index] != NULL && strcmp(worlds.names[index], name) == 0) {
+            found = atomic_load(&world_slots[index].handle);
+        }
+    }
+    os_unlock(&lock);
+    return found;
+}
+
+static int free_client_instance(void)
+{
+    bool is_taken[WORLD_SLOTS + 1] = {false};
+    for (size_t index = 1; index < WORLD_SLOTS; index++) {
+        is_taken[worlds.names[index] != NULL ? atomic_load(&world_slots[index].instance) : 0] = true;
+    }
+    int instance = 1;
+    while (is_taken[instance]) {
+        instance++;
+    }
+    return instance;
+}
+
+static void fill_slot(world_slot *slot, ph_role role, int instance, ph_world handle)
+{
+    atomic_store(&slot->tick, 0);
+    atomic_store(&slot->frame, 0);
+    atomic_store(&slot->served_ns, 0);
+    atomic_store(&slot->role, (int)role);
+    atomic_store(&slot->instance, instance);
+    atomic_store(&slot->handle, handle);
+}
+
+/* Ids skip ahead until they land on a free slot. */
+static ph_world take_slot(const char *name, ph_role role, failure *why)
+{
+    uint32_t id = worlds.last_id + 1;
+    while (id <= worlds.last_id + WORLD_SLOTS && (id % WORLD_SLOTS == 0 || worlds.names[id % WORLD_SLOTS] != NULL)) {
+        id++;
+    }
+    if (id > worlds.last_id + WORLD_SLOTS || id > MAX_WORLD_ID) {
+        fail_with(why, FAILURE_TOO_LARGE, "at most %d worlds can be open at once, and %d opened in one session",
+                  WORLD_SLOTS - 1, MAX_WORLD_ID);
+        return PH_NO_WORLD;
+    }
+    size_t index = id % WORLD_SLOTS;
+    int instance = role == PH_ROLE_CLIENT ? free_client_instance() : 0;
+    worlds.names[index] = text_copy(name);
+    if (worlds.names[index] == NULL) {
+        fail_out_of_memory(why);
+        return PH_NO_WORLD;
+    }
+    ph_world handle = worlds.session_number << 16 | id;
+    worlds.last_id = id;
+    fill_slot(&world_slots[index], role, instance, handle);
+    if (index > atomic_load(&worlds.last_slot)) {
+        atomic_store(&worlds.last_slot, index);
+    }
+    return handle;
+}
+
+static record_head fact_about(ph_ref where, uint8_t kind)
+{
+    return (record_head){.kind = kind, .priority = PRIORITY_VITAL, .where = where};
+}
+
+static void free_slot(size_t index)
+{
+    atomic_store(&world_slots[index].handle, 0);
+    free(worlds.names[index]);
+    worlds.names[index] = NULL;
+}
+
+ph_world world_add(const char *name, ph_role role, failure *why)
+{
+    os_lock(&lock);
+    ph_world world = take_slot(name, role, why);
+    record_head head = fact_about(ph_in(world), RECORD_WORLD_OPEN);
+    uint8_t role_byte = (uint8_t)role;
+    if (world != PH_NO_WORLD && !RECORD(&head, RECORD_VALUE(role_byte), record_string(name))) {
+        fail_with(why, FAILURE_BUSY, "the journal is full, and the session file cannot be written");
+        free_slot(world_slot_index(world));
+        world = PH_NO_WORLD;
+    }
+    os_unlock(&lock);
+    return world;
+}
+
+bool world_remove(ph_world world)
+{
+    os_lock(&lock);
+    bool is_open = world != PH_DEFAULT_WORLD && world_slot_of(world) != NULL;
+    if (is_open) {
+        record_head head = fact_about(ph_in(world), RECORD_WORLD_CLOSE);
+        record_parts(&head, NULL, 0);
+        free_slot(world_slot_index(world));
+    }
+    os_unlock(&lock);
+    return is_open;
+}
+
+void worlds_reset(void)
+{
+    os_lock(&lock);
+    for (size_t index = 1; index < WORLD_SLOTS; index++) {
+        free_slot(index);
+    }
+    fill_slot(&world_slots[0], PH_ROLE_STANDALONE, 0, PH_DEFAULT_WORLD);
+    worlds.session_number = worlds.session_number % 0xFFFE + 1;
+    worlds.last_id = 0;
+    atomic_store(&worlds.last_slot, 0);
+    os_unlock(&lock);
+}
+
+void ph_set_frame(ph_world world, int64_t frame)
+{
+    world_slot *slot = world_slot_or_warn(world, __func__);
+    if (slot != NULL) {
+        atomic_store_explicit(&slot->frame, frame, memory_order_relaxed);
+    }
+}
+
+void ph_world_set_capacity(ph_world world, uint32_t events)
+{
+    record_head head = fact_about(ph_in(world), RECORD_WORLD_CAPACITY);
+    RECORD(&head, RECORD_VALUE(events));
+}
+
+void ph_world_clear(ph_world world)
+{
+    record_head head = fact_about(ph_in(world), RECORD_WORLD_CLEAR);
+    record_parts(&head, NULL, 0);
+}
+
+static bool is_an_object(ph_ref ref, const char *function)
+{
+    if (!ref.has_object) {
+        record_misuse("%s needs an object from ph_obj, not a place from ph_in", function);
+    }
+    return ref.has_object;
+}
+
+void ph_name(ph_ref object, const char *class_name, const char *name)
+{
+    record_head head = fact_about(object, RECORD_NAME);
+    if (is_an_object(object, __func__)) {
+        RECORD(&head, record_string(class_name), record_string(name));
+    }
+}
+
+void ph_forget(ph_ref object)
+{
+    record_head head = fact_about(object, RECORD_FORGET);
+    if (is_an_object(object, __func__)) {
+        record_parts(&head, NULL, 0);
+    }
+}

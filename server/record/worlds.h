@@ -1,0 +1,58 @@
+/* The open worlds, as recording threads see them: which handles are valid, and each one's frame. */
+#ifndef RECORD_WORLDS_H
+#define RECORD_WORLDS_H
+
+#include "base/failure.h"
+#include "porthole.h"
+
+#include <stdatomic.h>
+
+/* A handle's low 16 bits are the world's id in the session, and its low 8 bits its slot. The rest tells sessions
+ * apart. A feature can keep its own state for each world in an array by slot. */
+enum { WORLD_SLOTS = 256 };
+
+typedef struct world_slot {
+    _Alignas(64) _Atomic ph_world handle; /* released once the rest is set. 0 in a free slot, and in slot 0 */
+    /* These publish nothing. */
+    _Atomic uint32_t tick;
+    _Atomic int64_t frame;
+    _Atomic int64_t served_ns; /* on the monotonic clock, its last ph_tick or ph_poll; 0 before the first */
+    _Atomic int role;
+    _Atomic int instance; /* 0 for an authority, and from 1 for clients */
+} world_slot;
+
+extern world_slot world_slots[WORLD_SLOTS];
+
+static inline size_t world_slot_index(ph_world world)
+{
+    return world % WORLD_SLOTS;
+}
+
+static inline uint16_t world_id(ph_world world)
+{
+    return (uint16_t)world;
+}
+
+/* NULL where the world is not open. */
+static inline world_slot *world_slot_of(ph_world world)
+{
+    world_slot *slot = &world_slots[world_slot_index(world)];
+    return atomic_load_explicit(&slot->handle, memory_order_acquire) == world ? slot : NULL;
+}
+
+/* The same while Porthole runs, with a warning that names `function` for a stale handle. */
+world_slot *world_slot_or_warn(ph_world world, const char *function);
+/* The open world with this id, or PH_NO_WORLD. */
+ph_world world_with_id(int64_t id);
+/* Steps through the open worlds. Start `*position` at 0; gives PH_NO_WORLD after the last. */
+ph_world world_next(size_t *position);
+
+/* These take a lock. */
+ph_world world_with_name(const char *name);
+ph_world world_add(const char *name, ph_role role, failure *why);
+/* False where it was not open. */
+bool world_remove(ph_world world);
+/* Forgets the last session's worlds and handles. */
+void worlds_reset(void);
+
+#endif

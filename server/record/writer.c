@@ -1,0 +1,360 @@
+/* The writer thread, and starting and ending a session around it. */
+#include "record/writer.h"
+
+#include "base/text.h"
+#include "journal/replay.h"
+#include "record/handles.h"
+#include "record/problems.h"
+#include "record/record.h"
+#include "record/recover.h"
+#include "session/session.h"
+
+#define QUIET_SLEEP_NS (80 * NS_PER_MS) /* with the default journal; a smaller one fills sooner */
+#define EAGER_SLEEP_NS (12 * NS_PER_MS)
+#define MAX_TRANSACTION_NS (50 * NS_PER_MS)
+#define STALLED_SLEEP_NS (250 * NS_PER_MS)
+
+static struct {
+    buffer path;
+    os_thread thread;
+    db *file;
+    replay *replay;
+    journal_clock clock;
+    journal_anchor next_older; /* becomes clock.older once it is a second old */
+    size_t journal_bytes;
+    bool has_finished;
+    /* Made once and kept, as other threads may be waiting on them at any time. */
+    _Atomic(os_signal *) wake;
+    _Atomic(os_signal *) progress;
+    /* These publish nothing but themselves. */
+    _Atomic int64_t started_ns;
+    _Atomic int64_t eager_until_ns;
+    _Atomic uint64_t flushes_asked;
+    _Atomic uint64_t flushes_done;
+    _Atomic uint64_t revision;
+    atomic_bool is_stalled;
+    atomic_bool is_active;
+    atomic_bool should_stop; /* publishes that recording has stopped */
+} writer;
+
+static OS_THREAD_LOCAL bool is_writer_thread;
+
+int64_t writer_now_ns(void)
+{
+    return os_monotonic_ns() - atomic_load(&writer.started_ns);
+}
+
+const char *writer_session_path(void)
+{
+    return writer.path.data != NULL ? writer.path.data : "";
+}
+
+/* The best of a few tries, as the thread can be switched out between the two clocks. */
+static journal_anchor take_anchor(void)
+{
+    journal_anchor best = {.unix_ns = os_unix_ns()};
+    uint64_t best_gap = UINT64_MAX;
+    for (int i = 0; i < 3; i++) {
+        uint64_t before = os_counter();
+        int64_t time_ns = writer_now_ns();
+        uint64_t gap = os_counter() - before;
+        if (gap < best_gap) {
+            best_gap = gap;
+            best.counter = before + gap / 2;
+            best.time_ns = time_ns;
+        }
+    }
+    return best;
+}
+
+static void advance_clock(void)
+{
+    writer.clock.newer = take_anchor();
+    if (writer.clock.newer.time_ns - writer.next_older.time_ns > NS_PER_S) {
+        writer.clock.older = writer.next_older;
+        writer.next_older = writer.clock.newer;
+    }
+    journal_header *header = pool_journal.header;
+    uint32_t other = 1 - atomic_load(&header->clock_index);
+    header->clocks[other] = writer.clock;
+    atomic_store(&header->clock_index, other);
+}
+
+static void announce_commit(void)
+{
+    uint64_t commits = replay_commits(writer.replay);
+    if (commits != atomic_exchange(&pool_journal.header->commits, commits)) {
+        atomic_fetch_add(&writer.revision, 1);
+        os_signal_raise(writer.progress);
+    }
+}
+
+/* Writes all that was recorded before now. Returns how many bytes that was. */
+static size_t drain(void)
+{
+    journal_window window = {.until = os_counter(), .counter = os_counter, .max_bytes = writer.journal_bytes / 64};
+    size_t total = 0;
+    size_t committed = 0;
+    int64_t commit_by_ns = os_monotonic_ns() + MAX_TRANSACTION_NS;
+    for (bool has_more = true; has_more && db_ok(writer.file);) {
+        size_t size = replay_read(writer.replay, &window, &writer.clock);
+        total += size;
+        has_more = size >= window.max_bytes;
+        if (!has_more || total - committed >= writer.journal_bytes / 8 || os_monotonic_ns() >= commit_by_ns) {
+            if (replay_commit(writer.replay, pool_release)) {
+                announce_commit();
+            }
+            committed = total;
+            commit_by_ns = os_monotonic_ns() + MAX_TRANSACTION_NS;
+        }
+    }
+    return total;
+}
+
+static void set_stalled(bool is_stalled)
+{
+    if (is_stalled) {
+        problem_report("cannot_write",
+                       "Cannot write to %s: %s. Records wait in the journal, and are dropped once it is full",
+                       writer_session_path(), writer.file->failure.message);
+    } else if (atomic_load(&writer.is_stalled)) {
+        problem_clear("cannot_write");
+    }
+    atomic_store(&writer.is_stalled, is_stalled);
+    recorders_set_stalled(is_stalled);
+}
+
+/* After a failure the journal still has all that was not committed, so the next pass starts over from there. */
+static size_t run_pass(void)
+{
+    advance_clock();
+    writer.file->failure.kind = FAILURE_NONE;
+    if (writer.replay == NULL) {
+        writer.replay = replay_open(writer.file, &pool_journal);
+    }
+    if (record_is_running() && pool_free_chunks() < pool_journal.chunk_count * 7 / 8) {
+        recorders_reclaim_idle();
+    }
+    size_t size = writer.replay != NULL ? drain() : 0;
+    set_stalled(!db_ok(writer.file));
+    if (!db_ok(writer.file)) {
+        replay_close(writer.replay);
+        writer.replay = NULL;
+    }
+    return size;
+}
+
+static int64_t sleep_after(size_t drained_bytes)
+{
+    if (atomic_load(&writer.is_stalled)) {
+        return STALLED_SLEEP_NS;
+    }
+    if (drained_bytes > writer.journal_bytes / 32) {
+        return 0;
+    }
+    int64_t quiet_ns =
+        QUIET_SLEEP_NS / 32 * (int64_t)(writer.journal_bytes < 32 << 20 ? writer.journal_bytes >> 20 : 32);
+    bool is_eager =
+        os_monotonic_ns() < atomic_load(&writer.eager_until_ns) || drained_bytes > writer.journal_bytes / 256;
+    return is_eager && EAGER_SLEEP_NS < quiet_ns ? EAGER_SLEEP_NS : quiet_ns;
+}
+
+static void finish_session(void)
+{
+    run_pass();
+    if (writer.replay != NULL) {
+        replay_read(writer.replay, &(journal_window){0}, &writer.clock);
+        writer.has_finished = replay_finish(writer.replay, "clean");
+        replay_close(writer.replay);
+        writer.replay = NULL;
+    }
+    failure why = writer.file->failure;
+    db_close(writer.file);
+    writer.file = NULL;
+    if (!writer.has_finished || !session_make_single_file(writer_session_path(), &why)) {
+        problem_report("not_finished", "%s was not finished: %s. `porthole recover` will finish it",
+                       writer_session_path(), why.message);
+    }
+}
+
+static void run_writer(void *unused)
+{
+    (void)unused;
+    is_writer_thread = true;
+    recorder *own = recorder_of_thread();
+    if (own != NULL) {
+        own->never_waits = true;
+    }
+    for (uint64_t wakes = os_signal_wait(writer.wake, 0, 0); !atomic_load(&writer.should_stop);) {
+        uint64_t flushes = atomic_load(&writer.flushes_asked);
+        size_t size = run_pass();
+        if (atomic_exchange(&writer.flushes_done, flushes) != flushes) {
+            os_signal_raise(writer.progress);
+        }
+        bool is_asked = atomic_load(&writer.flushes_asked) != flushes;
+        wakes = os_signal_wait(writer.wake, wakes, is_asked ? 0 : sleep_after(size));
+    }
+    finish_session();
+}
+
+static void wake_writer(void)
+{
+    os_signal_raise(writer.wake);
+}
+
+static bool choose_path(const ph_config *config, const char *folder, const char *session_id, failure *why)
+{
+    buffer_clear(&writer.path);
+    if (!os_make_folder(folder, why) || !os_append_absolute_path(&writer.path, folder, why)) {
+        return false;
+    }
+    buffer_append_char(&writer.path, '/');
+    text_append_file_name(&writer.path, config->app);
+    buffer_append_char(&writer.path, '_');
+    os_append_local_time(&writer.path, os_unix_ns());
+    buffer_printf(&writer.path, "_%.6s.db", session_id);
+    return !writer.path.failed || fail_out_of_memory(why);
+}
+
+static bool create_file(const ph_config *config, const char *session_id, failure *why)
+{
+    buffer app = {0};
+    buffer build = {0};
+    text_append_clean(&app, config->app, strlen(config->app));
+    text_append_clean(&build, config->build, strlen(config->build));
+    session_facts facts = {.id = session_id,
+                           .app = buffer_text(&app),
+                           .build = buffer_text(&build),
+                           .platform = os_platform(),
+                           .version = PH_VERSION,
+                           .started_unix_ns = writer.clock.older.unix_ns};
+    writer.file = session_create(writer_session_path(), &facts, why);
+    buffer_free(&app);
+    buffer_free(&build);
+    if (writer.file == NULL) {
+        return false;
+    }
+    sqlite3_busy_timeout(writer.file->handle, 250);
+    return session_enter_wal(writer.file) ||
+           fail_with(why, FAILURE_SYSTEM, "cannot create %s: %s", writer_session_path(), writer.file->failure.message);
+}
+
+static bool start_thread(const ph_config *config, failure *why)
+{
+    if (writer.wake == NULL) {
+        writer.wake = os_signal_create();
+    }
+    if (writer.progress == NULL) {
+        writer.progress = os_signal_create();
+    }
+    if (writer.wake == NULL || writer.progress == NULL) {
+        return fail_out_of_memory(why);
+    }
+    writer.journal_bytes = config->journal_bytes;
+    writer.has_finished = false;
+    atomic_store(&writer.should_stop, false);
+    atomic_store(&writer.is_stalled, false);
+    advance_clock();
+    return os_thread_start(&writer.thread, "porthole-writer", run_writer, NULL, why);
+}
+
+/* The journal comes first: its lock is what tells other programs that the session is not theirs to recover. */
+bool writer_start(const ph_config *config, const char *folder, failure *why)
+{
+    char session_id[SESSION_ID_DIGITS + 1];
+    new_session_id(session_id);
+    atomic_store(&writer.started_ns, os_monotonic_ns());
+    writer.next_older = writer.clock.older = take_anchor();
+    if (!choose_path(config, folder, session_id, why) ||
+        !pool_open(session_id, writer_session_path(), config->journal_bytes, why)) {
+        buffer_free(&writer.path);
+        return false;
+    }
+    if (!create_file(config, session_id, why) || !start_thread(config, why)) {
+        db_close(writer.file);
+        writer.file = NULL;
+        os_file_remove(writer_session_path());
+        buffer_free(&writer.path);
+        pool_close(false);
+        return false;
+    }
+    worlds_reset();
+    records_reset();
+    spans_reset();
+    reports_reset();
+    atomic_store(&writer.is_active, true);
+    recorders_start(config->when_full == PH_WAIT, wake_writer);
+    switches_start();
+    return true;
+}
+
+void writer_stop(void)
+{
+    if (!atomic_load(&writer.is_active)) {
+        return;
+    }
+    switches_stop();
+    bool is_quiet = recorders_stop();
+    atomic_store(&writer.should_stop, true);
+    wake_writer();
+    os_thread_join(writer.thread);
+    (is_quiet ? pool_close : pool_abandon)(!writer.has_finished);
+    atomic_store(&writer.is_active, false);
+    os_signal_raise(writer.progress);
+}
+
+void writer_stop_in_child(void)
+{
+    if (atomic_exchange(&writer.is_active, false)) {
+        switches_stop();
+        recorders_stop_in_child();
+        pool_close(true);
+    }
+}
+
+bool writer_flush(int64_t timeout_ns)
+{
+    if (!atomic_load(&writer.is_active) || is_writer_thread) {
+        return false;
+    }
+    int64_t until_ns = os_monotonic_ns() + timeout_ns;
+    uint64_t ticket = atomic_fetch_add(&writer.flushes_asked, 1) + 1;
+    uint64_t seen = os_signal_wait(writer.progress, 0, 0);
+    wake_writer();
+    while (atomic_load(&writer.flushes_done) < ticket) {
+        int64_t left_ns = until_ns - os_monotonic_ns();
+        if (left_ns <= 0 || !atomic_load(&writer.is_active)) {
+            return false;
+        }
+        seen = os_signal_wait(writer.progress, seen, left_ns);
+    }
+    return !atomic_load(&writer.is_stalled);
+}
+
+void ph_flush(void)
+{
+    writer_flush(INT64_MAX / 2);
+}
+
+void writer_catch_up(void)
+{
+    if (os_monotonic_ns() >= atomic_load(&writer.eager_until_ns) && !atomic_load(&writer.is_stalled)) {
+        writer_flush(100 * NS_PER_MS);
+    }
+}
+
+void writer_be_eager(int64_t duration_ns)
+{
+    atomic_store(&writer.eager_until_ns, os_monotonic_ns() + duration_ns + QUIET_SLEEP_NS);
+}
+
+uint64_t writer_wait_for_commit(uint64_t seen_revision, int64_t timeout_ns)
+{
+    if (atomic_load(&writer.is_active) && timeout_ns > 0) {
+        uint64_t seen = os_signal_wait(writer.progress, 0, 0);
+        if (atomic_load(&writer.revision) == seen_revision) {
+            os_signal_wait(writer.progress, seen, timeout_ns);
+        }
+    }
+    return atomic_load(&writer.revision);
+}

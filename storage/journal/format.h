@@ -1,0 +1,53 @@
+/* printf in two halves: the game's thread packs the arguments, and the writer turns them into text.
+ *
+ * Packed, an int is 4 bytes, a wider integer, pointer or double is 8, and a string is its bytes and a terminator.
+ * A format ends at a conversion that standard C does not have: the rest of it is printed as it stands. */
+#ifndef JOURNAL_FORMAT_H
+#define JOURNAL_FORMAT_H
+
+#include "base/buffer.h"
+#include "base/bytes.h"
+
+typedef enum format_argument {
+    FORMAT_NOTHING,
+    FORMAT_INT,
+    FORMAT_INT64,
+    FORMAT_DOUBLE,
+    FORMAT_STRING,
+    FORMAT_POINTER,
+    FORMAT_LONG_DOUBLE,
+    FORMAT_WIDE_STRING,
+    FORMAT_IGNORED, /* the pointer of %n */
+} format_argument;
+
+enum { FORMAT_ABSENT = -1, FORMAT_STAR = -2 };
+
+typedef struct conversion {
+    char flags[8];
+    int width;     /* or FORMAT_ABSENT or FORMAT_STAR */
+    int precision; /* likewise */
+    char length;   /* the modifier, with H for hh and M for ll */
+    char letter;
+    format_argument argument;
+} conversion;
+
+/* Reads the conversion after a '%'. Returns what follows it, or NULL where it is not a standard one. */
+const char *format_parse(const char *after_percent, conversion *out);
+
+/* A format's arguments, 4 bits each with the first lowest, for a caller that packs them itself.
+ * Only FORMAT_INT to FORMAT_STRING occur. Any other format gives FORMAT_NO_PLAN. */
+#define FORMAT_NO_PLAN UINT64_MAX
+enum { FORMAT_PLAN_MAX_ARGUMENTS = 15 };
+uint64_t format_plan(const char *format);
+
+#define FORMAT_NULL_STRING "(null)"
+
+typedef void format_sink(void *user, const void *data, size_t size);
+/* Passes the packed arguments to `sink`, leaving `arguments` as it was. It allocates nothing. Of the strings, it
+ * takes just enough to show that the text is over TEXT_MAX_BYTES. */
+void format_pack(const char *format, va_list arguments, format_sink *sink, void *user);
+
+/* Appends what snprintf gives in the C locale, cleaned with text_clean. Needs the C locale. */
+void format_render(buffer *out, const char *format, bytes *arguments);
+
+#endif

@@ -1,0 +1,218 @@
+/* Turning a format and its packed arguments into text. Plain %s, %d, %u and %f are done here, because snprintf
+ * would be a third of the writer's time. The rest goes to snprintf, one conversion at a time. */
+#include "journal/format.h"
+
+#include "base/text.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+enum { MAX_AMOUNT = TEXT_MAX_BYTES + 1 }; /* a larger width or precision could only add to what is cut */
+
+static bool is_plain(const conversion *it)
+{
+    return it->flags[0] == '\0' && it->width <= 0;
+}
+
+/* Writes `value` backwards from `end`, padded with zeros, and returns where it starts. */
+static char *digits_before(char *end, uint64_t value, int at_least)
+{
+    for (; value > 0 || at_least > 0; value /= 10, at_least--) {
+        *--end = (char)('0' + value % 10);
+    }
+    return end;
+}
+
+static void append_signed(buffer *out, bool negative, char *start, const char *end)
+{
+    if (negative) {
+        *--start = '-';
+    }
+    buffer_append(out, start, (size_t)(end - start));
+}
+
+/* Hands one conversion to snprintf. The width and the precision come first among the arguments. */
+static void append_by_printf(buffer *out, const conversion *it, const char *length, ...)
+{
+    char format[24];
+    snprintf(format, sizeof format, "%%%s*.*%s%c", it->flags, length, it->letter);
+    va_list arguments;
+    va_start(arguments, length);
+    buffer_vprintf(out, format, arguments);
+    va_end(arguments);
+}
+
+static void append_integer(buffer *out, const conversion *it, bytes *arguments)
+{
+    bool is_signed = it->letter == 'd' || it->letter == 'i';
+    unsigned bits = it->argument == FORMAT_INT64 ? 64 : it->length == 'H' ? 8 : it->length == 'h' ? 16 : 32;
+    uint64_t mask = UINT64_MAX >> (64 - bits);
+    uint64_t value = (bits == 64 ? bytes_u64(arguments) : bytes_u32(arguments)) & mask;
+    bool negative = is_signed && value > mask / 2;
+    value |= negative ? ~mask : 0;
+    if (is_plain(it) && it->precision < 0 && (is_signed || it->letter == 'u')) {
+        char text[24];
+        char *end = text + sizeof text;
+        append_signed(out, negative, digits_before(end, negative ? 0 - value : value, 1), end);
+    } else {
+        append_by_printf(out, it, "ll", it->width, it->precision, (unsigned long long)value);
+    }
+}
+
+/* Exact, as a double is a 53-bit integer over a power of two. False where that does not fit in 128 bits. */
+static bool append_fixed(buffer *out, double value, int decimals)
+{
+#ifdef __SIZEOF_INT128__
+    __extension__ typedef unsigned __int128 wide;
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    int shift = value == 0 ? 1 : 1075 - (int)(bits >> 52 & 0x7FF);
+    if (shift < 1 || shift > 120 || decimals > 18) {
+        return false;
+    }
+    uint64_t scale = 1;
+    for (int i = 0; i < decimals; i++) {
+        scale *= 10;
+    }
+    wide mantissa = value == 0 ? 0 : (bits & (UINT64_MAX >> 12)) | UINT64_C(1) << 52;
+    wide below_one = ((wide)1 << shift) - 1;
+    wide scaled = (mantissa & below_one) * scale;
+    uint64_t whole = (uint64_t)(mantissa >> shift);
+    uint64_t fraction = (uint64_t)(scaled >> shift);
+    uint64_t is_odd = (decimals > 0 ? fraction : whole) & 1;
+    if ((scaled & below_one) + is_odd > below_one / 2 + 1 && ++fraction == scale) { /* half goes to even */
+        fraction = 0;
+        whole++;
+    }
+    char text[48];
+    char *end = text + sizeof text;
+    char *start = end;
+    if (decimals > 0) {
+        start = digits_before(end, fraction, decimals);
+        *--start = '.';
+    }
+    append_signed(out, bits >> 63, digits_before(start, whole, 1), end);
+    return true;
+#else
+    return (void)out, (void)value, (void)decimals, false;
+#endif
+}
+
+static void append_double(buffer *out, const conversion *it, double value)
+{
+    if (it->letter != 'f' || !is_plain(it) || !append_fixed(out, value, it->precision < 0 ? 6 : it->precision)) {
+        append_by_printf(out, it, "", it->width, it->precision, value);
+    }
+}
+
+/* Pads what was appended since `start` to the conversion's width. */
+static void pad(buffer *out, const conversion *it, size_t start)
+{
+    size_t size = out->size - start;
+    size_t missing = it->width > 0 && (size_t)it->width > size ? (size_t)it->width - size : 0;
+    if (missing == 0 || buffer_room(out, missing) == NULL) {
+        return;
+    }
+    char *text = out->data + start;
+    bool on_left = strchr(it->flags, '-') != NULL;
+    memmove(on_left ? text : text + missing, text, size);
+    memset(on_left ? text + size : text, ' ', missing);
+    out->size += missing;
+}
+
+/* The C locale has no bytes for wide characters past ASCII, so they become UTF-8. */
+static void append_code_point(buffer *out, uint32_t code)
+{
+    code = code > 0x10FFFF ? 0xFFFD : code;
+    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    static const uint8_t leads[] = {0, 0xC0, 0xE0, 0xF0};
+    buffer_append_char(out, (char)(leads[more] | code >> (6 * more)));
+    while (more-- > 0) {
+        buffer_append_char(out, (char)(0x80 | (code >> (6 * more) & 0x3F)));
+    }
+}
+
+static void append_wide_string(buffer *out, bytes *arguments)
+{
+    for (uint32_t code = bytes_u32(arguments); code != 0;) {
+        uint32_t next = bytes_u32(arguments);
+        if (code >> 10 == 0xD800 >> 10 && next >> 10 == 0xDC00 >> 10) { /* a UTF-16 pair, where wchar_t is 16 bits */
+            code = 0x10000 + ((code & 0x3FF) << 10 | (next & 0x3FF));
+            next = bytes_u32(arguments);
+        }
+        append_code_point(out, code);
+        code = next;
+    }
+}
+
+static void append_characters(buffer *out, const conversion *it, bytes *arguments)
+{
+    size_t start = out->size;
+    if (it->argument == FORMAT_STRING) {
+        buffer_append_text(out, bytes_string(arguments));
+    } else if (it->argument == FORMAT_WIDE_STRING) {
+        append_wide_string(out, arguments);
+    } else if (it->length == 'l') {
+        append_code_point(out, bytes_u32(arguments));
+    } else {
+        buffer_append_char(out, (char)bytes_u32(arguments));
+    }
+    pad(out, it, start);
+}
+
+static void resolve_amounts(conversion *it, bytes *arguments)
+{
+    if (it->width == FORMAT_STAR) {
+        it->width = (int32_t)bytes_u32(arguments);
+        if (it->width < 0) {
+            it->flags[strlen(it->flags)] = '-';
+            it->width = it->width == INT_MIN ? INT_MAX : -it->width;
+        }
+    }
+    if (it->precision == FORMAT_STAR) {
+        it->precision = (int32_t)bytes_u32(arguments);
+    }
+    it->width = it->width < 0 ? 0 : it->width > MAX_AMOUNT ? MAX_AMOUNT : it->width;
+    it->precision = it->precision > MAX_AMOUNT ? MAX_AMOUNT : it->precision;
+}
+
+static void append_conversion(buffer *out, conversion *it, bytes *arguments)
+{
+    resolve_amounts(it, arguments);
+    if (it->letter == 's' || it->letter == 'c') {
+        append_characters(out, it, arguments);
+    } else if (it->argument == FORMAT_INT || it->argument == FORMAT_INT64) {
+        append_integer(out, it, arguments);
+    } else if (it->argument == FORMAT_DOUBLE) {
+        append_double(out, it, bytes_double(arguments));
+    } else if (it->argument == FORMAT_LONG_DOUBLE) {
+        long double value;
+        bytes_read(arguments, &value, sizeof value);
+        append_by_printf(out, it, "L", it->width, it->precision, value);
+    } else if (it->argument == FORMAT_POINTER) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is only printed */
+        append_by_printf(out, it, "", it->width, it->precision, (void *)(uintptr_t)bytes_u64(arguments));
+    } else if (it->letter == '%') {
+        buffer_append_char(out, '%');
+    }
+}
+
+void format_render(buffer *out, const char *format, bytes *arguments)
+{
+    size_t start = out->size;
+    for (const char *percent; (percent = strchr(format, '%')) != NULL;) {
+        conversion it;
+        const char *rest = format_parse(percent + 1, &it);
+        if (rest == NULL) {
+            break;
+        }
+        buffer_append(out, format, (size_t)(percent - format));
+        append_conversion(out, &it, arguments);
+        if (out->size - start > MAX_AMOUNT) { /* the rest is still read, as more may follow its arguments */
+            out->size = start + MAX_AMOUNT;
+        }
+        format = rest;
+    }
+    buffer_append_text(out, format);
+    text_clean(out, start);
+}

@@ -1,0 +1,134 @@
+/* The journal: the mapped file that recording threads fill and the writer drains.
+ *
+ * It is a header, a table of chunk headers, and the chunks. A thread owns one chunk at a time and appends records
+ * to it. The layout is that of the machine that wrote it, and only lasts until the session has been recovered. */
+#ifndef JOURNAL_LAYOUT_H
+#define JOURNAL_LAYOUT_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define JOURNAL_MAGIC "PHJOURN"
+#define JOURNAL_NO_CHUNK UINT32_C(0x7FFFFFFF)
+
+enum {
+    JOURNAL_VERSION = 1,
+    JOURNAL_HEADER_BYTES = 16384,
+    JOURNAL_CHUNK_BYTES = 16384,
+    RECORD_KIND_COUNT = 128,
+};
+
+/* One moment on the cycle counter, on the session's clock and on the wall clock. */
+typedef struct journal_anchor {
+    uint64_t counter;
+    int64_t time_ns;
+    int64_t unix_ns;
+} journal_anchor;
+
+/* Two anchors a second or so apart, which give the counter's rate. */
+typedef struct journal_clock {
+    journal_anchor older;
+    journal_anchor newer;
+} journal_clock;
+
+typedef struct journal_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t chunk_count;
+    char session_id[40];
+    char session_path[4096];
+    /* The writer fills the other clock and then flips this, so a kill never leaves half of one. */
+    _Atomic uint32_t clock_index;
+    journal_clock clocks[2];
+    _Atomic uint64_t commits; /* stored after each commit: a session file with fewer has lost its WAL */
+    _Atomic uint32_t crashed; /* set by the crash hook */
+    /* No chunk from here on has ever been taken. Raised before the chunk's `state` is stored. */
+    _Atomic uint32_t chunks_used;
+    /* Counters, which publish nothing. */
+    _Atomic uint64_t spans_refused;
+    _Atomic uint64_t dropped[RECORD_KIND_COUNT];
+} journal_header;
+
+typedef enum journal_chunk_state {
+    CHUNK_FREE,   /* or a later part of a long record, which is freed with that record's first chunk */
+    CHUNK_OWNED,  /* a thread may add more */
+    CHUNK_SEALED, /* `filled` is final */
+} journal_chunk_state;
+
+/* A record longer than a chunk has a chain of chunks to itself, and the first one's `filled` is its whole size. */
+typedef struct journal_chunk {
+    _Atomic uint32_t state;  /* released by the owner to publish the plain fields; acquired by the reader */
+    _Atomic uint32_t filled; /* released by the owner to publish the records before it; acquired by the reader */
+    uint64_t serial;         /* grows with each chunk taken, so it orders one thread's chunks */
+    uint32_t thread;
+    uint32_t next; /* in a long record's chain */
+    char padding[40];
+} journal_chunk;
+
+/* Numbers are grouped by feature, and each feature's header says what follows the record's header. */
+enum {
+    RECORD_KINDS_CORE = 1,
+    RECORD_KINDS_TIMELINE = 16,
+    RECORD_KINDS_SNAPSHOTS = 24,
+    RECORD_KINDS_REPORTS = 32,
+    RECORD_KINDS_ANNOTATIONS = 48,
+    RECORD_KINDS_LOGS = 64,
+    RECORD_KINDS_SHAPES = 80,
+    RECORD_KINDS_WRITES = 96,
+};
+
+enum {
+    RECORD_SEVERITY_MASK = 3,
+    RECORD_HAS_OBJECT = 4,
+    RECORD_PLAIN_TEXT = 8, /* its text is the rest of the record, in place of a format and arguments */
+};
+
+/* Each record starts with this, on a multiple of 8 bytes. */
+typedef struct record_header {
+    uint32_t size; /* with this header, without padding */
+    uint8_t kind;
+    uint8_t flags;
+    uint16_t world;
+    uint32_t site; /* 0 where it has none, or spells its site out */
+    uint32_t tick;
+    int64_t frame;
+    uint64_t object;
+    uint64_t stamp; /* the cycle counter */
+} record_header;
+
+static inline size_t record_padded(size_t size)
+{
+    return (size + 7) & ~(size_t)7;
+}
+
+/* The parts of a mapped journal. */
+typedef struct journal {
+    journal_header *header;
+    journal_chunk *chunks;
+    uint8_t *data;
+    uint32_t chunk_count;
+} journal;
+
+static inline uint32_t journal_chunks_in(size_t size)
+{
+    return (uint32_t)((size - JOURNAL_HEADER_BYTES) / (JOURNAL_CHUNK_BYTES + sizeof(journal_chunk)));
+}
+
+static inline journal journal_at(void *memory, size_t size)
+{
+    uint8_t *start = memory;
+    uint32_t count = journal_chunks_in(size);
+    return (journal){.header = memory,
+                     .chunks = (journal_chunk *)(void *)(start + JOURNAL_HEADER_BYTES),
+                     .data = start + JOURNAL_HEADER_BYTES + count * sizeof(journal_chunk),
+                     .chunk_count = count};
+}
+
+static inline uint8_t *journal_chunk_data(const journal *self, uint32_t index)
+{
+    return self->data + (size_t)index * JOURNAL_CHUNK_BYTES;
+}
+
+#endif

@@ -1,0 +1,49 @@
+/* The kinds of record for worlds, the timeline, snapshots and reports, and what follows each one's header.
+ *
+ * A string is its bytes and a terminator. TEXT is printf text: the arguments as format_pack gives them. Where the
+ * header has no site, a spelled-out SITE comes before them: source, category, file, line (u32), format. */
+#ifndef JOURNAL_RECORDS_H
+#define JOURNAL_RECORDS_H
+
+#include "journal/layout.h"
+
+enum {
+    RECORD_SITE = RECORD_KINDS_CORE, /* SITE, which defines the header's site */
+    RECORD_WORLD_OPEN,               /* role (u8), name */
+    RECORD_WORLD_CLOSE,
+    RECORD_WORLD_CAPACITY, /* rows (u32) */
+    RECORD_WORLD_CLEAR,
+    RECORD_TICK, /* ends the header's frame */
+    RECORD_NAME, /* class, name */
+    RECORD_FORGET,
+
+    RECORD_EVENT = RECORD_KINDS_TIMELINE, /* TEXT */
+    RECORD_MARKER,                        /* text */
+    RECORD_SPAN_BEGIN,                    /* span (u64), TEXT */
+    RECORD_SPAN_END,                      /* span (u64), TEXT */
+
+    RECORD_PROVIDER_ADD = RECORD_KINDS_SNAPSHOTS, /* provider (u32), category, has a name (u8), name */
+    RECORD_PROVIDER_REMOVE,                       /* provider (u32) */
+    RECORD_SNAPSHOT,                              /* provider (u32), then as in snapshot_rows.h */
+
+    /* Each of these starts with a report_step. */
+    RECORD_REPORT_BEGIN = RECORD_KINDS_REPORTS, /* source, type, title */
+    RECORD_REPORT_SECTION_BEGIN,                /* name */
+    RECORD_REPORT_SECTION_END,
+    RECORD_REPORT_ENTRY,  /* category, payload, TEXT */
+    RECORD_REPORT_META,   /* key, TEXT */
+    RECORD_REPORT_GRAFT,  /* child (u64) */
+    RECORD_REPORT_FINISH, /* with the result as its severity */
+};
+
+/* The low bits of a span's or report's handle are a slot, which no other open one has. */
+enum { HANDLE_SLOT_BITS = 15, HANDLE_SLOT_COUNT = 1 << HANDLE_SLOT_BITS };
+
+/* Each step carries its depth, so that the tree keeps its shape when another step is dropped. */
+typedef struct report_step {
+    uint64_t report;
+    uint32_t depth;
+    uint32_t dropped; /* steps of this report so far */
+} report_step;
+
+#endif

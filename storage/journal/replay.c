@@ -1,0 +1,229 @@
+/* The replay loop: stamps become times, records go to their features, and progress is stored with each commit. */
+#include "journal/replay_feature.h"
+#include "session/session.h"
+
+static const replay_feature *const features[] = {
+    &replay_worlds, &replay_timeline, &replay_snapshots, &replay_reports, &replay_logs, &replay_shapes, &replay_writes,
+};
+
+typedef struct replay_private {
+    journal source;
+    journal_reader *reader;
+    void *states[COUNT_OF(features)];
+    uint8_t feature_by_kind[RECORD_KIND_COUNT];
+    journal_anchor anchor;
+    double ns_per_tick;
+    int64_t committed_ns;
+    int committed_changes; /* sqlite3_total_changes then */
+    bool has_read;
+    uint64_t commits;
+    uint64_t unreadable;
+    uint64_t spans_refused;
+    uint64_t dropped[RECORD_KIND_COUNT];
+} replay_private;
+
+static void load_progress(replay *self)
+{
+    replay_private *own = self->own;
+    own->committed_ns = self->time_ns = DB_NUMBER(self->file, "SELECT end_ns FROM session");
+    sqlite3_stmt *row = DB_QUERY(self->file, "SELECT commits, positions, drops FROM journal_progress");
+    bytes positions = {0};
+    if (db_next(self->file, row)) {
+        own->commits = (uint64_t)sqlite3_column_int64(row, 0);
+        positions = db_column_bytes(row, 1);
+        bytes drops = db_column_bytes(row, 2);
+        bytes_read(&drops, own->dropped, sizeof own->dropped);
+    }
+    own->reader = journal_reader_open(&own->source, positions);
+    sqlite3_reset(row);
+}
+
+static bool open_features(replay *self)
+{
+    for (size_t i = 0; i < COUNT_OF(features); i++) {
+        self->own->states[i] = calloc(1, features[i]->state_size + 1);
+        if (self->own->states[i] == NULL) {
+            return false;
+        }
+        for (size_t kind = 0; kind < RECORD_KIND_COUNT; kind++) {
+            if (features[i]->handlers[kind] != NULL) {
+                self->own->feature_by_kind[kind] = (uint8_t)i;
+            }
+        }
+        if (features[i]->open != NULL) {
+            features[i]->open(self, self->own->states[i]);
+        }
+    }
+    return true;
+}
+
+replay *replay_open(db *file, const journal *source)
+{
+    replay *self = calloc(1, sizeof *self);
+    replay_private *own = calloc(1, sizeof *own);
+    if (self == NULL || own == NULL) {
+        free(self);
+        free(own);
+        fail_out_of_memory(&file->failure);
+        return NULL;
+    }
+    self->file = file;
+    self->own = own;
+    own->source = *source;
+    db_begin_write(file);
+    load_progress(self);
+    self->timeline = timeline_open(file);
+    if (own->reader == NULL || self->timeline == NULL || !open_features(self)) {
+        fail_out_of_memory(&file->failure);
+    }
+    if (!db_ok(file)) {
+        replay_close(self);
+        return NULL;
+    }
+    own->committed_changes = sqlite3_total_changes(file->handle);
+    return self;
+}
+
+void replay_close(replay *self)
+{
+    if (self == NULL) {
+        return;
+    }
+    db_end(self->file);
+    for (size_t i = 0; i < COUNT_OF(features) && self->own->states[i] != NULL; i++) {
+        if (features[i]->close != NULL) {
+            features[i]->close(self->own->states[i]);
+        }
+        free(self->own->states[i]);
+    }
+    timeline_close(self->timeline);
+    journal_reader_close(self->own->reader);
+    replay_free_strings(self);
+    free(self->own);
+    free(self);
+}
+
+/* A thread can be switched out between stamping a record and publishing it, and the record then comes after later
+ * ones. It gets their time, at which its call was still running. So time never falls, and needs no index. */
+static void advance_to(replay *self, uint64_t stamp)
+{
+    const replay_private *own = self->own;
+    double time_ns = (double)own->anchor.time_ns + (double)(int64_t)(stamp - own->anchor.counter) * own->ns_per_tick;
+    if (time_ns > (double)self->time_ns && time_ns < 0x1p60) {
+        self->time_ns = (int64_t)time_ns;
+    }
+}
+
+static bool visit(journal_record *record, void *user)
+{
+    replay *self = user;
+    replay_private *own = self->own;
+    size_t kind = record->header.kind % RECORD_KIND_COUNT;
+    size_t feature = own->feature_by_kind[kind];
+    replay_handler *handler = features[feature]->handlers[kind];
+    own->has_read = true;
+    if (handler == NULL || !db_ok(self->file)) {
+        own->unreadable++;
+        return true;
+    }
+    advance_to(self, record->header.stamp);
+    return handler(self, own->states[feature], record);
+}
+
+size_t replay_read(replay *self, const journal_window *window, const journal_clock *clock)
+{
+    replay_private *own = self->own;
+    int64_t ticks = (int64_t)(clock->newer.counter - clock->older.counter);
+    own->anchor = clock->newer;
+    own->ns_per_tick = ticks > 0 ? ((double)clock->newer.time_ns - (double)clock->older.time_ns) / (double)ticks : 0;
+    size_t size = db_begin_write(self->file) ? journal_read(own->reader, window, visit, self) : 0;
+    if (window->counter == NULL || size < window->max_bytes) {
+        advance_to(self, window->counter != NULL ? window->until : clock->newer.counter);
+    }
+    return size;
+}
+
+static void store_drop(replay *self, size_t kind, uint64_t count)
+{
+    /* They were dropped after the last commit, and by the time of the latest anchor at the latest. */
+    int64_t to_ns = self->own->anchor.time_ns > self->time_ns ? self->own->anchor.time_ns : self->time_ns;
+    DB_RUN(self->file, "INSERT INTO drops (kind, from_ns, to_ns, count) VALUES (?, ?, ?, ?)", db_int((int64_t)kind),
+           db_int(self->own->committed_ns), db_int(to_ns), db_int((int64_t)count));
+    DB_RUN(self->file, "UPDATE session SET dropped = dropped + ?", db_int((int64_t)count));
+}
+
+static void store_drops(replay *self)
+{
+    replay_private *own = self->own;
+    for (size_t kind = 0; kind < RECORD_KIND_COUNT; kind++) {
+        uint64_t count = atomic_load_explicit(&own->source.header->dropped[kind], memory_order_relaxed);
+        if (count != own->dropped[kind]) {
+            store_drop(self, kind, count - own->dropped[kind]);
+            own->dropped[kind] = count;
+        }
+    }
+    own->unreadable += journal_reader_take_damage(own->reader);
+    if (own->unreadable > 0) {
+        store_drop(self, 0, own->unreadable);
+        own->unreadable = 0;
+    }
+    uint64_t refused = atomic_load_explicit(&own->source.header->spans_refused, memory_order_relaxed);
+    if (refused != own->spans_refused) {
+        DB_RUN(self->file, "UPDATE session SET spans_refused = ?", db_int((int64_t)refused));
+        own->spans_refused = refused;
+    }
+}
+
+static void store_progress(replay *self)
+{
+    replay_private *own = self->own;
+    buffer positions = {0};
+    journal_reader_save(own->reader, &positions);
+    if (positions.failed) {
+        fail_out_of_memory(&self->file->failure);
+    }
+    DB_RUN(self->file, "INSERT OR REPLACE INTO journal_progress VALUES (1, ?, ?, ?)", db_int((int64_t)++own->commits),
+           db_blob(positions.data, positions.size), db_blob(own->dropped, sizeof own->dropped));
+    DB_RUN(self->file, "UPDATE session SET end_ns = ?", db_int(self->time_ns));
+    buffer_free(&positions);
+}
+
+static void flush(replay *self, bool is_last)
+{
+    replay_private *own = self->own;
+    db_begin_write(self->file);
+    store_drops(self);
+    for (size_t i = 0; i < COUNT_OF(features); i++) {
+        if (features[i]->flush != NULL) {
+            features[i]->flush(self, own->states[i], is_last);
+        }
+    }
+    timeline_flush(self->timeline);
+    if (is_last || own->has_read || sqlite3_total_changes(self->file->handle) != own->committed_changes) {
+        store_progress(self);
+    }
+    own->has_read = false;
+    own->committed_changes = sqlite3_total_changes(self->file->handle);
+    own->committed_ns = self->time_ns;
+}
+
+bool replay_commit(replay *self, void (*release)(uint32_t chunk))
+{
+    flush(self, false);
+    if (db_end(self->file) && release != NULL) {
+        journal_reader_release(self->own->reader, release);
+    }
+    return db_ok(self->file);
+}
+
+bool replay_finish(replay *self, const char *how)
+{
+    flush(self, true);
+    session_mark_ended(self->file, how);
+    return db_end(self->file);
+}
+
+uint64_t replay_commits(const replay *self)
+{
+    return self->own->commits;
+}

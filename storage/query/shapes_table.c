@@ -1,0 +1,7 @@
+/* The `shapes` table. */
+#include "query/tables.h"
+
+void shapes_table_add(db *file)
+{
+    (void)file;
+}

@@ -1,0 +1,165 @@
+/* Users' SQL: what it may do, and its rows as JSON. */
+#include "query/sql.h"
+
+#include "base/text.h"
+
+enum { MAX_VALUE_BYTES = 32 << 20, DEFAULT_ROWS = 1000 };
+
+static const char *const readable_pragmas[] = {"table_info", "table_xinfo", "table_list",
+                                               "index_list", "index_info",  NULL};
+static const char *const refused_functions[] = {"load_extension", "fts3_tokenizer", NULL};
+
+static int authorize(void *user, int action, const char *first, const char *second, const char *database,
+                     const char *view)
+{
+    (void)database;
+    (void)view;
+    bool allowed = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE ||
+                   (action == SQLITE_FUNCTION && text_index(refused_functions, second) < 0) ||
+                   (action == SQLITE_PRAGMA && text_index(readable_pragmas, first) >= 0) ||
+                   /* What SQLite asks for itself, to set up a table-valued function. The connection cannot write. */
+                   (action == SQLITE_UPDATE && strcmp(first, "sqlite_master") == 0);
+    *(bool *)user |= !allowed;
+    return allowed ? SQLITE_OK : SQLITE_DENY;
+}
+
+static bool fail_as_refused(db *file)
+{
+    return fail_with(&file->failure, FAILURE_FORBIDDEN,
+                     "SQL here is read-only: it cannot write, attach a file, change a setting or load code");
+}
+
+static void fail_in_statement(db *file, bool was_refused)
+{
+    if (was_refused) {
+        fail_as_refused(file);
+    } else if ((sqlite3_errcode(file->handle) & 0xFF) == SQLITE_ERROR) {
+        fail_with(&file->failure, FAILURE_INVALID, "%s", sqlite3_errmsg(file->handle));
+    } else {
+        db_fail(file);
+    }
+}
+
+static sqlite3_stmt *prepare_one(db *file, const char *sql, const bool *was_refused)
+{
+    sqlite3_stmt *statement = NULL;
+    sqlite3_stmt *second = NULL;
+    const char *rest = NULL;
+    if (sqlite3_prepare_v2(file->handle, sql, -1, &statement, &rest) != SQLITE_OK) {
+        fail_in_statement(file, *was_refused);
+    } else if (statement == NULL) {
+        fail_with(&file->failure, FAILURE_INVALID, "the query is empty");
+    } else if (!sqlite3_stmt_readonly(statement)) {
+        fail_as_refused(file);
+    } else if (sqlite3_prepare_v2(file->handle, rest, -1, &second, NULL) != SQLITE_OK || second != NULL) {
+        fail_with(&file->failure, FAILURE_INVALID, "give one statement at a time");
+    }
+    sqlite3_finalize(second);
+    return statement;
+}
+
+static cJSON *column_names(sqlite3_stmt *statement)
+{
+    cJSON *names = cJSON_CreateArray();
+    map seen = {0};
+    buffer name = {0};
+    for (int column = 0; column < sqlite3_column_count(statement); column++) {
+        buffer_clear(&name);
+        buffer_append_text(&name, text_or(sqlite3_column_name(statement, column), ""));
+        for (int64_t count; map_get(&seen, name.data, name.size, &count) && !name.failed;) {
+            map_put(&seen, name.data, name.size, count + 1);
+            buffer_printf(&name, "_%lld", (long long)count + 1);
+        }
+        map_put(&seen, name.data, name.size, 1);
+        json_push(names, json_text(buffer_text(&name)));
+    }
+    buffer_free(&name);
+    map_free(&seen);
+    return names;
+}
+
+static cJSON *value_json(sqlite3_stmt *statement, int column)
+{
+    int type = sqlite3_column_type(statement, column);
+    if (type == SQLITE_INTEGER || type == SQLITE_FLOAT || type == SQLITE_NULL) {
+        return type == SQLITE_INTEGER ? json_int(sqlite3_column_int64(statement, column))
+               : type == SQLITE_FLOAT ? json_double(sqlite3_column_double(statement, column))
+                                      : cJSON_CreateNull();
+    }
+    bytes value = db_column_bytes(statement, column);
+    buffer text = {0};
+    if (type == SQLITE_TEXT) {
+        buffer_append(&text, value.at, value.left);
+        text_mend(&text, 0);
+    } else {
+        for (size_t i = 0; i < value.left; i++) {
+            buffer_append(&text, (char[]){"0123456789abcdef"[value.at[i] >> 4], "0123456789abcdef"[value.at[i] & 15]},
+                          2);
+        }
+    }
+    cJSON *json = json_text(buffer_text(&text));
+    buffer_free(&text);
+    return json;
+}
+
+static cJSON *row_json(sqlite3_stmt *statement, const cJSON *names)
+{
+    cJSON *row = cJSON_CreateObject();
+    int column = 0;
+    const cJSON *name;
+    cJSON_ArrayForEach (name, names) {
+        json_add(row, name->valuestring, value_json(statement, column++));
+    }
+    return row;
+}
+
+cJSON *sql_run(db *file, const char *sql, sql_row_visitor *visit, void *user)
+{
+    bool was_refused = false;
+    int length_limit = sqlite3_limit(file->handle, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
+    int attach_limit = sqlite3_limit(file->handle, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_set_authorizer(file->handle, authorize, &was_refused);
+    sqlite3_stmt *statement = prepare_one(file, sql, &was_refused);
+    cJSON *names = db_ok(file) ? column_names(statement) : NULL;
+    int code = SQLITE_DONE;
+    while (names != NULL && (code = sqlite3_step(statement)) == SQLITE_ROW && visit(row_json(statement, names), user)) {
+    }
+    if (code != SQLITE_ROW && code != SQLITE_DONE) {
+        fail_in_statement(file, was_refused);
+    }
+    sqlite3_finalize(statement);
+    sqlite3_set_authorizer(file->handle, NULL, NULL);
+    sqlite3_limit(file->handle, SQLITE_LIMIT_ATTACHED, attach_limit);
+    sqlite3_limit(file->handle, SQLITE_LIMIT_LENGTH, length_limit);
+    return names;
+}
+
+typedef struct collected_rows {
+    cJSON *rows;
+    int64_t rows_left;
+    size_t bytes_taken;
+    bool is_truncated;
+} collected_rows;
+
+static bool collect_row(cJSON *row, void *user)
+{
+    collected_rows *collected = user;
+    collected->is_truncated = collected->rows_left-- == 0 || collected->bytes_taken > PAGE_MAX_BYTES;
+    const cJSON *value;
+    cJSON_ArrayForEach (value, row) {
+        collected->bytes_taken += strlen(value->string) + strlen(text_or(value->valuestring, "null"));
+    }
+    json_push(collected->is_truncated ? NULL : collected->rows, row);
+    return !collected->is_truncated;
+}
+
+cJSON *query_sql(db *file, const cJSON *arguments)
+{
+    collected_rows collected = {.rows = cJSON_CreateArray(),
+                                .rows_left = json_get_int(arguments, "limit", DEFAULT_ROWS)};
+    cJSON *reply = cJSON_CreateObject();
+    json_add(reply, "columns", sql_run(file, json_get_text(arguments, "query", ""), collect_row, &collected));
+    json_add(reply, "rows", collected.rows);
+    json_add(reply, "truncated", cJSON_CreateBool(collected.is_truncated));
+    return reply;
+}

@@ -1,0 +1,157 @@
+/* Turns a query's arguments into wanted lanes, a range of seq numbers and a test for single rows. */
+#include "query/timeline_filter.h"
+
+#include "base/text.h"
+
+/* The first seq whose row is at or after a time. Time never falls, so this is a binary search on the key. */
+static int64_t seq_at(db *file, int64_t time_ns, int64_t low, int64_t high)
+{
+    while (time_ns > 0 && low < high && db_ok(file)) {
+        int64_t middle = time_ns > QUERY_MAX_TIME_NS ? high - 1 : low + (high - low) / 2;
+        if (DB_NUMBER(file, "SELECT time_ns < ?2 FROM timeline WHERE seq >= ?1 LIMIT 1", db_int(middle),
+                      db_int(time_ns))) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static int64_t clamp(int64_t value, int64_t low, int64_t high)
+{
+    return value < low ? low : value > high ? high : value;
+}
+
+static void find_range(db *file, const cJSON *arguments, int64_t *first_seq, int64_t *end_seq)
+{
+    int64_t low = clamp(DB_NUMBER(file, "SELECT min(seq) FROM timeline"), 0, QUERY_MAX_ID);
+    int64_t high = clamp(DB_NUMBER(file, "SELECT max(seq) FROM timeline"), low, QUERY_MAX_ID) + 1;
+    *first_seq = seq_at(file, argument_from_ns(arguments), low, high);
+    *end_seq = seq_at(file, argument_to_ns(arguments), *first_seq, high);
+}
+
+/* A cursor from another file has an id that lies before or after all of ours, so its time decides. */
+static void apply_cursor(timeline_filter *filter, const page *paging)
+{
+    int64_t split = clamp(paging->after_id + !paging->descending, filter->first_seq, filter->end_seq);
+    if (paging->after_id < 0 || paging->after_id >= QUERY_MAX_ID) {
+        split = seq_at(filter->file, paging->after_ns + (paging->after_id >= 0), filter->first_seq, filter->end_seq);
+    }
+    *(paging->descending ? &filter->end_seq : &filter->first_seq) = split;
+}
+
+static void load_lanes(timeline_filter *filter, const cJSON *arguments, unsigned kinds)
+{
+    sqlite3_stmt *row = DB_QUERY(
+        filter->file,
+        "SELECT l.id, l.world_id, max(w.first_seq, iif(?8, 0, w.cleared_seq)), contains(l.source, ?7) OR contains(l.category, ?7)"
+        " FROM worlds w CROSS JOIN lanes l ON l.world_id = w.id WHERE listed(?1, w.id) AND ?6 >> l.kind & 1"
+        " AND listed(?2, l.source) AND listed(?3, l.category) AND NOT (?9 AND listed(?4, l.source))"
+        " AND NOT (?10 AND listed(?5, l.category)) AND l.id BETWEEN 1 AND ?11",
+        argument_list(arguments, "world"), argument_list(arguments, "source"), argument_list(arguments, "category"),
+        argument_list(arguments, "hide_source"), argument_list(arguments, "hide_category"), db_int(kinds),
+        db_text(filter->text), db_int(argument_flag(arguments, "cleared")),
+        db_int(json_get(arguments, "hide_source") != NULL), db_int(json_get(arguments, "hide_category") != NULL),
+        db_int(SUMMARY_MAX_LANES));
+    while (db_next(filter->file, row)) {
+        size_t id = (size_t)sqlite3_column_int64(row, 0);
+        filter_lane lane = {.is_wanted = true,
+                            .world_id = sqlite3_column_int64(row, 1),
+                            .first_seq = sqlite3_column_int64(row, 2),
+                            .has_text = sqlite3_column_int(row, 3)};
+        bool is_new_cut = lane.first_seq > 0 &&
+                          (filter->cuts.count == 0 || filter->cuts.items[filter->cuts.count - 1] != lane.first_seq);
+        if (!ARRAY_RESERVE(&filter->lanes, id + 1) || (is_new_cut && !ARRAY_PUSH(&filter->cuts, lane.first_seq))) {
+            fail_out_of_memory(&filter->file->failure);
+            return;
+        }
+        filter->lanes.items[id] = lane;
+        filter->lanes.count = id >= filter->lanes.count ? id + 1 : filter->lanes.count;
+    }
+}
+
+static void load_named_objects(timeline_filter *filter)
+{
+    sqlite3_stmt *row = DB_QUERY(filter->file, "SELECT world_id, object FROM object_names WHERE contains(name, ?)",
+                                 db_text(filter->text));
+    while (db_next(filter->file, row)) {
+        int64_t key[] = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+        if (!map_put(&filter->named_objects, key, sizeof key, 1)) {
+            fail_out_of_memory(&filter->file->failure);
+        }
+    }
+}
+
+const filter_lane *timeline_filter_lane(const timeline_filter *filter, uint32_t key, int64_t seq)
+{
+    size_t id = summary_key_lane(key);
+    if (id >= filter->lanes.count || !(filter->severities >> summary_key_severity(key) & 1)) {
+        return NULL;
+    }
+    const filter_lane *lane = &filter->lanes.items[id];
+    return lane->is_wanted && seq >= lane->first_seq ? lane : NULL;
+}
+
+static bool object_has_text(const timeline_filter *filter, const filter_lane *lane, int64_t object)
+{
+    int64_t key[] = {lane->world_id, object};
+    int64_t found;
+    uint64_t id;
+    return map_get(&filter->named_objects, key, sizeof key, &found) ||
+           (filter->text[0] <= '9' && text_to_u64(filter->text, &id) && id == (uint64_t)object);
+}
+
+static bool accepts_row(db_predicate *predicate, sqlite3_value **values)
+{
+    const timeline_filter *filter = (const timeline_filter *)predicate;
+    uint32_t key = summary_key(sqlite3_value_int64(values[1]), sqlite3_value_int64(values[2]));
+    const filter_lane *lane = timeline_filter_lane(filter, key, sqlite3_value_int64(values[0]));
+    bool has_object = sqlite3_value_type(values[3]) != SQLITE_NULL;
+    int64_t object = has_object ? sqlite3_value_int64(values[3]) : 0;
+    if (lane == NULL || (filter->object.type != DB_NULL && (!has_object || object != filter->object.number))) {
+        return false;
+    }
+    return filter->text == NULL || lane->has_text ||
+           text_contains(text_or((const char *)sqlite3_value_text(values[4]), ""), filter->text) ||
+           (has_object && object_has_text(filter, lane, object));
+}
+
+void timeline_filter_open(timeline_filter *filter, db *file, const cJSON *arguments, unsigned kinds)
+{
+    page paging = page_of(arguments);
+    const char *text = json_get_text(arguments, "q", "");
+    *filter = (timeline_filter){.predicate = {accepts_row},
+                                .file = file,
+                                .severities = argument_mask(arguments, "severity", severity_names, 7),
+                                .descending = paging.descending,
+                                .text = *text != '\0' ? text : NULL,
+                                .object = argument_object(arguments, "object")};
+    find_range(file, arguments, &filter->first_seq, &filter->end_seq);
+    if (paging.has_cursor) {
+        apply_cursor(filter, &paging);
+    }
+    load_lanes(filter, arguments, kinds);
+    if (filter->text != NULL) {
+        load_named_objects(filter);
+    }
+}
+
+void timeline_filter_close(timeline_filter *filter)
+{
+    ARRAY_FREE(&filter->lanes);
+    ARRAY_FREE(&filter->cuts);
+    map_free(&filter->named_objects);
+}
+
+void timeline_add_rest(const timeline_filter *filter, const cJSON *arguments, cJSON *reply)
+{
+    int64_t first_seq;
+    int64_t end_seq;
+    find_range(filter->file, arguments, &first_seq, &end_seq);
+    int64_t last_read = filter->descending ? filter->end_seq : filter->first_seq - 1;
+    int64_t time_ns = DB_NUMBER(filter->file, "SELECT time_ns FROM timeline WHERE seq >= ? LIMIT 1", db_int(last_read));
+    json_set(reply, "next", cursor_json(time_ns, last_read));
+    json_set(reply, "progress",
+             json_double(1 - (double)(filter->end_seq - filter->first_seq) / (double)(end_seq - first_seq)));
+}

@@ -1,0 +1,77 @@
+/* Queries on the session, its worlds, their frames and their objects. */
+#include "query/query.h"
+
+cJSON *query_session(db *file, const cJSON *arguments)
+{
+    (void)arguments;
+    return DB_OBJECT(file,
+                     "SELECT app, build, platform, version, (SELECT * FROM pragma_user_version) AS format_version,"
+                     " id AS session_id, started_unix_ns / 1000000 AS started_unix_ms, begin_ns, end_ns AS now_ns,"
+                     " ended, dropped, spans_refused FROM session");
+}
+
+cJSON *query_worlds(db *file, const cJSON *arguments)
+{
+    return list_reply("worlds",
+                      DB_OBJECTS(file,
+                                 "SELECT w.id, w.name, w.role, iif(w.end_ns IS NULL, 'running', 'ended') AS state,"
+                                 " w.begin_ns, w.end_ns, f.frame, f.tick, w.capacity, w.cleared_ns"
+                                 " FROM worlds w LEFT JOIN frames f ON f.world_id = w.id"
+                                 "  AND f.tick = (SELECT max(tick) FROM frames WHERE world_id = w.id)"
+                                 " WHERE listed(?, w.id) ORDER BY w.id",
+                                 argument_list(arguments, "world")));
+}
+
+#define FRAME "SELECT world_id, tick, frame, begin_ns, end_ns FROM frames WHERE world_id = ?1 "
+
+static cJSON *find_frame(db *file, db_value world, const cJSON *arguments)
+{
+    if (json_get(arguments, "tick") != NULL) {
+        return DB_OBJECT(file, FRAME "AND tick = ?2", world, argument_int(arguments, "tick"));
+    }
+    if (json_get(arguments, "frame") != NULL) {
+        return DB_OBJECT(
+            file,
+            FRAME
+            "AND tick = (SELECT max(tick) FROM frames INDEXED BY frames_by_number WHERE world_id = ?1 AND frame = ?2)",
+            world, argument_int(arguments, "frame"));
+    }
+    cJSON *frame =
+        DB_OBJECT(file, FRAME "AND end_ns >= ?2 ORDER BY end_ns LIMIT 1", world, argument_int(arguments, "at"));
+    return frame != NULL ? frame : DB_OBJECT(file, FRAME "ORDER BY tick DESC LIMIT 1", world);
+}
+
+cJSON *query_frame(db *file, const cJSON *arguments)
+{
+    db_value world = argument_int(arguments, "world");
+    cJSON *frame = find_frame(file, world, arguments);
+    cJSON *reply = DB_OBJECT(file,
+                             "SELECT (SELECT min(tick) FROM frames WHERE world_id = ?1) AS first_tick,"
+                             " (SELECT max(tick) FROM frames WHERE world_id = ?1) AS last_tick",
+                             world);
+    json_add(reply, "frame", frame != NULL ? frame : cJSON_CreateNull());
+    return reply;
+}
+
+#define LATER_NAMES \
+    "FROM object_names l WHERE l.world_id = o.world_id AND l.object = o.object AND l.from_ns > o.from_ns"
+#define OBJECTS(where)                                                                                                                                    \
+    "SELECT (SELECT name FROM worlds WHERE id = o.world_id) AS world, o.world_id, o.object AS \"object:id\", o.name, o.class, o.born_ns,"                 \
+    " (SELECT min(l.born_ns) " LATER_NAMES " AND l.born_ns > o.born_ns) AS forgotten_ns, " SQL_CURSOR(                                                    \
+        "0",                                                                                                                                              \
+        "o.id") " FROM object_names o WHERE " where " AND o.name IS NOT NULL AND o.id > ?5 AND listed(?1, o.world_id)"                                    \
+                " AND (contains(o.name, ?3) OR contains(o.class, ?3) OR contains(printf('%llu', o.object), ?3)) AND o.from_ns <= coalesce(?4, o.from_ns)" \
+                " AND NOT EXISTS (SELECT 1 " LATER_NAMES                                                                                                  \
+                " AND iif(?4 IS NULL, l.name IS NOT NULL, l.from_ns <= ?4)) ORDER BY o.id LIMIT ?6"
+
+/* With `at`, the objects that had a name then. Without it, every object by the last name it had. */
+cJSON *query_objects(db *file, const cJSON *arguments)
+{
+    page paging = page_of(arguments);
+    db_value object = argument_object(arguments, "object");
+    const char *sql = object.type != DB_NULL ? OBJECTS("o.world_id IN (SELECT id FROM worlds) AND o.object = ?2")
+                                             : OBJECTS("?2 IS NULL");
+    return page_reply(&paging, "objects",
+                      DB_OBJECTS(file, sql, argument_list(arguments, "world"), object, argument_text(arguments, "q"),
+                                 argument_int(arguments, "at"), db_int(paging.after_id), db_int(paging.limit + 1)));
+}

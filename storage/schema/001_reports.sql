@@ -1,0 +1,53 @@
+-- Reports: a head, a tree of sections and entries, and metadata.
+
+CREATE TABLE report_heads (
+    id       INTEGER PRIMARY KEY,
+    handle   INTEGER,          -- the game's handle
+    world_id INTEGER NOT NULL,
+    object   INTEGER,
+    time_ns  INTEGER NOT NULL,
+    end_ns   INTEGER,          -- NULL until it is finished
+    frame    INTEGER,
+    source   TEXT NOT NULL,
+    type     TEXT NOT NULL,
+    title    TEXT NOT NULL,
+    result   TEXT,             -- success, warning or failure
+    warnings INTEGER NOT NULL DEFAULT 0,
+    errors   INTEGER NOT NULL DEFAULT 0,
+    dropped  INTEGER NOT NULL DEFAULT 0 -- parts of it that did not fit in the journal
+);
+CREATE INDEX report_heads_by_handle ON report_heads (handle);
+CREATE INDEX report_heads_by_end ON report_heads (end_ns);
+
+-- The tree, flat, in the order of id.
+CREATE TABLE report_nodes (
+    id        INTEGER PRIMARY KEY,
+    report_id INTEGER NOT NULL,
+    depth     INTEGER NOT NULL,
+    kind      TEXT NOT NULL, -- section or entry
+    text      TEXT NOT NULL,
+    severity  INTEGER NOT NULL,
+    time_ns   INTEGER NOT NULL,
+    end_ns    INTEGER,       -- of a section that is closed
+    category  TEXT,
+    object    INTEGER,
+    payload   TEXT
+);
+CREATE INDEX report_nodes_by_report ON report_nodes (report_id);
+CREATE INDEX report_nodes_open ON report_nodes (report_id, depth) WHERE kind = 'section' AND end_ns IS NULL;
+
+CREATE TABLE report_metadata (
+    id        INTEGER PRIMARY KEY,
+    report_id INTEGER NOT NULL,
+    key       TEXT NOT NULL,
+    value     TEXT NOT NULL,
+    UNIQUE (report_id, key)
+);
+
+CREATE VIEW reports AS
+SELECT r.id, r.time_ns, w.name AS world, r.source, r.type, r.title, r.result, r.end_ns - r.time_ns AS duration_ns,
+       r.world_id, CASE WHEN r.object IS NOT NULL THEN printf('%llu', r.object) END AS object,
+       r.frame, r.warnings, r.errors
+FROM report_heads r
+LEFT JOIN worlds w ON w.id = r.world_id
+WHERE r.end_ns IS NOT NULL;

@@ -1,0 +1,112 @@
+/* Multi-row inserts and interned rows. */
+#include "session/batch.h"
+
+enum {
+    BATCH_ROWS = 64,
+    BATCH_MAX_COPIES_BYTES = 1 << 20,
+    INTERNER_MAX_KEYS = 16384, /* past either limit it forgets all, and asks the table again */
+    INTERNER_MAX_BYTES = 1 << 20,
+};
+
+static bool has_bytes(const db_value *value)
+{
+    return value->type == DB_TEXT || value->type == DB_BLOB;
+}
+
+void db_batch_add(db *file, db_batch *batch, const db_value *values, size_t count)
+{
+    if (!ARRAY_RESERVE(&batch->values, batch->values.count + count + 1)) {
+        fail_out_of_memory(&file->failure);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        batch->values.items[batch->values.count++] = values[i];
+        if (has_bytes(&values[i])) {
+            buffer_append(&batch->copies, values[i].data, values[i].size);
+        }
+    }
+    if (++batch->row_count == BATCH_ROWS || batch->copies.size > BATCH_MAX_COPIES_BYTES) {
+        db_batch_flush(file, batch);
+    }
+}
+
+static const char *insert_sql(buffer *sql, const char *insert, size_t rows, size_t columns)
+{
+    if (sql->size == 0) {
+        buffer_append_text(sql, insert);
+        for (size_t i = 0; i < rows * columns; i++) {
+            buffer_append_text(sql, i == 0 ? "(?" : i % columns == 0 ? "),(?" : ",?");
+        }
+        buffer_append_char(sql, ')');
+    }
+    return buffer_text(sql);
+}
+
+void db_batch_flush(db *file, db_batch *batch)
+{
+    if (batch->row_count == 0) {
+        return;
+    }
+    if (batch->copies.failed) {
+        fail_out_of_memory(&file->failure);
+    }
+    db_value *values = batch->values.items;
+    const char *copy = buffer_text(&batch->copies);
+    for (size_t i = 0; i < batch->values.count && db_ok(file); i++) {
+        if (has_bytes(&values[i])) {
+            values[i].data = copy;
+            copy += values[i].size;
+        }
+    }
+    size_t columns = batch->values.count / batch->row_count;
+    size_t rows = batch->row_count == BATCH_ROWS ? BATCH_ROWS : 1;
+    const char *sql = insert_sql(rows == 1 ? &batch->one_row_sql : &batch->all_rows_sql, batch->insert, rows, columns);
+    for (db_value *first = values; first < values + batch->values.count; first += rows * columns) {
+        db_value following = first[rows * columns];
+        first[rows * columns].type = DB_END;
+        db_run(file, sql, first);
+        first[rows * columns] = following;
+    }
+    batch->row_count = batch->values.count = 0;
+    buffer_clear(&batch->copies);
+}
+
+void db_batch_free(db_batch *batch)
+{
+    ARRAY_FREE(&batch->values);
+    buffer_free(&batch->copies);
+    buffer_free(&batch->one_row_sql);
+    buffer_free(&batch->all_rows_sql);
+}
+
+int64_t db_intern(db *file, db_interner *interner, const db_value *values)
+{
+    buffer *key = &interner->key;
+    buffer_clear(key);
+    for (const db_value *value = values; value->type != DB_END; value++) {
+        buffer_append_char(key, (char)value->type);
+        buffer_append_varint(key, has_bytes(value) ? value->size : (uint64_t)value->number);
+        buffer_append(key, value->data, has_bytes(value) ? value->size : 0);
+    }
+    int64_t id;
+    if (!key->failed && map_get(&interner->known, key->data, key->size, &id)) {
+        return id;
+    }
+    id = db_number(file, interner->find, values);
+    if (id == 0 && db_run(file, interner->add, values)) {
+        id = sqlite3_last_insert_rowid(file->handle);
+    }
+    if (interner->known.count >= INTERNER_MAX_KEYS || interner->known.keys.size > INTERNER_MAX_BYTES) {
+        map_free(&interner->known);
+    }
+    if (key->failed || !map_put(&interner->known, key->data, key->size, id)) {
+        fail_out_of_memory(&file->failure);
+    }
+    return id;
+}
+
+void db_interner_free(db_interner *interner)
+{
+    map_free(&interner->known);
+    buffer_free(&interner->key);
+}

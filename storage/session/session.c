@@ -1,0 +1,145 @@
+/* Creating, checking and ending session files. */
+#include "session/session.h"
+
+#include "base/embedded.h"
+
+#include <stdio.h>
+
+/* Nothing is synced: a sync can take longer than a game may wait to stop, and a killed process loses nothing. */
+static const char write_settings[] = "PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF; PRAGMA cache_size = -3072;"
+                                     "PRAGMA journal_size_limit = 16777216;";
+static const char read_settings[] = "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA cache_size = -2048;";
+
+static db *unless_failed(db *file, const char *doing, const char *path, failure *why)
+{
+    if (file != NULL && !db_ok(file)) {
+        fail_with(why, file->failure.kind, "cannot %s %s: %s", doing, path, file->failure.message);
+        db_close(file);
+        return NULL;
+    }
+    return file;
+}
+
+/* Migration N is every schema file whose name starts with that number. */
+static void migrate(db *file, int64_t from_version)
+{
+    for (const embedded_file *step = embedded_schema; step->name != NULL; step++) {
+        if (strtol(step->name, NULL, 10) > from_version) {
+            db_script(file, (const char *)step->data);
+        }
+    }
+    char marks[128];
+    snprintf(marks, sizeof marks, "PRAGMA application_id = %d; PRAGMA user_version = %d;", SESSION_APPLICATION_ID,
+             SESSION_FORMAT_VERSION);
+    db_script(file, marks);
+}
+
+db *session_create(const char *path, const session_facts *facts, failure *why)
+{
+    db *file = db_open(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, why);
+    if (file == NULL) {
+        return NULL;
+    }
+    db_script(file, "PRAGMA page_size = 16384; PRAGMA auto_vacuum = NONE;");
+    db_script(file, write_settings);
+    db_begin_write(file);
+    migrate(file, 0);
+    DB_RUN(file, "INSERT INTO session (id, app, build, platform, version, started_unix_ns) VALUES (?, ?, ?, ?, ?, ?)",
+           db_text(facts->id), db_text(facts->app), db_text(facts->build), db_text(facts->platform),
+           db_text(facts->version), db_int(facts->started_unix_ns));
+    db_end(file);
+    return unless_failed(file, "create", path, why);
+}
+
+static void check_format(db *file)
+{
+    int64_t application = DB_NUMBER(file, "PRAGMA application_id");
+    int64_t version = DB_NUMBER(file, "PRAGMA user_version");
+    if (application != SESSION_APPLICATION_ID || version < 1) {
+        fail_with(&file->failure, FAILURE_BAD_FILE, "%s",
+                  DB_NUMBER(file, "PRAGMA page_count") == 0 ? "it is empty" : "it is another program's SQLite file");
+    } else if (version > SESSION_FORMAT_VERSION) {
+        fail_with(&file->failure, FAILURE_BAD_FILE,
+                  "its format version is %lld, and this Porthole reads up to %d; use a newer Porthole",
+                  (long long)version, SESSION_FORMAT_VERSION);
+    } else if (DB_NUMBER(file, "SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name = 'session'") != 1 ||
+               DB_NUMBER(file, "SELECT count(*) FROM session") != 1) {
+        fail_with(&file->failure, FAILURE_BAD_FILE, "its session table is damaged");
+    }
+}
+
+static db *open_checked(const char *name, const char *path, int flags, failure *why)
+{
+    db *file = db_open(name, flags, why);
+    if (file != NULL) {
+        db_script(file, read_settings);
+        check_format(file);
+        db_script(file, flags & SQLITE_OPEN_READWRITE ? write_settings : "");
+    }
+    return unless_failed(file, "read a Porthole session from", path, why);
+}
+
+db *session_open_to_read(const char *path, failure *why)
+{
+    return open_checked(path, path, SQLITE_OPEN_READONLY, why);
+}
+
+db *session_open_to_write(const char *path, failure *why)
+{
+    return open_checked(path, path, SQLITE_OPEN_READWRITE, why);
+}
+
+db *session_open_immutable(const char *path, failure *why)
+{
+    buffer uri = {0};
+    buffer_append_text(&uri, "file:");
+    for (const char *at = path; *at != '\0'; at++) {
+        buffer_printf(&uri, strchr("%?#", *at) != NULL ? "%%%02X" : "%c", *at);
+    }
+    buffer_append_text(&uri, "?immutable=1");
+    db *file = open_checked(buffer_text(&uri), path, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, why);
+    buffer_free(&uri);
+    return file;
+}
+
+static bool journal_mode_is(db *file, const char *pragma, const char *mode)
+{
+    sqlite3_stmt *row = DB_QUERY(file, pragma);
+    bool is = db_next(file, row) && strcmp(db_column_text(row, 0), mode) == 0;
+    sqlite3_reset(row);
+    return is;
+}
+
+bool session_enter_wal(db *file)
+{
+    return journal_mode_is(file, "PRAGMA journal_mode = WAL", "wal") ||
+           fail_with(&file->failure, FAILURE_SYSTEM, "its file system does not support SQLite's WAL mode");
+}
+
+bool session_is_in_wal(db *file)
+{
+    return journal_mode_is(file, "PRAGMA journal_mode", "wal");
+}
+
+bool session_leave_wal(db *file)
+{
+    return journal_mode_is(file, "PRAGMA journal_mode = DELETE", "delete") ||
+           fail_with(&file->failure, FAILURE_BUSY, "another program has the session file open");
+}
+
+bool session_mark_ended(db *file, const char *how)
+{
+    DB_RUN(file, "UPDATE session SET ended = ? WHERE ended IS NULL", db_text(how));
+    return db_script(file, "UPDATE worlds SET end_ns = (SELECT end_ns FROM session) WHERE end_ns IS NULL;"
+                           "DELETE FROM journal_progress; DELETE FROM journal_sites;");
+}
+
+bool session_copy(db *file, const char *path)
+{
+    db *copy = DB_RUN(file, "VACUUM INTO ?", db_text(path)) ? session_open_to_write(path, &file->failure) : NULL;
+    if (copy != NULL && !session_mark_ended(copy, "copied")) {
+        fail_as(&file->failure, &copy->failure);
+    }
+    db_close(copy);
+    return db_ok(file);
+}

@@ -1,0 +1,41 @@
+/* A session file's life: creating it, opening it, and ending it as one file that stands alone. Paths are absolute. */
+#ifndef SESSION_SESSION_H
+#define SESSION_SESSION_H
+
+#include "session/db.h"
+
+enum {
+    SESSION_APPLICATION_ID = 0x50484F4C, /* "PHOL" */
+    SESSION_FORMAT_VERSION = 1,
+    SESSION_ID_DIGITS = 32,
+};
+
+typedef struct session_facts {
+    const char *id;
+    const char *app;
+    const char *build;
+    const char *platform;
+    const char *version;
+    int64_t started_unix_ns;
+} session_facts;
+
+/* Fills a new or empty file with the schema and the session's row. */
+db *session_create(const char *path, const session_facts *facts, failure *why);
+/* These refuse what is not a session, or is of a newer format, and say why. */
+db *session_open_to_read(const char *path, failure *why);
+db *session_open_to_write(const char *path, failure *why);
+/* Reads a file that nothing is writing without its WAL, which works in a read-only folder. */
+db *session_open_immutable(const char *path, failure *why);
+
+/* In WAL mode readers do not hold up the writer, but the session is several files. */
+bool session_enter_wal(db *file);
+bool session_is_in_wal(db *file);
+/* Fails with FAILURE_BUSY while another connection has the file open. */
+bool session_leave_wal(db *file);
+
+/* Marks the session and its worlds as ended. `how` is a value of the `ended` column. */
+bool session_mark_ended(db *file, const char *how);
+/* Writes a consistent copy to a new or empty file, also beside a running writer. The copy has ended. */
+bool session_copy(db *file, const char *path);
+
+#endif
