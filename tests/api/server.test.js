@@ -110,8 +110,9 @@ describe('one game', () => {
   });
 
   test('an upload past its limit is refused by name, and no upload leaves a file', async (t) => {
+    if (!JSON.stringify(await game.get('/openapi.json')).includes('/import"')) return t.skip('there is no /import');
     const small = await game.request('POST', '/import', { query: { name: 'a.json' }, body: 'not a capture' });
-    if (small.status === 404) return t.skip('no route takes an upload');
+    assert.ok(small.status >= 400 && small.status < 500, small.text);
     assert.match(await answerTo(`POST /api/v1/import HTTP/1.1\r\nContent-Length: ${2048 * MIB + 1}`), /413.*2048 MiB/s);
     assert.deepEqual(readdirSync(temp), []);
   });

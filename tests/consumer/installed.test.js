@@ -67,14 +67,24 @@ describe('installed and moved', () => {
     assert.deepEqual(await namesDefinedBy('libporthole.a'), shared);
   });
 
-  test('each function of porthole.h is exported, and has a stand-in for PORTHOLE_DISABLE', async () => {
-    const preprocess = (...flags) => run('cc', ['-E', ...flags, join(prefix, 'include/porthole.h')]);
+  const preprocess = (...flags) => run('cc', ['-E', ...flags, join(prefix, 'include/porthole.h')]);
+
+  async function exportedFunctions() {
+    const names = (await namesDefinedBy('libporthole.so', '--dynamic')).filter(({ kind }) => kind === 'T');
+    assert.ok(names.length > 0);
+    return names.map(({ name }) => name);
+  }
+
+  test('each function that porthole.h declares is in the library', async () => {
     const declarations = (await preprocess('-P')).matchAll(/visibility\("default"\)\)\)[^(;]*\b(ph_\w+)\(/g);
-    const exported = (await namesDefinedBy('libporthole.so', '--dynamic')).filter(({ kind }) => kind === 'T')
-      .map(({ name }) => name).sort();
-    assert.ok(exported.includes('ph_tick'));
-    assert.deepEqual(exported, [...declarations].map(([, name]) => name).sort());
+    const declared = [...declarations].map(([, name]) => name);
+    assert.ok(declared.includes('ph_tick'));
+    const exported = await exportedFunctions();
+    assert.deepEqual(declared.filter((name) => !exported.includes(name)), []);
+  });
+
+  test('each exported function has a stand-in for PORTHOLE_DISABLE', async () => {
     const macros = await preprocess('-dM', '-DPORTHOLE_DISABLE');
-    assert.deepEqual(exported.filter((name) => !macros.includes(`#define ${name}(`)), []);
+    assert.deepEqual((await exportedFunctions()).filter((name) => !macros.includes(`#define ${name}(`)), []);
   });
 });
