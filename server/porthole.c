@@ -57,6 +57,10 @@ static bool check_options(ph_config *config, failure *why)
         return fail_with(why, FAILURE_INVALID, "journal_bytes is %zu, and must be from 1 MiB to 2 GiB",
                          config->journal_bytes);
     }
+    if ((unsigned)config->report_policy > PH_REPORTS_ALWAYS || config->report_files < 0) {
+        return fail_with(why, FAILURE_INVALID,
+                         "report_policy must be a ph_report_policy, and report_files not negative");
+    }
     if (!(config->gather_ms >= 0.01 && config->gather_ms <= 60000)) {
         return fail_with(why, FAILURE_INVALID, "gather_ms is %g, and must be from 0.01 to 60000", config->gather_ms);
     }

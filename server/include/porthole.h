@@ -199,6 +199,53 @@ PH_API void ph_span_close(ph_span span);
 /* Puts a marker into every running world, and looks once at every provider. `text` is not a format. */
 PH_API void ph_marker(const char *text);
 
+/* ---- Plots, messages and attachments ------------------------------------------------------------------------- */
+
+/* Records a named number. `name` must be a string literal. Frame time is plotted without being asked. */
+#define PH_PLOT(world, name, value) \
+    PH_IF_ON_(PH_SWITCH_TIMELINE, name, "", ph_plot_at(&ph_site_, world, (double)(value)))
+PH_API void ph_plot(ph_world world, const char *name, double value);
+PH_API void ph_plot_at(ph_site *site, ph_world world, double value); /* the site's source is the name */
+
+/* A message on the game's own bus. It becomes an event of the source "Messages". */
+typedef struct ph_message_desc {
+    const char *channel; /* dotted, as in "Combat.Damage.Fire" */
+    ph_ref sender;       /* its world, and the object that sent it, if any */
+    ph_ref target;
+    const char *tags; /* separated by commas */
+    double amount;
+    const char *payload; /* JSON. Anything else is kept as a string */
+} ph_message_desc;
+
+#define ph_message(...) \
+    (PH_ON_(PH_SWITCH_TIMELINE) ? ph_message_sized(PH_OPTIONS_(ph_message_desc, __VA_ARGS__)) : (void)0)
+PH_API void ph_message_sized(const ph_message_desc *desc, size_t desc_size);
+
+/* An event with a file on it, such as a screenshot or a save. A PNG or JPEG shows in the dashboard. */
+typedef struct ph_attachment_desc {
+    ph_ref where;
+    const char *name; /* a file name. "attachment" */
+    const void *data; /* up to 16 MiB, copied before the call returns */
+    size_t size;
+    const char *source;   /* "Attachments" */
+    const char *category; /* "File" */
+    ph_severity severity;
+    const char *text; /* the name */
+} ph_attachment_desc;
+
+#define ph_attach(...) ph_attach_sized(PH_OPTIONS_(ph_attachment_desc, __VA_ARGS__))
+PH_API ph_status ph_attach_sized(const ph_attachment_desc *desc, size_t desc_size);
+
+/* Names that have come up, for a tutorial or a smoke test. "a.b.c" counts for "a.b" and "a" too. */
+typedef enum ph_seen_kind {
+    PH_SEEN_CATEGORY, /* of a provider */
+    PH_SEEN_SOURCE,   /* of an event or span */
+    PH_SEEN_CHANNEL   /* of a message */
+} ph_seen_kind;
+
+PH_API bool ph_was_seen(ph_seen_kind kind, const char *name); /* May block. */
+PH_API void ph_mark_seen(ph_seen_kind kind, const char *name);
+
 /* ---- Snapshots ----------------------------------------------------------------------------------------------- */
 
 typedef uint64_t ph_provider;

@@ -2,6 +2,7 @@
 #include "record/handles.h"
 #include "record/problems.h"
 #include "record/record.h"
+#include "record/report_policy.h"
 
 enum { MAX_OPEN_REPORTS = 10000 };
 
@@ -30,9 +31,16 @@ static record_head step_head(uint8_t kind, record_priority priority, ph_severity
     return (record_head){.kind = kind, .priority = priority, .severity = severity};
 }
 
+static report_step first_step(ph_report report, const char *source)
+{
+    return (report_step){.report = report,
+                         .file_from =
+                             report_policy_of(source) == PH_REPORTS_ALWAYS ? PH_RESULT_SUCCESS : PH_RESULT_FAILURE};
+}
+
 ph_report ph_report_begin(ph_ref where, const char *source, const char *type, const char *title)
 {
-    if (!PH_ON_(PH_SWITCH_REPORTS)) {
+    if (!ph_report_is_enabled(source)) {
         return 0;
     }
     ph_report report = handle_open(&reports, MAX_OPEN_REPORTS);
@@ -42,7 +50,7 @@ ph_report ph_report_begin(ph_ref where, const char *source, const char *type, co
         return 0;
     }
     report_step *step = &next_steps[handle_slot(report)];
-    *step = (report_step){.report = report};
+    *step = first_step(report, source);
     record_head head = {.kind = RECORD_REPORT_BEGIN, .priority = PRIORITY_NORMAL, .where = where};
     if (!RECORD(&head, RECORD_VALUE(*step), record_string(source), record_string(type), record_string(title))) {
         handle_close(&reports, report);
@@ -140,5 +148,27 @@ void ph_report_finish(ph_report report, ph_result result)
         record_head head = step_head(RECORD_REPORT_FINISH, PRIORITY_VITAL, (ph_severity)result);
         RECORD(&head, RECORD_VALUE(*step));
         handle_close(&reports, report);
+    }
+}
+
+void ph_report_finish_without_file(ph_report report, ph_result result)
+{
+    if (handle_is_open(&reports, report)) {
+        next_steps[handle_slot(report)].file_from = REPORT_NO_FILE;
+    }
+    ph_report_finish(report, result);
+}
+
+void ph_report_batch(ph_ref where, const char *source, const char *type, ph_severity severity, const char *format, ...)
+{
+    if (ph_report_is_enabled(source)) {
+        report_step step = first_step(0, source);
+        record_head head = {
+            .kind = RECORD_REPORT_BATCH, .priority = PRIORITY_NORMAL, .where = where, .severity = severity};
+        record_part parts[] = {RECORD_VALUE(step), record_string(source), record_string(type)};
+        va_list arguments;
+        va_start(arguments, format);
+        record_printf(&head, parts, COUNT_OF(parts), NULL, format, arguments);
+        va_end(arguments);
     }
 }

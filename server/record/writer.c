@@ -7,6 +7,7 @@
 #include "record/problems.h"
 #include "record/record.h"
 #include "record/recover.h"
+#include "record/report_policy.h"
 #include "session/session.h"
 
 #define QUIET_SLEEP_NS (80 * NS_PER_MS) /* with the default journal; a smaller one fills sooner */
@@ -136,6 +137,7 @@ static size_t run_pass(void)
         recorders_reclaim_idle();
     }
     size_t size = writer.replay != NULL ? drain() : 0;
+    report_files_write(writer.file, writer_session_path());
     set_stalled(!db_ok(writer.file));
     if (!db_ok(writer.file)) {
         replay_close(writer.replay);
@@ -165,6 +167,7 @@ static void finish_session(void)
     if (writer.replay != NULL) {
         replay_read(writer.replay, &(journal_window){0}, &writer.clock);
         writer.has_finished = replay_finish(writer.replay, "clean");
+        report_files_write(writer.file, writer_session_path());
         replay_close(writer.replay);
         writer.replay = NULL;
     }
@@ -282,6 +285,7 @@ bool writer_start(const ph_config *config, const char *folder, failure *why)
     records_reset();
     spans_reset();
     reports_reset();
+    report_policy_reset(config);
     atomic_store(&writer.is_active, true);
     recorders_start(config->when_full == PH_WAIT, wake_writer);
     switches_start();

@@ -1,4 +1,4 @@
-/* The kinds of record for worlds, the timeline, snapshots and reports, and what follows each one's header.
+/* The kinds of record for worlds, the timeline, snapshots, reports and annotations, and what follows each one's header.
  *
  * A string is its bytes and a terminator. TEXT is printf text: the arguments as format_pack gives them. Where the
  * header has no site, a spelled-out SITE comes before them: source, category, file, line (u32), format. */
@@ -34,6 +34,12 @@ enum {
     RECORD_REPORT_META,   /* key, TEXT */
     RECORD_REPORT_GRAFT,  /* child (u64) */
     RECORD_REPORT_FINISH, /* with the result as its severity */
+    RECORD_REPORT_BATCH,  /* source, type, TEXT. Its step has no report */
+
+    RECORD_PLOT = RECORD_KINDS_ANNOTATIONS, /* value (double), and the name where the header has no site */
+    RECORD_MESSAGE,                         /* channel, message_facts, tags, payload */
+    RECORD_ATTACHMENT,                      /* source, category, text, name, and then the bytes */
+    RECORD_SEEN,                            /* kind, name */
 };
 
 /* The low bits of a span's or report's handle are a slot, which no other open one has. */
@@ -43,7 +49,16 @@ enum { HANDLE_SLOT_BITS = 15, HANDLE_SLOT_COUNT = 1 << HANDLE_SLOT_BITS };
 typedef struct report_step {
     uint64_t report;
     uint32_t depth;
-    uint32_t dropped; /* steps of this report so far */
+    uint32_t dropped;   /* steps of this report so far */
+    uint64_t file_from; /* the mildest result, as a severity, for which it is also written as a file */
 } report_step;
+
+enum { REPORT_NO_FILE = 3 };
+
+typedef struct message_facts {
+    uint64_t target;
+    uint64_t has_target;
+    double amount;
+} message_facts;
 
 #endif

@@ -3,7 +3,8 @@
 #include "session/session.h"
 
 static const replay_feature *const features[] = {
-    &replay_worlds, &replay_timeline, &replay_snapshots, &replay_reports, &replay_logs, &replay_shapes, &replay_writes,
+    &replay_worlds,      &replay_timeline, &replay_snapshots, &replay_reports,
+    &replay_annotations, &replay_logs,     &replay_shapes,    &replay_writes,
 };
 
 typedef struct replay_private {
@@ -73,6 +74,7 @@ replay *replay_open(db *file, const journal *source)
     db_begin_write(file);
     load_progress(self);
     self->timeline = timeline_open(file);
+    plots_open(&self->plots, file);
     if (own->reader == NULL || self->timeline == NULL || !open_features(self)) {
         fail_out_of_memory(&file->failure);
     }
@@ -97,6 +99,7 @@ void replay_close(replay *self)
         free(self->own->states[i]);
     }
     timeline_close(self->timeline);
+    plots_close(&self->plots);
     journal_reader_close(self->own->reader);
     replay_free_strings(self);
     free(self->own);
@@ -199,6 +202,7 @@ static void flush(replay *self, bool is_last)
         }
     }
     timeline_flush(self->timeline);
+    plots_flush(&self->plots);
     if (is_last || own->has_read || sqlite3_total_changes(self->file->handle) != own->committed_changes) {
         store_progress(self);
     }

@@ -7,6 +7,7 @@
 
 #include "journal/replay.h"
 #include "session/batch.h"
+#include "timeline/plots.h"
 #include "timeline/store.h"
 
 /* A call site, and the lanes it was last seen in. */
@@ -28,6 +29,7 @@ enum { REPLAY_CACHED_SITES = 2048, REPLAY_STRINGS = 8 };
 struct replay {
     db *file;
     timeline_store *timeline;
+    plot_store plots;
     int64_t time_ns; /* of the record being handled, which never falls; in `flush`, the time that is complete */
     buffer text;     /* what replay_text gave */
     struct replay_private *own;
@@ -50,8 +52,8 @@ typedef struct replay_feature {
     void (*close)(void *state);
 } replay_feature;
 
-extern const replay_feature replay_worlds, replay_timeline, replay_snapshots, replay_reports, replay_logs,
-    replay_shapes, replay_writes;
+extern const replay_feature replay_worlds, replay_timeline, replay_snapshots, replay_reports, replay_annotations,
+    replay_logs, replay_shapes, replay_writes;
 
 /* The record's world. World 0 gets its row from this, so that it is listed only once it is used. */
 int64_t replay_world(replay *self, const journal_record *record);

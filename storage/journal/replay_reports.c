@@ -2,14 +2,14 @@
 #include "journal/records.h"
 #include "journal/replay_feature.h"
 
-enum { ERROR_SEVERITY = 2 };
+enum { ERROR_SEVERITY = 2, BATCH_IDLE_NS = 1000 * 1000 * 1000, BATCH_MAX_ENTRIES = 10000 };
 
 /* A step, with its report's row. */
 typedef struct found_step {
     db_value report;
     db_value depth;
     db_value now;
-    uint32_t dropped;
+    report_step given;
 } found_step;
 
 static int64_t report_id(replay *self, uint64_t handle)
@@ -21,8 +21,7 @@ static bool find_step(replay *self, journal_record *record, found_step *found)
 {
     report_step step;
     bytes_read(&record->body, &step, sizeof step);
-    *found =
-        (found_step){db_int(report_id(self, step.report)), db_int(step.depth), db_int(self->time_ns), step.dropped};
+    *found = (found_step){db_int(report_id(self, step.report)), db_int(step.depth), db_int(self->time_ns), step};
     return found->report.number != 0;
 }
 
@@ -148,7 +147,7 @@ static bool graft(replay *self, void *state, journal_record *record)
         return true;
     }
     copy_as_section(self, &step, child);
-    DB_RUN(self->file, "DELETE FROM report_heads WHERE id = ? AND end_ns IS NULL", child);
+    DB_RUN(self->file, "DELETE FROM report_heads WHERE id = ? AND published_ns IS NULL", child);
     if (sqlite3_changes(self->file->handle) > 0) {
         DB_RUN(self->file, "DELETE FROM report_nodes WHERE report_id = ?", child);
         DB_RUN(self->file, "DELETE FROM report_metadata WHERE report_id = ?", child);
@@ -163,11 +162,11 @@ static void publish(replay *self, found_step *step, int severity)
     close_sections(self, step, 0);
     DB_RUN(
         self->file,
-        "UPDATE report_heads SET end_ns = ?2, dropped = ?4, (result, warnings, errors) = (SELECT"
-        "  CASE max(?3, coalesce(max(severity), 0)) WHEN 0 THEN 'success' WHEN 1 THEN 'warning' ELSE 'failure' END,"
-        "  count(*) FILTER (WHERE kind = 'entry' AND severity = 1), count(*) FILTER (WHERE kind = 'entry' AND severity = 2)"
-        "  FROM report_nodes WHERE report_id = ?1) WHERE id = ?1",
-        step->report, step->now, db_int(severity), db_int(step->dropped));
+        "UPDATE report_heads SET published_ns = ?2, end_ns = coalesce(end_ns, ?2), (result, needs_file, warnings, errors) = (SELECT"
+        "  CASE worst WHEN 0 THEN 'success' WHEN 1 THEN 'warning' ELSE 'failure' END, worst >= file_from, warned, failed"
+        "  FROM (SELECT max(?3, coalesce(max(severity), 0)) AS worst, count(*) FILTER (WHERE kind = 'entry' AND severity = 1) AS warned,"
+        "   count(*) FILTER (WHERE kind = 'entry' AND severity = 2) AS failed FROM report_nodes WHERE report_id = ?1)) WHERE id = ?1",
+        step->report, step->now, db_int(severity));
 }
 
 static bool finish_report(replay *self, void *state, journal_record *record)
@@ -177,21 +176,61 @@ static bool finish_report(replay *self, void *state, journal_record *record)
     if (!find_step(self, record, &step)) {
         return false;
     }
+    DB_RUN(self->file, "UPDATE report_heads SET dropped = ?, file_from = ? WHERE id = ?", db_int(step.given.dropped),
+           db_int((int64_t)step.given.file_from), step.report);
     publish(self, &step, replay_severity(record));
     return true;
 }
 
-/* A report that is open when the session ends may well tell why it ended. */
-static void publish_unfinished(replay *self, void *state, bool is_last)
+/* Publishes the batches that are idle or full. At the session's end that is all of them, and the reports that are
+ * still open too, as one of those may well tell why it ended. */
+static void publish_due(replay *self, void *state, bool is_last)
 {
     (void)state;
-    found_step step = {.depth = db_int(0), .now = db_int(self->time_ns), .report = db_int(0)};
-    while (is_last && (step.report.number =
-                           DB_NUMBER(self->file, "SELECT min(id) FROM report_heads WHERE end_ns IS NULL AND id > ?",
-                                     step.report)) != 0) {
-        add_note(self, &step, ERROR_SEVERITY, "The session ended before this report was finished");
-        publish(self, &step, ERROR_SEVERITY);
+    cJSON *due = DB_OBJECTS(self->file,
+                            "SELECT id, handle IS NULL AS is_batch FROM report_heads WHERE published_ns IS NULL"
+                            " AND (? OR handle IS NULL AND (end_ns <= ? OR batch_size >= ?))",
+                            db_int(is_last), db_int(self->time_ns - BATCH_IDLE_NS), db_int(BATCH_MAX_ENTRIES));
+    const cJSON *report;
+    cJSON_ArrayForEach (report, due) {
+        found_step step = {
+            .report = db_int(json_get_int(report, "id", 0)), .depth = db_int(0), .now = db_int(self->time_ns)};
+        bool is_batch = json_get_int(report, "is_batch", 0) != 0;
+        if (!is_batch) {
+            add_note(self, &step, ERROR_SEVERITY, "The session ended before this report was finished");
+        }
+        publish(self, &step, is_batch ? 0 : ERROR_SEVERITY);
     }
+    cJSON_Delete(due);
+}
+
+static bool add_to_batch(replay *self, void *state, journal_record *record)
+{
+    report_step step;
+    bytes_read(&record->body, &step, sizeof step);
+    db_value source = db_text(replay_string(self, &record->body));
+    db_value type = db_text(replay_string(self, &record->body));
+    db_value world = db_int(replay_world(self, record));
+    db_value now = db_int(self->time_ns);
+    replay_text(self, record);
+    publish_due(self, state, false);
+    int64_t id = DB_NUMBER(
+        self->file,
+        "SELECT id FROM report_heads WHERE published_ns IS NULL AND handle IS NULL AND world_id = ? AND source = ? AND type = ?",
+        world, source, type);
+    if (id == 0 &&
+        DB_RUN(self->file,
+               "INSERT INTO report_heads (world_id, time_ns, frame, source, type, title) VALUES (?, ?, ?, ?, ?, '')",
+               world, now, db_int(record->header.frame), source, type)) {
+        id = sqlite3_last_insert_rowid(self->file->handle);
+    }
+    DB_RUN(self->file,
+           "UPDATE report_heads SET end_ns = ?, file_from = ?, batch_size = batch_size + 1,"
+           " title = type || ': ' || (batch_size + 1) || iif(batch_size = 0, ' entry', ' entries') WHERE id = ?",
+           now, db_int((int64_t)step.file_from), db_int(id));
+    DB_RUN(self->file, ADD_NODE "VALUES (?, 0, 'entry', ?, ?, ?, NULL, NULL, ?, NULL)", db_int(id),
+           db_buffer_text(&self->text), db_int(replay_severity(record)), now, replay_object(record));
+    return true;
 }
 
 const replay_feature replay_reports = {
@@ -204,6 +243,7 @@ const replay_feature replay_reports = {
             [RECORD_REPORT_META] = set_metadata,
             [RECORD_REPORT_GRAFT] = graft,
             [RECORD_REPORT_FINISH] = finish_report,
+            [RECORD_REPORT_BATCH] = add_to_batch,
         },
-    .flush = publish_unfinished,
+    .flush = publish_due,
 };

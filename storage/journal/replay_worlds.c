@@ -79,6 +79,11 @@ static bool end_frame(replay *self, void *state, journal_record *record)
     }
     DB_BATCH_ADD(self->file, &worlds->frames, db_int(world_id), db_int(record->header.tick),
                  db_int(record->header.frame), db_int(worlds->open_frames[slot].begin_ns), db_int(self->time_ns));
+    if (record->header.tick > 0) { /* the first frame has all the loading before it */
+        plots_add(&self->plots, plots_series(&self->plots, world_id, "Frame time"), self->time_ns,
+                  db_int(record->header.frame),
+                  ((double)self->time_ns - (double)worlds->open_frames[slot].begin_ns) / 1e6);
+    }
     worlds->open_frames[slot].begin_ns = self->time_ns;
     return true;
 }

@@ -55,6 +55,15 @@ unsigned argument_mask(const cJSON *arguments, const char *name, const char *con
     return mask;
 }
 
+int bucket_shift(int64_t from_ns, int64_t to_ns, int64_t buckets)
+{
+    int shift = 0;
+    while ((to_ns - 1 - from_ns) >> shift >= buckets) {
+        shift++;
+    }
+    return shift;
+}
+
 page page_of(const cJSON *arguments)
 {
     bool descending = strcmp(json_get_text(arguments, "order", ""), "desc") == 0;

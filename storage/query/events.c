@@ -1,5 +1,6 @@
 /* The timeline as a list: its rows, one row, and the counts by source. */
 #include "query/timeline_filter.h"
+#include "timeline/attachments.h"
 
 static const char *const kind_names[] = {"event", "marker", "span", NULL};
 enum { ALL_KINDS = 7 };
@@ -98,7 +99,11 @@ cJSON *query_event(db *file, const cJSON *arguments)
         fail_with(&file->failure, FAILURE_NOT_FOUND, "no event or span has this seq");
         return NULL;
     }
+    db_value seq = argument_int(arguments, "seq");
     json_add(row, "previous_ns", previous_time(file, row));
+    json_merge(
+        row, DB_OBJECT(file, "SELECT (SELECT payload FROM timeline_payloads WHERE seq = ?) AS \"payload:json\"", seq));
+    json_add(row, "attachments", DB_OBJECTS(file, SQL_ATTACHMENTS "WHERE seq = ?", seq));
     return row;
 }
 

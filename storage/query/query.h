@@ -15,6 +15,12 @@ query_function query_providers, query_snapshots;
 /* Rows of provider id and world id, for one page of the running providers, whatever their rows hold. */
 sqlite3_stmt *query_provider_ids(db *file, const cJSON *arguments);
 query_function query_reports, query_report;
+query_function query_plots, query_seen;
+
+/* The sections of two reports as query_report gives them, side by side. NULL when memory runs out. */
+cJSON *compare_reports(const cJSON *a, const cJSON *b);
+/* In the order of ph_seen_kind, and then NULL. */
+extern const char *const seen_kind_names[];
 
 /* No time is further from 0 than this, so that differences and offsets cannot overflow. */
 #define QUERY_MAX_TIME_NS (INT64_C(1) << 60)
@@ -33,6 +39,9 @@ int64_t argument_to_ns(const cJSON *arguments);
 bool argument_flag(const cJSON *arguments, const char *name);
 /* A list of choices as one bit for each index in `names`, or `fallback`. */
 unsigned argument_mask(const cJSON *arguments, const char *name, const char *const *names, unsigned fallback);
+
+/* The log2 of the narrowest bucket that cuts a range into no more than this many. */
+int bucket_shift(int64_t from_ns, int64_t to_ns, int64_t buckets);
 
 /* ---- Paging. Lists are ordered by a time and then an id, and a cursor is both. ---- */
 

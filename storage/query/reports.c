@@ -6,14 +6,15 @@
         "r.world_id", "r.object",                                                                          \
         "r.time_ns") ", r.source, r.type, r.title, r.result,"                                              \
                      " r.end_ns - r.time_ns AS duration_ns, r.warnings, r.errors, r.dropped, " SQL_CURSOR( \
-                         "r.end_ns", "r.id") " FROM report_heads r "
+                         "r.published_ns", "r.id") " FROM report_heads r "
 
 #define REPORTS(beyond, order)                                                                                                        \
     REPORT                                                                                                                            \
-    "WHERE (r.end_ns, r.id) " beyond " (?1, ?2) AND r.time_ns >= ?3 AND r.time_ns < ?4 AND listed(?5, r.world_id)"                    \
+    "WHERE (r.published_ns, r.id) " beyond                                                                                            \
+    " (?1, ?2) AND r.time_ns >= ?3 AND r.time_ns < ?4 AND listed(?5, r.world_id)"                                                     \
     " AND listed(?6, r.source) AND listed(?7, r.result) AND (contains(r.title, ?8) OR contains(r.source, ?8) OR contains(r.type, ?8)" \
     "  OR contains(object_name, ?8) OR EXISTS (SELECT 1 FROM report_nodes WHERE report_id = r.id AND contains(text, ?8)))"            \
-    " ORDER BY r.end_ns " order ", r.id " order " LIMIT ?9"
+    " ORDER BY r.published_ns " order ", r.id " order " LIMIT ?9"
 
 cJSON *query_reports(db *file, const cJSON *arguments)
 {
@@ -29,7 +30,7 @@ cJSON *query_reports(db *file, const cJSON *arguments)
 cJSON *query_report(db *file, const cJSON *arguments)
 {
     db_value id = argument_int(arguments, "id");
-    cJSON *report = DB_OBJECT(file, REPORT "WHERE r.id = ? AND r.end_ns IS NOT NULL", id);
+    cJSON *report = DB_OBJECT(file, REPORT "WHERE r.id = ? AND r.published_ns IS NOT NULL", id);
     if (report == NULL) {
         fail_with(&file->failure, FAILURE_NOT_FOUND, "no finished report has this id");
         return NULL;

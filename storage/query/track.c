@@ -158,11 +158,7 @@ cJSON *query_track(db *file, const cJSON *arguments)
     int64_t from_ns = argument_from_ns(arguments);
     int64_t to_ns = argument_to_ns(arguments);
     int64_t last_ns = to_ns > from_ns ? to_ns - 1 : from_ns;
-    int64_t buckets = json_get_int(arguments, "buckets", DEFAULT_BUCKETS);
-    track self = {0};
-    while ((last_ns - from_ns) >> self.shift >= buckets) {
-        self.shift++;
-    }
+    track self = {.shift = bucket_shift(from_ns, to_ns, json_get_int(arguments, "buckets", DEFAULT_BUCKETS))};
     self.first_bucket = from_ns >> self.shift;
     self.bucket_count = (size_t)((last_ns >> self.shift) - self.first_bucket) + 1;
 

@@ -1,23 +1,28 @@
 -- Reports: a head, a tree of sections and entries, and metadata.
 
 CREATE TABLE report_heads (
-    id       INTEGER PRIMARY KEY,
-    handle   INTEGER,          -- the game's handle
-    world_id INTEGER NOT NULL,
-    object   INTEGER,
-    time_ns  INTEGER NOT NULL,
-    end_ns   INTEGER,          -- NULL until it is finished
-    frame    INTEGER,
-    source   TEXT NOT NULL,
-    type     TEXT NOT NULL,
-    title    TEXT NOT NULL,
-    result   TEXT,             -- success, warning or failure
-    warnings INTEGER NOT NULL DEFAULT 0,
-    errors   INTEGER NOT NULL DEFAULT 0,
-    dropped  INTEGER NOT NULL DEFAULT 0 -- parts of it that did not fit in the journal
+    id           INTEGER PRIMARY KEY,
+    handle       INTEGER,                    -- the game's handle; NULL for a batch
+    world_id     INTEGER NOT NULL,
+    object       INTEGER,
+    time_ns      INTEGER NOT NULL,
+    end_ns       INTEGER,                    -- for a batch, its latest entry
+    published_ns INTEGER,                    -- NULL while it is open
+    frame        INTEGER,
+    source       TEXT NOT NULL,
+    type         TEXT NOT NULL,
+    title        TEXT NOT NULL,
+    result       TEXT,                       -- success, warning or failure
+    warnings     INTEGER NOT NULL DEFAULT 0,
+    errors       INTEGER NOT NULL DEFAULT 0,
+    dropped      INTEGER NOT NULL DEFAULT 0, -- parts of it that did not fit in the journal
+    batch_size   INTEGER NOT NULL DEFAULT 0,
+    file_from    INTEGER NOT NULL DEFAULT 3, -- the mildest result, from 0 to 2, that also gets a JSON file
+    needs_file   INTEGER NOT NULL DEFAULT 0  -- until that is written
 );
-CREATE INDEX report_heads_by_handle ON report_heads (handle);
-CREATE INDEX report_heads_by_end ON report_heads (end_ns);
+CREATE INDEX report_heads_by_handle ON report_heads (handle) WHERE handle IS NOT NULL;
+CREATE INDEX report_heads_by_time ON report_heads (published_ns);
+CREATE INDEX report_heads_needing_files ON report_heads (id) WHERE needs_file;
 
 -- The tree, flat, in the order of id.
 CREATE TABLE report_nodes (
@@ -50,4 +55,4 @@ SELECT r.id, r.time_ns, w.name AS world, r.source, r.type, r.title, r.result, r.
        r.frame, r.warnings, r.errors
 FROM report_heads r
 LEFT JOIN worlds w ON w.id = r.world_id
-WHERE r.end_ns IS NOT NULL;
+WHERE r.published_ns IS NOT NULL;

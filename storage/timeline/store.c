@@ -176,6 +176,9 @@ static void refresh_summaries(timeline_store *store)
 
 #define WORLD_ROWS "FROM timeline WHERE lane_id IN (SELECT id FROM lanes WHERE world_id = ?1)"
 
+#define DELETE_WITH_ROWS(table) \
+    "DELETE FROM " table " WHERE seq IN (SELECT seq " WORLD_ROWS " AND seq >= ?2 AND seq < ?3)"
+
 /* Summaries go on counting the rows that this deletes. Queries leave them out by the world's first_seq. */
 static void keep_capacity(db *file, int64_t world_id, int64_t next_seq)
 {
@@ -191,9 +194,12 @@ static void keep_capacity(db *file, int64_t world_id, int64_t next_seq)
     db_value from = db_int(DB_NUMBER(file, "SELECT first_seq FROM worlds WHERE id = ?", world));
     db_value to = db_int(DB_NUMBER(file, "SELECT seq " WORLD_ROWS " AND seq >= ?2 ORDER BY seq LIMIT 1 OFFSET ?3",
                                    world, from, db_int(excess)));
-    DB_RUN(file, "DELETE FROM timeline_spans WHERE seq IN (SELECT seq " WORLD_ROWS " AND seq >= ?2 AND seq < ?3)",
-           world, from, to);
-    DB_RUN(file, "DELETE " WORLD_ROWS " AND seq >= ?2 AND seq < ?3", world, from, to);
+    static const char *const deletions[] = {DELETE_WITH_ROWS("timeline_spans"), DELETE_WITH_ROWS("timeline_payloads"),
+                                            DELETE_WITH_ROWS("attachments"),
+                                            "DELETE " WORLD_ROWS " AND seq >= ?2 AND seq < ?3"};
+    for (size_t i = 0; i < COUNT_OF(deletions); i++) {
+        DB_RUN(file, deletions[i], world, from, to);
+    }
     DB_RUN(file, "UPDATE worlds SET first_seq = ?2, kept_rows = capacity WHERE id = ?1", world, to);
 }
 

@@ -1,0 +1,50 @@
+/* Routes for plots, attachments and what has been seen. */
+#include "api/route.h"
+#include "base/text.h"
+#include "timeline/attachments.h"
+
+/* The type comes from the bytes, as the one that a file has stored cannot be trusted. */
+static cJSON *get_attachment(api_call *call)
+{
+    sqlite3_stmt *row =
+        DB_QUERY(call->file, "SELECT name, data FROM attachments WHERE id = ?", argument_int(call->arguments, "id"));
+    if (!db_next(call->file, row)) {
+        fail_with(&call->file->failure, FAILURE_NOT_FOUND, "no attachment has this id");
+        return NULL;
+    }
+    bytes data = db_column_bytes(row, 1);
+    buffer_append(&call->response->body, data.at, data.left);
+    call->response->media_type = attachment_media_type(data);
+    if (strcmp(call->response->media_type, ATTACHMENT_OTHER_TYPE) == 0) {
+        const char *name = db_column_text(row, 0);
+        buffer_printf(&call->response->download_name, "%.200s", *name != '\0' ? name : "attachment");
+    }
+    return NULL;
+}
+
+static cJSON *mark_seen(api_call *call)
+{
+    ph_mark_seen((ph_seen_kind)text_index(seen_kind_names, json_get_text(call->arguments, "kind", "")),
+                 json_get_text(call->arguments, "name", ""));
+    return call_done(call);
+}
+
+const route annotation_routes[] = {
+    {"GET", "/plots", "Named numbers over time, with each bucket's lowest, highest and last value",
+     PARAMS(WORLDS_PARAM, PARAM_ROW("name", TEXTS, "Only these plots"), RANGE_PARAMS,
+            PARAM_ROW("buckets", INT, "About how many to cut the range into. 500; 0 gives no points", .min = 0,
+                      .max = 4096),
+            LIMIT_PARAM, AFTER_PARAM),
+     SCOPE_IN_TURN, .query = query_plots, .prepare = call_default_to_whole_range},
+    {"GET", "/attachments/{id}", "An attachment's bytes", PARAMS(PARAM_ROW("id", ID, "The attachment's id")),
+     SCOPE_ONE_FILE, .handle = get_attachment, .media_type = ATTACHMENT_OTHER_TYPE},
+    {"GET", "/seen", "The names of the provider categories, event sources and message channels that have come up",
+     PARAMS(PARAM_ROW("kind", CHOICE, "Only this kind", .choices = seen_kind_names),
+            PARAM_ROW("name", TEXT, "Only this name")),
+     SCOPE_ONE_FILE, .query = query_seen},
+    {"POST", "/seen", "Marks a name as seen",
+     PARAMS(PARAM_ROW("kind", CHOICE, "What it names", .is_required = true, .choices = seen_kind_names),
+            PARAM_ROW("name", TEXT, "The name", .is_required = true)),
+     SCOPE_GAME, .handle = mark_seen, .changes_state = true},
+    {0},
+};

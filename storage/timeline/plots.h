@@ -1,0 +1,34 @@
+/* Appends points to a session's plots, and keeps the levels that make a zoomed-out plot quick.
+ * Failures go to the connection. */
+#ifndef TIMELINE_PLOTS_H
+#define TIMELINE_PLOTS_H
+
+#include "session/batch.h"
+
+enum { PLOT_LEVELS = 5 };
+
+/* A row of this level, from 1 up, stands for 2^shift ns: from 134 ms to 9 minutes. */
+static inline int plot_level_shift(int level)
+{
+    return 24 + 3 * level;
+}
+
+typedef struct plot_store {
+    db *file;
+    db_batch points;
+    db_interner series;
+    map last_times; /* by series id */
+} plot_store;
+
+void plots_open(plot_store *store, db *file);
+void plots_flush(plot_store *store);
+void plots_close(plot_store *store);
+
+/* `name` must be clean. */
+int64_t plots_series(plot_store *store, int64_t world_id, const char *name);
+/* A time that is not after the series' last one is moved to just after it. */
+void plots_add(plot_store *store, int64_t series_id, int64_t time_ns, db_value frame, double value);
+/* Works a series' levels out again around a time, after points on one side of it have been deleted. */
+void plots_mend_levels(db *file, int64_t series_id, int64_t time_ns);
+
+#endif
