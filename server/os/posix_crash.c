@@ -1,0 +1,6 @@
+/* Fatal signals. */
+#include "os/crash.h"
+
+void os_crash_prepare_thread(void)
+{
+}

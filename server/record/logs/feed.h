@@ -1,0 +1,16 @@
+/* The log's own way through the journal, to its file and outputs. It does not depend on the session file, and so
+ * goes on while that cannot be written. */
+#ifndef RECORD_LOGS_FEED_H
+#define RECORD_LOGS_FEED_H
+
+#include "journal/layout.h"
+#include "porthole.h"
+
+/* Before recording starts. */
+void log_feed_start(const ph_config *config);
+/* Passes on the lines recorded so far. The writer calls it on each pass, and before it frees any chunk. */
+void log_feed_read(const journal_clock *clock, bool is_stalled);
+/* For the writer, once recording has stopped: passes on the rest, and ends the outputs. */
+void log_feed_finish(const journal_clock *clock);
+
+#endif
