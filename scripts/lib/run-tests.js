@@ -91,7 +91,8 @@ function countCmocka(output) {
 function jobsOf(file) {
   if (file.endsWith('.test.js')) {
     const build = BUILD_OF_FOLDER[file.split('/')[1]];
-    return [{ name: file, build, command: [process.execPath, '--test-reporter=tap', file], count: countTap }];
+    const command = [process.execPath, '--import=./tests/support/node18.js', '--test-reporter=tap', file];
+    return [{ name: file, build, command, count: countTap }];
   }
   if (!/^tests\/unit\/[^/]+_test\.c$/.test(file)) return [];
   const builds = [BUILDS.plain, BUILDS.asan, ...(file.endsWith('_threads_test.c') ? [BUILDS.tsan] : [])];
