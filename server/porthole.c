@@ -6,6 +6,7 @@
 #include "http/http.h"
 #include "live/looks.h"
 #include "live/tick.h"
+#include "os/crash.h"
 #include "os/os.h"
 #include "record/problems.h"
 #include "record/recover.h"
@@ -182,6 +183,7 @@ ph_status ph_start_sized(const ph_config *config, size_t config_size)
     if (os_thread_start(&thread, "porthole-start", start_parts, &request, &request.why)) {
         os_thread_join(thread);
     }
+    os_crash_prepare_thread();
     atomic_store(&porthole.state, has_failed(&request.why) ? STOPPED : RUNNING);
     return status_of(&request.why);
 }

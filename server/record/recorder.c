@@ -1,6 +1,8 @@
 /* Giving threads their recorders and chunks, and taking chunks back. */
 #include "record/recorder.h"
 
+#include "os/crash.h"
+
 #include <stdlib.h>
 
 #define REVOKED UINT32_C(0x80000000) /* in `held`: the writer wants this chunk */
@@ -83,6 +85,7 @@ recorder *recorder_of_thread(void)
     self->never_waits = false;
     self->last_error[0] = '\0';
     os_at_thread_exit(end_thread, self);
+    os_crash_prepare_thread();
     return recorder_current = self;
 }
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "journal/replay.h"
 #include "record/handles.h"
+#include "record/logs/feed.h"
 #include "record/problems.h"
 #include "record/record.h"
 #include "record/recover.h"
@@ -102,6 +103,7 @@ static size_t drain(void)
         total += size;
         has_more = size >= window.max_bytes;
         if (!has_more || total - committed >= writer.journal_bytes / 8 || os_monotonic_ns() >= commit_by_ns) {
+            log_feed_read(&writer.clock, false);
             if (replay_commit(writer.replay, pool_release)) {
                 announce_commit();
             }
@@ -129,6 +131,7 @@ static void set_stalled(bool is_stalled)
 static size_t run_pass(void)
 {
     advance_clock();
+    log_feed_read(&writer.clock, atomic_load(&writer.is_stalled));
     writer.file->failure.kind = FAILURE_NONE;
     if (writer.replay == NULL) {
         writer.replay = replay_open(writer.file, &pool_journal);
@@ -198,6 +201,7 @@ static void run_writer(void *unused)
         wakes = os_signal_wait(writer.wake, wakes, is_asked ? 0 : sleep_after(size));
     }
     finish_session();
+    log_feed_finish(&writer.clock);
 }
 
 static void wake_writer(void)
@@ -281,6 +285,7 @@ bool writer_start(const ph_config *config, const char *folder, failure *why)
         pool_close(false);
         return false;
     }
+    log_feed_start(config);
     worlds_reset();
     records_reset();
     spans_reset();

@@ -33,6 +33,12 @@ typedef struct journal_clock {
     journal_anchor newer;
 } journal_clock;
 
+/* How far the log's text file is whole: so many bytes hold the first so many lines. */
+typedef struct journal_log_mark {
+    int64_t bytes;
+    int64_t lines;
+} journal_log_mark;
+
 typedef struct journal_header {
     char magic[8];
     uint32_t version;
@@ -42,6 +48,8 @@ typedef struct journal_header {
     /* The writer fills the other clock and then flips this, so a kill never leaves half of one. */
     _Atomic uint32_t clock_index;
     journal_clock clocks[2];
+    _Atomic uint32_t log_mark_index; /* flipped in the same way */
+    journal_log_mark log_marks[2];
     _Atomic uint64_t commits; /* stored after each commit: a session file with fewer has lost its WAL */
     _Atomic uint32_t crashed; /* set by the crash hook */
     /* No chunk from here on has ever been taken. Raised before the chunk's `state` is stored. */
