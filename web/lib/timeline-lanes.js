@@ -5,8 +5,10 @@ import { groupBy, stackBars } from './collections.js';
 import { worstSeverity } from './format.js';
 import { BUCKET_FIELDS } from './timeline-summary.js';
 
-export const DOT_ROW_PX = 22;
-const BAR_GAP_PX = 3;
+export const DOT_ROW_PX = 20;
+const BAR_GAP_PX = 2;
+/** Only the last has room for a span's text. */
+const BAR_ROW_SIZES_PX = [2, 3, 5, 14];
 /** Spans that overlap deeper than this share the last row. */
 const MAX_BAR_ROWS = 32;
 const REACH_PX = 6;
@@ -19,23 +21,14 @@ const PULL_PX = { info: 0, warning: REACH_PX, error: 2 * REACH_PX };
 /** @typedef {{ source: string, dots: Dot[], problems: Dot[] }} Series */
 /** @typedef {Timeline['spans'][number]} Span */
 /** @typedef {{ span: Span, beginNs: number, endNs: number, row: number }} Bar */
-
-/**
- * @typedef {object} TrackLane
- * @property {LaneKey} key
- * @property {Series[]} series
- * @property {Bar[]} bars
- * @property {number} barRows
- * @property {number} barRowPx
- * @property {number} topPx
- * @property {number} heightPx
- */
-
-/** @typedef {{ lanes: TrackLane[], bucketNs: number, heightPx: number, peakCount: number }} Layout */
+/** @typedef {{ key: LaneKey, series: Series[], bars: Bar[], barRows: number }} LaneContent */
+/** @typedef {LaneContent & { barRowPx: number, topPx: number, heightPx: number }} TrackLane */
+/** @typedef {{ lanes: TrackLane[], bucketNs: number, peakCount: number }} Layout */
 /** @typedef {{ lane: TrackLane, source: string, dot: Dot, severity: Severity }} DotHit */
 
 /**
- * Adds up one source's buckets. They count spans too, so those that get a bar are taken out.
+ * Adds up one source's buckets. They count spans too, so those that get a bar are taken out; a problem keeps
+ * its ring, which shows better than a thin bar.
  * @param {Timeline} summary
  * @param {Timeline['lanes']} parts
  * @param {Span[]} spans
@@ -56,10 +49,7 @@ function dotsOf({ bucket_ns }, parts, spans) {
   }
   for (const { begin_ns, severity } of spans) {
     const dot = dots.get(Math.floor(begin_ns / bucket_ns) * bucket_ns);
-    if (!dot) continue;
-    dot.count--;
-    if (severity === 'warning' && dot.warnings) dot.warnings--;
-    if (severity === 'error' && dot.errors) dot.errors--;
+    if (dot && severity === 'info') dot.count--;
   }
   return [...dots.values()].filter((dot) => dot.count > 0).sort((a, b) => a.timeNs - b.timeNs);
 }
@@ -73,31 +63,60 @@ const barsOf = (spans) =>
  * @param {Timeline} summary
  * @param {LaneKey[]} keys the lanes, from the top
  * @param {LaneOf} laneOf
- * @param {Layout} [last] at the same zoom, lanes keep the height they had, so that panning does not shake them
- * @returns {Layout}
+ * @param {Layout} [last] at the same zoom, lanes keep the rows they had, so that panning does not shake them
+ * @returns {LaneContent[]}
  */
-export function layOutLanes(summary, keys, laneOf, last) {
+export function fillLanes(summary, keys, laneOf, last) {
   const partsByLane = groupBy(summary.lanes, laneOf);
   const spansByLane = groupBy(summary.spans, laneOf);
   const lastLanes = last?.bucketNs === summary.bucket_ns ? last.lanes : [];
   const lastRows = new Map(lastLanes.map((lane) => [lane.key, lane.barRows]));
-  let bottomPx = 0;
-  let peakCount = 1;
-  const lanes = keys.map((key) => {
+  return keys.map((key) => {
     const spans = spansByLane.get(key) ?? [];
     const series = [...groupBy(partsByLane.get(key) ?? [], (part) => part.source)].map(([source, parts]) => {
       const dots = dotsOf(summary, parts, spans.filter((span) => span.source === source));
-      peakCount = dots.reduce((peak, dot) => Math.max(peak, dot.count), peakCount);
       return { source, dots, problems: dots.filter((dot) => dot.warnings || dot.errors) };
     });
     const bars = barsOf(spans);
     const barRows = bars.reduce((rows, bar) => Math.max(rows, bar.row + 1), lastRows.get(key) ?? 0);
-    const barRowPx = barRows <= 5 ? 15 : barRows <= 14 ? 6 : 3;
-    const heightPx = DOT_ROW_PX + (barRows && barRows * barRowPx + BAR_GAP_PX);
-    bottomPx += heightPx;
-    return { key, series, bars, barRows, barRowPx, topPx: bottomPx - heightPx, heightPx };
+    return { key, series, bars, barRows };
   });
-  return { lanes, bucketNs: summary.bucket_ns, heightPx: bottomPx, peakCount };
+}
+
+/**
+ * @param {number} barRows
+ * @param {number} barRowPx
+ */
+const laneHeightPx = (barRows, barRowPx) => DOT_ROW_PX + (barRows && barRows * barRowPx + BAR_GAP_PX);
+
+/**
+ * Gives bars the height that is left once every lane is in view. Lanes with few rows of them get theirs first.
+ * @param {LaneContent[]} contents
+ * @param {{ bucketNs: number, roomPx: number, expanded: LaneKey[] }} options `expanded` lanes always get the most
+ * @returns {Layout}
+ */
+export function layOutLanes(contents, { bucketNs, roomPx, expanded }) {
+  const lanes = contents.map((lane) => (
+    { ...lane, barRowPx: BAR_ROW_SIZES_PX[expanded.includes(lane.key) ? BAR_ROW_SIZES_PX.length - 1 : 0] }));
+  let sparePx = lanes.reduce((leftPx, lane) => leftPx - laneHeightPx(lane.barRows, lane.barRowPx), roomPx);
+  const fewestFirst = lanes.toSorted((a, b) => a.barRows - b.barRows);
+  for (const sizePx of BAR_ROW_SIZES_PX) {
+    for (const lane of fewestFirst) {
+      const growthPx = lane.barRows * (sizePx - lane.barRowPx);
+      if (growthPx <= 0 || growthPx > sparePx) continue;
+      sparePx -= growthPx;
+      lane.barRowPx = sizePx;
+    }
+  }
+  let bottomPx = 0;
+  const placed = lanes.map((lane) => {
+    const heightPx = laneHeightPx(lane.barRows, lane.barRowPx);
+    bottomPx += heightPx;
+    return { ...lane, topPx: bottomPx - heightPx, heightPx };
+  });
+  const peakCount = contents.flatMap((lane) => lane.series)
+    .reduce((peak, { dots }) => dots.reduce((most, dot) => Math.max(most, dot.count), peak), 1);
+  return { lanes: placed, bucketNs, peakCount };
 }
 
 /**
@@ -137,7 +156,7 @@ export function hitTest({ lanes, bucketNs }, axis, xPx, yPx) {
   const row = Math.floor((yPx - lane.topPx - DOT_ROW_PX) / lane.barRowPx);
   if (row < 0) return dotNear(lane, bucketNs, axis, xPx);
   /** @param {number} slackPx */
-  const barWithin = (slackPx) => lane.bars.findLast((bar) =>
-    bar.row === row && xPx >= axis.xOf(bar.beginNs) - slackPx && xPx <= axis.xOf(bar.endNs) + slackPx);
+  const barWithin = (slackPx) => lane.bars.findLast((bar) => Math.abs(bar.row - row) * lane.barRowPx <= slackPx
+    && xPx >= axis.xOf(bar.beginNs) - slackPx && xPx <= axis.xOf(bar.endNs) + slackPx);
   return barWithin(0) ?? barWithin(REACH_PX / 2) ?? null;
 }

@@ -19,7 +19,6 @@ import {
   NO_RANGE, clearRange, hasRange, isSearchCancelled, listFilter, nameFilter, range, searchProgress, setNameFilter,
   setSearchCancelled, showsOnlyProblems, untilPause,
 } from './filters.js';
-import { showKeys } from './keys.js';
 import { markers, openMarkerList } from './menus.js';
 import { openPlotPicker } from './plots.js';
 import { lanesBy } from './track.js';
@@ -75,7 +74,6 @@ export const filterBar = (counts) => toolbar(
     onChange: (value) => (lanesBy.value = value),
   }),
   button({ label: 'Plots', icon: 'plot', menu: true, onClick: openPlotPicker }),
-  button({ label: 'Timeline controls', icon: 'help', iconOnly: true, menu: true, onClick: showKeys }),
 );
 
 async function copyList() {

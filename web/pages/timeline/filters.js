@@ -39,7 +39,7 @@ export const clearRange = () => setParams(NO_RANGE);
 
 /** @returns {Filter} */
 export const listFilter = () => ({ ...trackFilter(), ...range() });
-export const isFiltered = () => Object.keys(NO_FILTER).some((key) => param(key) !== null);
+export const isFiltered = () => Object.values({ ...listFilter(), world: null }).flat().some((value) => value !== null);
 export const resetFilters = () => setParams(NO_FILTER);
 
 /**

@@ -1,18 +1,24 @@
 // What stands to the left of the track: the zoom buttons, and the name of each lane.
-/** @import { Layout, TrackLane } from '../../lib/timeline-lanes.js' */
+/** @import { LaneKey, Layout, TrackLane } from '../../lib/timeline-lanes.js' */
 import { html, nothing } from '/vendor/lit.js';
-import { button, toggle } from '../../blocks/controls.js';
+import { button, spacer, toggle } from '../../blocks/controls.js';
 import { sourceChip } from '../../blocks/marks.js';
 import { openMenu } from '../../blocks/menu.js';
+import { toggled } from '../../lib/collections.js';
 import { formatName } from '../../lib/format.js';
+import { Signal } from '../../lib/signal.js';
 import { selectWorlds } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
+import { showKeys } from './keys.js';
 import { nameItems } from './menus.js';
 import { fitEverything, holdStill, isLive, panToEnd, zoomSteps } from './zoom.js';
 
+/** Lanes whose bars stay tall enough to be read, even if others then have to be scrolled to. */
+export const expandedLanes = new Signal(/** @type {LaneKey[]} */ ([]));
+
 /** @param {boolean} follows */
 export const zoomButtons = (follows) => html`
-  <div class="tl-zoom" role="group" aria-label="Zoom">
+  <div class="tl-zoom">
     ${button({ label: 'Zoom out', icon: '−', iconOnly: true, title: 'Zoom out (S)', onClick: () => zoomSteps(-1) })}
     ${button({ label: 'Zoom in', icon: '+', iconOnly: true, title: 'Zoom in (W)', onClick: () => zoomSteps(1) })}
     ${button({ label: 'Fit everything', icon: 'fit', iconOnly: true, title: 'Fit all (F)', onClick: fitEverything })}
@@ -23,6 +29,8 @@ export const zoomButtons = (follows) => html`
       pressed: follows,
       onChange: (on) => (on ? panToEnd() : holdStill()),
     }) : nothing}
+    ${spacer()}
+    ${button({ label: 'Timeline controls', icon: 'help', iconOnly: true, menu: true, onClick: showKeys })}
   </div>`;
 
 /** @param {TrackLane} lane */
@@ -30,9 +38,17 @@ function laneName({ key, heightPx }) {
   const isWorld = typeof key === 'number';
   const name = isWorld ? worldName(key) : formatName(key);
   /** @param {MouseEvent} event */
-  const open = (event) => openMenu(event, name, isWorld
-    ? [{ label: `Only world ${name}`, icon: 'filter', run: () => selectWorlds([key]) }]
-    : nameItems('source', key));
+  const open = (event) => openMenu(event, name, [
+    ...(isWorld
+      ? [{ label: `Only world ${name}`, icon: 'filter', run: () => selectWorlds([key]) }]
+      : nameItems('source', key)),
+    'separator',
+    {
+      label: 'Always show the text of spans',
+      checked: expandedLanes.value.includes(key),
+      run: () => (expandedLanes.value = toggled(expandedLanes.peek(), key)),
+    },
+  ]);
   return html`
     <button type="button" aria-haspopup="true" aria-label="Lane ${name}" .style=${`height:${heightPx}px`}
       @click=${open} @contextmenu=${open}>

@@ -8,7 +8,7 @@ import { openMenu } from '../../blocks/menu.js';
 import { objectMenuItems } from '../../blocks/object-actions.js';
 import { formatName, formatObject, formatTime } from '../../lib/format.js';
 import { Signal } from '../../lib/signal.js';
-import { rangeBetween } from '../../lib/timeline-markers.js';
+import { distinctMarkers, markerOf, rangeBetween } from '../../lib/timeline-markers.js';
 import { rowsAsText } from '../../lib/timeline-text.js';
 import { copyText } from '../../state/notices.js';
 import { setParams } from '../../state/route.js';
@@ -48,7 +48,7 @@ function rangeItems(first) {
     setParams(rangeBetween(first, last));
     revealRange(rangeBetween(first, last));
   };
-  const [next, ...later] = markers.value.filter((marker) => marker.time_ns > first.time_ns);
+  const [next, ...later] = markers.value.filter((marker) => marker.time_ns > first.lastNs);
   return [
     { heading: 'Show from this marker' },
     { label: 'To the end', run: narrowTo() },
@@ -82,7 +82,7 @@ export const copyRow = (row) => copyText(rowsAsText([row], isMerged()));
 export function openRowMenu(anchor, row) {
   /** @type {() => MenuItem[][]} */
   const groups = () => [
-    row.kind === 'marker' ? rangeItems(row) : [],
+    row.kind === 'marker' ? rangeItems(markerOf(markers.value, row.time_ns) ?? distinctMarkers([row])[0]) : [],
     [...nameItems('source', row.source), ...nameItems('category', row.category)],
     [
       { label: 'Zoom to this row', icon: 'search', run: () => zoomToRow(row) },

@@ -21,8 +21,8 @@ import './track.js';
 await loadStyles(new URL('page.css', import.meta.url));
 
 const MAX_MARKERS = 1000;
-const lanesHeightPx = preference('timeline.lanesHeight', 250);
-const detailHeightPx = preference('timeline.detailHeight', 132);
+const lanesHeightPx = preference('timeline.lanesHeight', Math.round(innerHeight * 0.36));
+const detailHeightPx = preference('timeline.detailHeight', 128);
 
 export default class TimelinePage extends View {
   #counts = query(this, '/sources', () => {
@@ -32,7 +32,7 @@ export default class TimelinePage extends View {
 
   #markers = new Query(this, () => ({ world: selectedWorldIds(), cleared: clearings() }), async ({ world }) => {
     const { events } = await get('/events', { world, kind: 'marker', order: 'desc', limit: MAX_MARKERS });
-    return distinctMarkers(events.map(({ seq, world_id, time_ns, text }) => ({ seq, world_id, time_ns, text })));
+    return distinctMarkers(events);
   }, { everyMs: 500 });
 
   #object = query(this, '/objects', () => (

@@ -16,6 +16,8 @@ const RINGS = { warning: { radiusPx: 4.5, linePx: 1.25 }, error: { radiusPx: 5.5
 const RING_BUCKETS = 4;
 const PICKED_RADIUS_PX = 8;
 const MIN_LABELLED_PX = { width: 28, height: 12 };
+/** A tall bar is pale enough for its text, and a thin one strong enough to be seen. */
+const BAR_ALPHAS = { tall: { ended: '58', running: '30' }, thin: { ended: '90', running: '58' } };
 const MIN_CHARACTER_PX = 3;
 
 /** @typedef {{ xPx: number, yPx: number, widthPx: number, heightPx: number }} Box */
@@ -71,7 +73,7 @@ function paintDots(pen, scene, { source, dots }, yPx) {
   const color = themeValue(colorToken(source));
   const halfBucketPx = Math.max(scene.layout.bucketNs / scene.axis.nsPerPx, 1) / 2;
   const swellPx = (MAX_SWELL_PX - DOT_PX) / Math.ceil(Math.log2(Math.max(scene.layout.peakCount, MIN_PEAK_COUNT)));
-  let [runStartPx, runEndPx] = [-Infinity, -Infinity];
+  let [runStartPx, runEndPx, swollenToPx] = [-Infinity, -Infinity, -Infinity];
   const endRun = () => {
     pen.moveTo(runStartPx, yPx);
     pen.lineTo(runEndPx + 0.01, yPx);
@@ -87,8 +89,9 @@ function paintDots(pen, scene, { source, dots }, yPx) {
     runEndPx = xPx;
     if (dot.count === 1) continue;
     const heightPx = DOT_PX + swellPx * Math.log2(dot.count);
-    const leftPx = Math.round(xPx - halfBucketPx);
-    pen.fillRect(leftPx, yPx - heightPx / 2, Math.round(xPx + halfBucketPx) - leftPx, heightPx);
+    const leftPx = Math.max(Math.round(xPx - halfBucketPx), swollenToPx);
+    swollenToPx = Math.round(xPx + halfBucketPx);
+    pen.fillRect(leftPx, yPx - heightPx / 2, swollenToPx - leftPx, heightPx);
   }
   endRun();
   Object.assign(pen, { strokeStyle: color, lineWidth: DOT_PX, lineCap: 'round' }).stroke();
@@ -134,7 +137,8 @@ function paintBar(pen, { axis, widthPx, endNs, hit, selected }, lane, bar) {
   const yPx = lane.topPx + DOT_ROW_PX + bar.row * lane.barRowPx;
   const box = { xPx, yPx, widthPx: Math.max(rightPx - xPx, 2), heightPx: lane.barRowPx - 1 };
   const color = themeValue(colorToken(source));
-  pen.fillStyle = color + (end_ns === null ? '30' : '58');
+  const isThin = box.heightPx < MIN_LABELLED_PX.height;
+  pen.fillStyle = color + BAR_ALPHAS[isThin ? 'thin' : 'tall'][end_ns === null ? 'running' : 'ended'];
   pen.fillRect(xPx, yPx, box.widthPx, box.heightPx);
   pen.fillStyle = color;
   pen.fillRect(xPx, yPx, 2, box.heightPx);
@@ -142,10 +146,10 @@ function paintBar(pen, { axis, widthPx, endNs, hit, selected }, lane, bar) {
   const isPicked = seq === selected?.row.seq || bar === hit;
   if (isPicked || severity !== 'info') {
     pen.strokeStyle = themeValue(isPicked ? '--text' : `--${severity}`);
-    pen.lineWidth = severity === 'error' ? 2 : 1;
+    pen.lineWidth = severity === 'error' && !isThin ? 2 : 1;
     pen.strokeRect(xPx + 0.5, yPx + 0.5, box.widthPx - 1, box.heightPx - 1);
   }
-  if (box.widthPx < MIN_LABELLED_PX.width || box.heightPx < MIN_LABELLED_PX.height) return;
+  if (box.widthPx < MIN_LABELLED_PX.width || isThin) return;
   const label = (end_ns === null ? `${text} (running)` : text).slice(0, box.widthPx / MIN_CHARACTER_PX);
   pen.fillStyle = themeValue('--text');
   clipped(pen, { ...box, widthPx: box.widthPx - 3 }, () =>
@@ -183,8 +187,6 @@ export function paintLanes(pen, scene) {
     const bottomPx = lane.topPx + lane.heightPx;
     if (bottomPx < scene.scrollPx || lane.topPx > scene.scrollPx + scene.heightPx) continue;
     const yPx = lane.topPx + (DOT_ROW_PX - 1) / 2;
-    pen.fillStyle = themeValue('--line-soft');
-    pen.fillRect(0, bottomPx - 1, scene.widthPx, 1);
     for (const bar of lane.bars) paintBar(pen, scene, lane, bar);
     for (const series of lane.series) paintDots(pen, scene, series, yPx);
     for (const series of lane.series) paintRings(pen, scene, series, yPx, 'warning');

@@ -15,10 +15,15 @@ export const EDGE_PX = 8;
 export const RULER_PX = 20;
 /** The ruler, and below it the markers' names. */
 export const HEAD_PX = 36;
-const TICK_GAP_PX = 100;
+const TICK_GAP_PX = 90;
 const MAX_FLAG_PX = 180;
 const MAX_FLAG_LENGTH = 60;
 const MARKER_REACH_PX = 3;
+const TAG_LOOKS = {
+  range: { boxToken: '--accent-soft', textToken: '--accent', hasLine: false },
+  pointer: { boxToken: '--line', textToken: '--text', hasLine: true },
+  cursor: { boxToken: '--accent', textToken: '--on-accent', hasLine: true },
+};
 
 /**
  * @typedef {object} Scene
@@ -37,6 +42,11 @@ const MARKER_REACH_PX = 3;
  * @property {{ row: EventRow, laneKey: LaneKey }} [selected]
  */
 
+/**
+ * @typedef {{ xPx: number, leftPx: number, rightPx: number, text: string, boxToken: string, textToken: string,
+ *   hasLine: boolean }} Tag
+ */
+
 /** @typedef {CanvasRenderingContext2D} Pen */
 
 /**
@@ -53,13 +63,22 @@ function verticalLine(pen, xPx, topPx, color) {
 /**
  * @param {Pen} pen
  * @param {Scene} scene
+ * @param {Tag[]} tags a time that one of them would partly cover is left out
  */
-function paintRuler(pen, { axis, widthPx }) {
+function paintGrid(pen, { axis, widthPx, layout, scrollPx }, tags) {
+  pen.fillStyle = themeValue('--line-soft');
+  for (const { topPx, heightPx } of layout.lanes) {
+    if (topPx + heightPx > scrollPx) pen.fillRect(0, HEAD_PX + topPx + heightPx - scrollPx - 1, widthPx, 1);
+  }
   const { stepNs, timesNs } = ticksOf(axis.stretch, axis.widthPx / TICK_GAP_PX);
   for (const timeNs of timesNs) {
     verticalLine(pen, axis.xOf(timeNs), 4, themeValue('--line-soft'));
+    const text = formatTime(timeNs, decimalsFor(stepNs));
+    const leftPx = Math.round(axis.xOf(timeNs)) + 5;
+    const rightPx = leftPx + pen.measureText(text).width;
+    if (tags.some((tag) => tag.leftPx < rightPx && tag.rightPx > leftPx)) continue;
     pen.fillStyle = themeValue('--text-faint');
-    pen.fillText(formatTime(timeNs, decimalsFor(stepNs)), Math.round(axis.xOf(timeNs)) + 5, RULER_PX / 2 + 1);
+    pen.fillText(text, leftPx, RULER_PX / 2 + 1);
   }
   pen.fillStyle = themeValue('--line');
   pen.fillRect(0, HEAD_PX - 1, widthPx, 1);
@@ -108,19 +127,42 @@ function paintMarkers(pen, { markers, axis, hit }) {
 }
 
 /**
- * A label on the ruler, centred on a place but kept whole.
+ * The labels on the ruler: the range's length, the pointer's time and the time cursor, each centred but kept whole.
  * @param {Pen} pen
  * @param {Scene} scene
- * @param {number} xPx
- * @param {string} text
- * @param {[string, string]} tokens the colours of the box and of the text
+ * @returns {Tag[]}
  */
-function paintTag(pen, { widthPx }, xPx, text, [boxToken, textToken]) {
-  const tagPx = Math.round(pen.measureText(text).width) + 12;
-  const leftPx = Math.round(clamp(xPx - tagPx / 2, 0, widthPx - tagPx));
+function tagsOf(pen, { axis, widthPx, range, cursorNs, hoverXPx }) {
+  /** @type {Tag[]} */
+  const tags = [];
+  /**
+   * @param {number} xPx
+   * @param {string} text
+   * @param {Pick<Tag, 'boxToken' | 'textToken' | 'hasLine'>} look
+   */
+  const add = (xPx, text, look) => {
+    const tagPx = Math.round(pen.measureText(text).width) + 12;
+    const leftPx = Math.round(clamp(xPx - tagPx / 2, 0, widthPx - tagPx));
+    if (xPx >= 0 && xPx <= widthPx) tags.push({ xPx, leftPx, rightPx: leftPx + tagPx, text, ...look });
+  };
+  const decimals = Math.max(decimalsFor(axis.nsPerPx), 3);
+  if (range && range.from !== null && range.to !== null) {
+    add(axis.xOf((range.from + range.to) / 2), formatDuration(range.to - range.from), TAG_LOOKS.range);
+  }
+  if (hoverXPx !== null) add(hoverXPx + 0.5, formatTime(axis.timeAt(hoverXPx), decimals), TAG_LOOKS.pointer);
+  if (cursorNs !== null) add(axis.xOf(cursorNs), formatTime(cursorNs, decimals), TAG_LOOKS.cursor);
+  return tags;
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Tag} tag
+ */
+function paintTag(pen, { xPx, leftPx, rightPx, text, boxToken, textToken, hasLine }) {
+  if (hasLine) verticalLine(pen, xPx, RULER_PX - 1, themeValue(boxToken));
   pen.fillStyle = themeValue(boxToken);
   pen.beginPath();
-  pen.roundRect(leftPx, 2, tagPx, RULER_PX - 3, 3);
+  pen.roundRect(leftPx, 2, rightPx - leftPx, RULER_PX - 3, 3);
   pen.fill();
   pen.fillStyle = themeValue(textToken);
   pen.fillText(text, leftPx + 6, RULER_PX / 2 + 1);
@@ -134,25 +176,9 @@ function paintTag(pen, { widthPx }, xPx, text, [boxToken, textToken]) {
 function paintRange(pen, scene, { from, to }) {
   const [leftPx, rightPx] = [from ?? -Infinity, to ?? Infinity]
     .map((timeNs) => clamp(scene.axis.xOf(timeNs), -1, scene.widthPx + 1));
-  if (rightPx < 0 || leftPx > scene.widthPx) return;
   pen.fillStyle = `${themeValue('--accent')}1f`;
   pen.fillRect(leftPx, 0, rightPx - leftPx, scene.heightPx);
   for (const xPx of [leftPx, rightPx]) verticalLine(pen, xPx, 0, `${themeValue('--accent')}80`);
-  if (from === null || to === null) return;
-  paintTag(pen, scene, (leftPx + rightPx) / 2, formatDuration(to - from), ['--accent-soft', '--accent']);
-}
-
-/**
- * @param {Pen} pen
- * @param {Scene} scene
- * @param {number} timeNs
- * @param {[string, string]} tokens
- */
-function paintMoment(pen, scene, timeNs, tokens) {
-  const xPx = scene.axis.xOf(timeNs);
-  if (xPx < 0 || xPx > scene.widthPx) return;
-  verticalLine(pen, xPx, RULER_PX - 1, themeValue(tokens[0]));
-  paintTag(pen, scene, xPx, formatTime(timeNs, Math.max(decimalsFor(scene.axis.nsPerPx), 3)), tokens);
 }
 
 /**
@@ -160,7 +186,7 @@ function paintMoment(pen, scene, timeNs, tokens) {
  * @param {Scene} scene
  */
 export function paintTrack(canvas, scene) {
-  const { widthPx, heightPx, axis, range, cursorNs, hoverXPx } = scene;
+  const { widthPx, heightPx, range } = scene;
   const [width, height] = [widthPx, heightPx].map((sizePx) => Math.round(sizePx * devicePixelRatio));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const pen = /** @type {Pen} */ (canvas.getContext('2d'));
@@ -170,11 +196,11 @@ export function paintTrack(canvas, scene) {
   pen.fillStyle = themeValue('--surface');
   pen.fillRect(0, 0, widthPx, heightPx);
 
-  paintRuler(pen, scene);
+  const tags = tagsOf(pen, scene);
+  paintGrid(pen, scene, tags);
   if (range) paintRange(pen, scene, range);
   paintMarkers(pen, scene);
-  if (hoverXPx !== null) paintMoment(pen, scene, axis.timeAt(hoverXPx), ['--line', '--text']);
-  if (cursorNs !== null) paintMoment(pen, scene, cursorNs, ['--accent', '--on-accent']);
+  for (const tag of tags) paintTag(pen, tag);
   clipped(pen, { xPx: 0, yPx: HEAD_PX, widthPx, heightPx }, () => {
     pen.translate(0, HEAD_PX - scene.scrollPx);
     paintLanes(pen, scene);

@@ -44,7 +44,8 @@ export function lookupOf(hit, bucketNs) {
 export async function rowsOf(lookup) {
   if ('seq' in lookup) return [await get(`/events/${lookup.seq}`)];
   const { events } = await getAll('/events', { ...lookup.filter, kind: 'event,span', limit: ASKED_ROWS });
-  const dotted = events.filter((row) => row.kind === 'event' || (row.duration_ns ?? Infinity) < lookup.bucketNs);
+  const dotted = events.filter(({ kind, severity, duration_ns }) =>
+    kind === 'event' || severity !== 'info' || (duration_ns ?? Infinity) < lookup.bucketNs);
   return (dotted.length ? dotted : events).slice(0, SHOWN_ROWS);
 }
 

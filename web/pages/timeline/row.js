@@ -33,6 +33,9 @@ export function rowMark({ kind, severity }) {
   return kind === 'marker' ? icon('marker') : nothing;
 }
 
+/** @param {EventRow} row to the microsecond, whose digits are fainter */
+const timeOf = ({ time_ns }) => html`${formatTime(time_ns)}<small>${formatTime(time_ns, 6).slice(-3)}</small>`;
+
 /** @param {EventRow} row */
 const stateLink = (row) => (row.object === null ? nothing : html`
   <a class="link clip" tabindex="-1" href=${objectHref(row, row.time_ns)}
@@ -43,7 +46,7 @@ const stateLink = (row) => (row.object === null ? nothing : html`
  * @param {boolean} isAfterCursor it is the first row past the time cursor
  */
 export const rowCells = (row, isAfterCursor) => html`
-  <span role="gridcell" class="tl-time ${isAfterCursor ? 'tl-after-cursor' : ''}">${formatTime(row.time_ns)}</span>
+  <span role="gridcell" class="tl-time ${isAfterCursor ? 'tl-after-cursor' : ''}">${timeOf(row)}</span>
   ${isMerged() ? html`<span role="gridcell" class="tl-world clip">${worldName(row.world_id)}</span>` : nothing}
   <span role="gridcell" class="tl-source">${sourceChip(row.source)}</span>
   <span role="gridcell" class="tl-category clip" title=${row.category}>${row.category}</span>

@@ -13,7 +13,7 @@ import { get } from '../../lib/api.js';
 import { compareNames } from '../../lib/collections.js';
 import { formatTime } from '../../lib/format.js';
 import { withoutScan } from '../../lib/timeline-filter.js';
-import { hitTest, layOutLanes } from '../../lib/timeline-lanes.js';
+import { fillLanes, hitTest, layOutLanes } from '../../lib/timeline-lanes.js';
 import { distinctMarkers } from '../../lib/timeline-markers.js';
 import { advanceSummary } from '../../lib/timeline-summary.js';
 import { Axis, fetchWindow } from '../../lib/timeline-viewport.js';
@@ -29,7 +29,7 @@ import {
   clearRange, clearings, hasRange, isSearchCancelled, range, searchProgress, selectRow, trackFilter,
 } from './filters.js';
 import { startDrag, turnWheel } from './gestures.js';
-import { laneNames, zoomButtons } from './gutter.js';
+import { expandedLanes, laneNames, zoomButtons } from './gutter.js';
 import { openRowMenu } from './menus.js';
 import { EDGE_PX, HEAD_PX, RULER_PX, markerAt, paintTrack } from './paint.js';
 import './plots.js';
@@ -38,9 +38,6 @@ import { extent, fitEverything, isLive, panToEnd, revealMoment, viewport } from 
 
 /** `source` or `world`. */
 export const lanesBy = preference('timeline.lanes', 'source');
-
-/** @type {Layout} */
-const NO_LANES = { lanes: [], bucketNs: 1, heightPx: 0, peakCount: 1 };
 
 /** @type {LaneOf} */
 const laneOf = (row) => (lanesBy.peek() === 'world' ? row.world_id : row.source);
@@ -63,7 +60,8 @@ class TimelineTrack extends View {
   #summary = new Query(this, () => this.#wanted(), (wanted) => this.#load(wanted),
     { everyMs: () => refreshMs(this.#summary.data) });
 
-  #layout = NO_LANES;
+  /** @type {Layout} */
+  #layout = { lanes: [], bucketNs: 1, peakCount: 1 };
   /** @type {Marker[]} */
   #markers = [];
   /** @type {unknown[]} */
@@ -160,10 +158,12 @@ class TimelineTrack extends View {
   /** Lays the lanes out when their data changes. A frame that only pans or zooms skips this. */
   #updateLayout() {
     const summary = this.#summary.data;
-    const inputs = [summary, this.#sources.data, lanesBy.value];
+    const inputs = [summary, this.#sources.data, lanesBy.value, expandedLanes.value, this.#sizePx.height];
     if (inputs.every((input, i) => input === this.#layoutInputs[i])) return;
     this.#layoutInputs = inputs;
-    this.#layout = summary ? layOutLanes(summary, this.#laneKeys(summary), laneOf, this.#layout) : NO_LANES;
+    const contents = summary ? fillLanes(summary, this.#laneKeys(summary), laneOf, this.#layout) : [];
+    this.#layout = layOutLanes(contents,
+      { bucketNs: summary?.bucket_ns ?? 1, roomPx: this.#sizePx.height - HEAD_PX, expanded: expandedLanes.value });
     this.#markers = distinctMarkers(summary?.markers ?? []);
   }
 
@@ -191,7 +191,10 @@ class TimelineTrack extends View {
     if (this.#surface.isOnRuler(point)) setCursor(this.#surface.axis().timeAt(point.xPx));
     else if (!hit) clearRange();
     const row = hit && await this.#rowAt(hit);
-    if (row && this.isConnected) selectRow(row);
+    if (!row || !this.isConnected) return;
+    // A long span may begin out of view, and the track stays where it was clicked.
+    this.#seen.cursorNs = row.time_ns;
+    selectRow(row);
   }
 
   /** @param {MouseEvent} event */
