@@ -18,7 +18,7 @@
  * @property {number | null} cleared_ns
  * @property {number | null} capacity
  * @property {string | null} file
- * @property {number} [frame]
+ * @property {number | null} [frame]
  * @property {number} [tick]
  * @property {number} [instance]
  * @property {boolean | null} [ticking]
@@ -64,7 +64,7 @@
  */
 
 /** @typedef {ProblemCounts & { world_id: number, source: string, category: string, count: number }} SourceCount */
-/** @typedef {ProblemCounts & { world_id: number, topic: string, count: number }} Total */
+/** @typedef {ProblemCounts & { world_id: number | null, topic: string, count: number }} Total */
 /** @typedef {{ world_id: number, source: string, start_ns: number, buckets: number[] }} Lane */
 /** @typedef {{ world_id: number, tick: number, frame: number, begin_ns: number, end_ns: number }} Frame */
 /** @typedef {{ time_ns: number, min: Double, max: Double, value: Double }} PlotPoint */

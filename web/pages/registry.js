@@ -15,5 +15,6 @@ export const PAGES = [
   { id: 'timeline', title: 'Timeline', icon: 'timeline', topic: 'events' },
   { id: 'live', title: 'Live', icon: 'live', topic: 'snapshots' },
   { id: 'reports', title: 'Reports', icon: 'reports', topic: 'reports' },
+  { id: 'logs', title: 'Logs', icon: 'logs', topic: 'logs' },
   { id: 'gallery', title: 'Blocks', icon: 'blocks', secondary: true },
 ];

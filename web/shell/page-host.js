@@ -45,7 +45,7 @@ class PageHost extends View {
     const isUnknown = !entry && this.#pluginList.data && connection.value.state === 'open';
     return html`
       <h1 class="visually-hidden">${entry?.title || 'Porthole'}</h1>
-      ${isUnknown ? emptyHint('There is no such page', 'A game adds its own with', 'ph_page_add(&page)') : nothing}
+      ${isUnknown ? emptyHint('There is no such page', 'A game adds its own with', 'ph_page_add(&desc);') : nothing}
       ${this.#shown.content}
       <div class="plugin-pages">${plugins.value}</div>`;
   }

@@ -77,7 +77,7 @@ class Scrubber extends View {
         .style=${`--share:${percent(share)}`} @pointerdown=${() => (this.#heldEndNs = endNs)}
         @pointerup=${() => (this.#heldEndNs = null)} @blur=${() => (this.#heldEndNs = null)}>
       <span class="clock">${formatTime(timeNs)}</span>
-      <span class="frame faint">${frame === undefined ? nothing : `frame ${frame}`}</span>`;
+      <span class="frame faint">${frame == null ? nothing : `frame ${frame}`}</span>`;
   }
 }
 customElements.define('ph-scrubber', Scrubber);

@@ -109,7 +109,7 @@ class Variables extends View {
       <div class="scroll">
         ${repeat(shown, (variable) => variable.name, (variable) => this.#row(variable))}
         ${this.variables?.length === 0
-          ? emptyHint('No variables', 'A game adds one with', 'ph_var_add(&desc)') : nothing}
+          ? emptyHint('No variables', 'A game adds one with', 'ph_variable_add(&gravity);') : nothing}
       </div>`;
   }
 }

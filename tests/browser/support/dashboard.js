@@ -8,7 +8,7 @@ import { chromium } from 'playwright-core';
 import { PATIENCE_MS } from '../../support/wait.js';
 
 const BROWSER_NAMES = ['chromium', 'google-chrome'];
-const GAME_GONE = /net::ERR_|WebSocket connection/;
+const GAME_GONE = /net::ERR_|WebSocket connection|status of 503/;
 
 /** The one in PORTHOLE_CHROMIUM or on the PATH, or else the one that Playwright has fetched. */
 export function launchBrowser() {
@@ -64,7 +64,7 @@ export function useDashboard() {
       if (folder) await page.screenshot({ path: join(folder, `${name}.png`) });
     };
     t.after(async () => {
-      // A game that the test stops first makes the tab's requests fail, which is no fault of the page.
+      // A game that has stopped, or is not ticking, makes the tab's requests fail, which is no fault of the page.
       const unexpected = errors.filter((text) => !expectErrors?.test(text) && !GAME_GONE.test(text));
       await screenshot(`end of ${t.name.replace(/\W+/g, ' ').slice(0, 80)}`);
       await context.close();

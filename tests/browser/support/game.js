@@ -1,5 +1,6 @@
 // Drives tests/programs/dashboard_game.c, and holds the few checks that the dashboard's tests share.
 import assert from 'node:assert/strict';
+import { after } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import { startProgram } from '../../support/program.js';
 import { PATIENCE_MS, waitUntil } from '../../support/wait.js';
@@ -8,11 +9,16 @@ export const [SERVER, CLIENT] = [1, 3];
 export const [INFO, WARNING, ERROR] = [0, 1, 2];
 export const BOTH_WORLDS = [['open', 'server', SERVER], ['open', 'client', CLIENT]];
 
+// A failing hook skips the hooks after it, and a game left running would keep the test file from ending.
+const started = [];
+after(() => started.forEach((game) => game.child.stdin.end()));
+
 /** Starts the game with some orders, and stops it with the test. `replacing` is an ended game whose port it takes. */
 export async function startGame(t, orders = [], { replacing } = {}) {
   const env = { PORTHOLE_PORT: replacing ? new URL(replacing.url).port : '0' };
   const game = await startProgram('dashboard_game', { env });
   t.after(() => game.stop());
+  started.push(game);
   game.order = async (...fields) => assert.equal(await game.ask(fields.join('\t')), 'done');
   for (const order of orders) await game.order(...order);
   return game;
