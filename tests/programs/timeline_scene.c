@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BOT = 7, BEAT_MS = 20, TICK_MS = 10, MAX_LINE = 256, PLOT_VALUES = 20000 };
+enum { BOT = 7, BEAT_MS = 20, TICK_MS = 10, MAX_LINE = 256, PLOT_VALUES = 20000, SPIKE_AT = 12345 };
 
 typedef struct scene {
     ph_world server;
@@ -126,10 +126,10 @@ static void names(scene *self, const char *text)
 static void record_plots(const scene *self, ph_world world)
 {
     for (int i = 0; i < PLOT_VALUES; i++) {
-        if (i == PLOT_VALUES / 2) {
+        if (i == SPIKE_AT) {
             PH_EVENT(ph_in(world), "Physics", "Count", PH_INFO, "Spike");
         }
-        PH_PLOT(world, "Bodies", i == PLOT_VALUES / 2 ? 900 : 10);
+        PH_PLOT(world, "Bodies", i == SPIKE_AT ? 900 : 10);
         if (i % (PLOT_VALUES / 4) == 0) {
             PH_PLOT(world, "<b>100%", i == 0 ? 1 : i < PLOT_VALUES / 2 ? (double)INFINITY : (double)NAN);
             beat(self);

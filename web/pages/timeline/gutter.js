@@ -11,7 +11,7 @@ import { selectWorlds } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
 import { showKeys } from './keys.js';
 import { nameItems } from './menus.js';
-import { fitEverything, holdStill, isLive, panToEnd, zoomSteps } from './zoom.js';
+import { fitEverything, holdStill, showsRunningWorld, panToEnd, zoomSteps } from './zoom.js';
 
 /** Lanes whose bars stay tall enough to be read, even if others then have to be scrolled to. */
 export const expandedLanes = new Signal(/** @type {LaneKey[]} */ ([]));
@@ -22,7 +22,7 @@ export const zoomButtons = (follows) => html`
     ${button({ label: 'Zoom out', icon: '−', iconOnly: true, title: 'Zoom out (S)', onClick: () => zoomSteps(-1) })}
     ${button({ label: 'Zoom in', icon: '+', iconOnly: true, title: 'Zoom in (W)', onClick: () => zoomSteps(1) })}
     ${button({ label: 'Fit everything', icon: 'fit', iconOnly: true, title: 'Fit all (F)', onClick: fitEverything })}
-    ${isLive() ? toggle({
+    ${showsRunningWorld() ? toggle({
       label: 'Scroll along with now',
       icon: 'follow',
       iconOnly: true,

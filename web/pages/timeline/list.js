@@ -20,7 +20,7 @@ import {
 } from './filters.js';
 import { openRowMenu } from './menus.js';
 import { emptyList, listHeader, rowCells } from './row.js';
-import { isLive, zoomToRow } from './zoom.js';
+import { showsRunningWorld, zoomToRow } from './zoom.js';
 
 const ROW_PX = 24;
 
@@ -34,7 +34,7 @@ class TimelineList extends View {
 
   #loaded = new Query(this, () => (
     { filter: listFilter(), cleared: clearings(), jumps: this.#jumps, session: session.value?.session_id }),
-  (args) => this.#load(args), { everyMs: 100 });
+  (args) => this.#load(args), { everyMs: () => (showsRunningWorld() ? 100 : 1000) });
 
   /** @type {{ key: string, window: RowWindow } | null} */
   #newest = null;
@@ -90,7 +90,7 @@ class TimelineList extends View {
   #placeOfInterest() {
     const timeNs = cursorNs();
     if (timeNs !== null) return this.selected?.time_ns === timeNs ? this.selected : { time_ns: timeNs };
-    return isLive() && range().to === null ? 'end' : 'start';
+    return showsRunningWorld() && range().to === null ? 'end' : 'start';
   }
 
   /**
@@ -184,7 +184,7 @@ class TimelineList extends View {
     const isNewRow = seq !== null && seq !== this.#visited.seq;
     if (this.#loaded.loading || (isNewRow && !row)) return;
     if (isNewRow) this.#goTo(row);
-    else if (timeNs !== this.#visited.timeNs && (timeNs !== null || isLive())) {
+    else if (timeNs !== this.#visited.timeNs && (timeNs !== null || showsRunningWorld())) {
       this.#goTo(timeNs === null ? 'end' : { time_ns: timeNs });
     }
     this.#visited = { seq, timeNs };
@@ -250,7 +250,7 @@ class TimelineList extends View {
         @pick=${this.#onPick} @menu=${this.#onMenu} @scroll=${this.#onScroll}
         @activate=${(/** @type {CustomEvent} */ event) => zoomToRow(rows[event.detail.index])}></ph-virtual-list>
       ${isEmpty ? emptyList() : nothing}
-      ${isLive() && range().to === null && rows.length && !this.#follows ? html`
+      ${showsRunningWorld() && range().to === null && rows.length && !this.#follows ? html`
         <div class="tl-latest">
           ${button({ label: 'Follow new rows', icon: 'down', onClick: () => this.#goTo('end') })}
         </div>` : nothing}`;

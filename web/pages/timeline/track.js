@@ -34,7 +34,7 @@ import { openRowMenu } from './menus.js';
 import { EDGE_PX, HEAD_PX, RULER_PX, markerAt, paintTrack } from './paint.js';
 import './plots.js';
 import { lookupOf, rowsOf } from './preview.js';
-import { extent, fitEverything, isLive, panToEnd, revealMoment, viewport } from './zoom.js';
+import { extent, fitEverything, showsRunningWorld, panToEnd, revealMoment, viewport } from './zoom.js';
 
 /** `source` or `world`. */
 export const lanesBy = preference('timeline.lanes', 'source');
@@ -217,7 +217,7 @@ class TimelineTrack extends View {
     const [timeNs, zoom] = [cursorNs(), param('zoom')];
     const hasMoved = timeNs !== this.#seen.cursorNs && zoom === this.#seen.zoom;
     if (hasMoved && timeNs !== null) revealMoment(timeNs);
-    if (hasMoved && timeNs === null && isLive()) panToEnd();
+    if (hasMoved && timeNs === null && showsRunningWorld()) panToEnd();
     Object.assign(this.#seen, { cursorNs: timeNs, zoom: param('zoom') });
 
     const { selected } = this;
@@ -268,7 +268,7 @@ class TimelineTrack extends View {
       ${queryError(this.#summary)}
       <div class="tl-lanes">
         <div class="tl-gutter">
-          ${guard([follows, isLive()], () => zoomButtons(follows))}
+          ${guard([follows, showsRunningWorld()], () => zoomButtons(follows))}
           <div class="tl-names" @scroll=${this.#onScroll}>
             ${guard([this.#layout, worlds.value], () => laneNames(this.#layout))}
           </div>

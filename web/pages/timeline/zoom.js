@@ -8,7 +8,7 @@ import {
 } from '../../lib/timeline-viewport.js';
 import { param, setParams } from '../../state/route.js';
 import { selectedWorlds } from '../../state/selection.js';
-import { session } from '../../state/session.js';
+import { isLive } from '../../state/session.js';
 import { cursorNs, nowNs } from '../../state/time.js';
 
 const STEP_FACTOR = 1.6;
@@ -16,15 +16,14 @@ const STEP_FACTOR = 1.6;
 const FRAMING_FACTOR = 1.25;
 const AROUND_EVENT_NS = 50 * MILLISECOND_NS;
 
-export const isLive = () =>
-  session.value?.mode === 'live' && selectedWorlds().some((world) => world.state === 'running');
+export const showsRunningWorld = () => isLive() && selectedWorlds().some((world) => world.state === 'running');
 
 /** @returns {Extent} */
 export function extent() {
   const shown = selectedWorlds();
   const fromNs = shown.length ? Math.min(...shown.map((world) => world.cleared_ns ?? world.begin_ns)) : 0;
   const toNs = Math.max(fromNs + MIN_WIDTH_NS, ...shown.map((world) => world.end_ns ?? nowNs()));
-  return { fromNs, toNs, isLive: isLive() };
+  return { fromNs, toNs, isLive: showsRunningWorld() };
 }
 
 export const viewport = () => viewportOf(param('zoom'), extent());
@@ -50,8 +49,8 @@ export const panToStart = () => pan(extent().fromNs - viewport().fromNs);
 
 /** Brings the right edge to the end, where a live track scrolls along. */
 export function panToEnd() {
-  const { toNs, isLive } = extent();
-  show({ fromNs: toNs - Math.min(widthOf(viewport()), isLive ? MAX_FOLLOW_NS : Infinity), toNs });
+  const { toNs } = extent();
+  show({ fromNs: toNs - Math.min(widthOf(viewport()), showsRunningWorld() ? MAX_FOLLOW_NS : Infinity), toNs });
 }
 
 export function holdStill() {
