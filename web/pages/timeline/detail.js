@@ -48,8 +48,8 @@ function facts(row) {
     Time: html`${formatTime(row.time_ns, 6)} <span class="faint">at ${formatClock(toUnixMs(row.time_ns))}</span>`,
     'Since previous': row.previous_ns === null ? 'first row' : formatDuration(row.time_ns - row.previous_ns),
     Duration: rowDuration(row),
-    Frame: html`${row.frame} <span class="faint">in ${worldName(row.world_id)}, thread ${row.thread}</span>`,
     'Call site': callSite(row),
+    Frame: html`${row.frame} <span class="faint">in ${worldName(row.world_id)}, thread ${row.thread}</span>`,
   });
   const known = pairs.filter(([, value]) => value);
   return html`<dl>${known.map(([name, value]) => html`<dt>${name}</dt><dd class="clip">${value}</dd>`)}</dl>`;
