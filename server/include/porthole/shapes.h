@@ -1,0 +1,239 @@
+/* The shapes and modifiers that PH_DRAW takes. They are plain values, and making one records nothing.
+ * Part of porthole.h. */
+#ifndef PORTHOLE_SHAPES_H
+#define PORTHOLE_SHAPES_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct ph_vec3 {
+    float x, y, z;
+} ph_vec3;
+
+/* It need not have the length 1, and all zeros is no rotation. */
+typedef struct ph_quat {
+    float x, y, z, w;
+} ph_quat;
+
+/* Scales, then rotates, then moves. A scale of all zeros counts as 1. */
+typedef struct ph_transform {
+    ph_vec3 position;
+    ph_quat rotation;
+    ph_vec3 scale;
+} ph_transform;
+
+static inline ph_vec3 ph_xyz(float x, float y, float z)
+{
+    ph_vec3 vector = {x, y, z};
+    return vector;
+}
+
+/* From any vector type with these fields. The argument is evaluated once for each. */
+#define PH_XYZ(vector) ph_xyz((float)(vector).x, (float)(vector).y, (float)(vector).z)
+#define PH_XY(vector) ph_xyz((float)(vector).x, (float)(vector).y, 0)
+
+typedef uint32_t ph_color; /* 0xRRGGBB */
+#define PH_WHITE 0xFFFFFFu
+#define PH_GRAY 0x8E96A3u
+#define PH_BLACK 0x000000u
+#define PH_RED 0xFF5C5Cu
+#define PH_ORANGE 0xFF9F43u
+#define PH_YELLOW 0xFFD84Du
+#define PH_GREEN 0x5BD97Cu
+#define PH_CYAN 0x4DD8E6u
+#define PH_BLUE 0x5C9DFFu
+#define PH_PURPLE 0xC085FFu
+
+typedef uint32_t ph_draw_channel;
+#define PH_DEFAULT_DRAW_CHANNEL 0u
+
+/* ---- Shapes -------------------------------------------------------------------------------------------------- */
+
+typedef enum ph_shape_kind {
+    PH_SHAPE_POINT,
+    PH_SHAPE_LINE,
+    PH_SHAPE_ARROW,
+    PH_SHAPE_VECTOR,
+    PH_SHAPE_CONNECTION,
+    PH_SHAPE_CIRCLE,
+    PH_SHAPE_ARC,
+    PH_SHAPE_BOX,
+    PH_SHAPE_SPHERE,
+    PH_SHAPE_PLANE,
+    PH_SHAPE_CONE,
+    PH_SHAPE_CAPSULE,
+    PH_SHAPE_AXES,
+    PH_SHAPE_POLYGON,
+    PH_SHAPE_TEXT,
+    PH_SHAPE_SCREEN_MESSAGE,
+    PH_SHAPE_CUSTOM
+} ph_shape_kind;
+
+typedef struct ph_pen ph_pen; /* valid until the callback that was given it returns */
+
+/* Other languages fill this in: `values` has the numbers that the function below takes, in their order. */
+typedef struct ph_shape {
+    ph_shape_kind kind;
+    float values[10];
+    uint32_t count;   /* of a polygon's corners. 0 for a string */
+    const void *data; /* the corners, the string, or what `expand` is given. It must last until the shape is drawn */
+    void (*expand)(ph_pen *pen, const void *data);
+} ph_shape;
+
+#define PH_V_(vector) (vector).x, (vector).y, (vector).z
+#define PH_SHAPE_WITH_(signature, ...)  \
+    static inline ph_shape signature    \
+    {                                   \
+        ph_shape shape = {__VA_ARGS__}; \
+        return shape;                   \
+    }
+#define PH_SHAPE_(signature, kind, ...) PH_SHAPE_WITH_(signature, kind, {__VA_ARGS__}, 0, NULL, NULL)
+
+/* clang-format off */
+PH_SHAPE_(ph_point(ph_vec3 at), PH_SHAPE_POINT, PH_V_(at))
+PH_SHAPE_(ph_line(ph_vec3 from, ph_vec3 to), PH_SHAPE_LINE, PH_V_(from), PH_V_(to))
+PH_SHAPE_(ph_arrow(ph_vec3 from, ph_vec3 to), PH_SHAPE_ARROW, PH_V_(from), PH_V_(to))
+/* An arrow from a marked origin. With no length it is only the mark. */
+PH_SHAPE_(ph_vector(ph_vec3 origin, ph_vec3 direction), PH_SHAPE_VECTOR, PH_V_(origin), PH_V_(direction))
+/* A line with both ends marked. */
+PH_SHAPE_(ph_connection(ph_vec3 from, ph_vec3 to), PH_SHAPE_CONNECTION, PH_V_(from), PH_V_(to))
+PH_SHAPE_(ph_circle(ph_vec3 center, ph_vec3 normal, float radius), PH_SHAPE_CIRCLE, PH_V_(center), PH_V_(normal), radius)
+/* A segment of a circle: the radius `start`, swept around the normal. About +z, that turns +x towards +y. */
+PH_SHAPE_(ph_arc(ph_vec3 center, ph_vec3 normal, ph_vec3 start, float radians), PH_SHAPE_ARC, PH_V_(center), PH_V_(normal), PH_V_(start), radians)
+/* Along the axes. Turn it with ph_transformed. */
+PH_SHAPE_(ph_box(ph_vec3 center, ph_vec3 half_size), PH_SHAPE_BOX, PH_V_(center), PH_V_(half_size))
+PH_SHAPE_(ph_sphere(ph_vec3 center, float radius), PH_SHAPE_SPHERE, PH_V_(center), radius)
+/* A square of the plane, and its normal. */
+PH_SHAPE_(ph_plane(ph_vec3 center, ph_vec3 normal, float half_size), PH_SHAPE_PLANE, PH_V_(center), PH_V_(normal), half_size)
+/* `base` is the centre of its open end. */
+PH_SHAPE_(ph_cone(ph_vec3 apex, ph_vec3 base, float radius), PH_SHAPE_CONE, PH_V_(apex), PH_V_(base), radius)
+/* Between the centres of its two caps. */
+PH_SHAPE_(ph_capsule(ph_vec3 from, ph_vec3 to, float radius), PH_SHAPE_CAPSULE, PH_V_(from), PH_V_(to), radius)
+/* x is red, y green and z blue. */
+PH_SHAPE_(ph_axes(ph_vec3 origin, ph_quat rotation, float length), PH_SHAPE_AXES, PH_V_(origin), rotation.x, rotation.y, rotation.z, rotation.w, length)
+/* Convex, with 3 to 1,024 corners. */
+PH_SHAPE_WITH_(ph_polygon(const ph_vec3 *corners, uint32_t count), PH_SHAPE_POLYGON, {0}, count, corners, NULL)
+/* These two show the string as it is. */
+PH_SHAPE_WITH_(ph_text(ph_vec3 at, const char *text), PH_SHAPE_TEXT, {PH_V_(at)}, 0, text, NULL)
+PH_SHAPE_WITH_(ph_screen_message(const char *text), PH_SHAPE_SCREEN_MESSAGE, {0}, 0, text, NULL)
+/* `expand` draws the parts with PH_PEN. It runs inside the call that draws the shape. */
+PH_SHAPE_WITH_(ph_custom(void (*expand)(ph_pen *pen, const void *data), const void *data),
+               PH_SHAPE_CUSTOM, {0}, 0, data, expand)
+/* clang-format on */
+
+/* The same two with printf text, cut where the format and its arguments pass 500 bytes. Such a shape lasts until the
+ * end of its statement. */
+#define ph_textf(at, ...) ph_shape_printf(ph_text(at, NULL), PH_TEXT_ROOM_, __VA_ARGS__)
+#define ph_screen_messagef(...) ph_shape_printf(ph_screen_message(NULL), PH_TEXT_ROOM_, __VA_ARGS__)
+typedef struct ph_text_room {
+    char bytes[512];
+} ph_text_room;
+PH_API ph_shape ph_shape_printf(ph_shape shape, ph_text_room *room, const char *format, ...) PH_PRINTF_(3);
+
+/* ---- Modifiers, in any order --------------------------------------------------------------------------------- */
+
+typedef enum ph_modifier_kind {
+    PH_MODIFIER_END,
+    PH_MODIFIER_NONE,
+    PH_MODIFIER_CHANNEL,
+    PH_MODIFIER_TINT,
+    PH_MODIFIER_OPACITY,
+    PH_MODIFIER_FILLED,
+    PH_MODIFIER_PIXELS,
+    PH_MODIFIER_ALIGNED,
+    PH_MODIFIER_LASTING,
+    PH_MODIFIER_STATIC,
+    PH_MODIFIER_DEPTH_OFFSET,
+    PH_MODIFIER_NO_PERSPECTIVE,
+    PH_MODIFIER_SCREEN_SPACE,
+    PH_MODIFIER_ANCHORED,
+    PH_MODIFIER_TRANSFORM,
+    PH_MODIFIER_MATRIX
+} ph_modifier_kind;
+
+/* One of each three, joined with |, says which part of a text is at its position. */
+enum {
+    PH_ALIGN_CENTER = 0,
+    PH_ALIGN_LEFT = 1,
+    PH_ALIGN_RIGHT = 2,
+    PH_ALIGN_MIDDLE = 0,
+    PH_ALIGN_TOP = 4,
+    PH_ALIGN_BOTTOM = 8
+};
+
+typedef struct ph_modifier {
+    ph_modifier_kind kind;
+    float number;
+    uint64_t integer;
+    const void *pointer;
+} ph_modifier;
+
+#define PH_MODIFIER_(signature, kind, ...)          \
+    static inline ph_modifier signature             \
+    {                                               \
+        ph_modifier modifier = {kind, __VA_ARGS__}; \
+        return modifier;                            \
+    }
+
+/* clang-format off */
+PH_MODIFIER_(ph_on(ph_draw_channel channel), PH_MODIFIER_CHANNEL, 0, channel, NULL)
+/* Multiplies the channel's colour. The default channel is white. */
+PH_MODIFIER_(ph_tint(ph_color color), PH_MODIFIER_TINT, 0, color, NULL)
+PH_MODIFIER_(ph_opacity(float opacity), PH_MODIFIER_OPACITY, opacity, 0, NULL)
+/* Adds faces to the outline. An opacity of 1 is solid. */
+PH_MODIFIER_(ph_filled(float opacity), PH_MODIFIER_FILLED, opacity, 0, NULL)
+/* A line's width, a point's diameter or a text's height. */
+PH_MODIFIER_(ph_pixels(float size), PH_MODIFIER_PIXELS, size, 0, NULL)
+PH_MODIFIER_(ph_aligned(unsigned alignment), PH_MODIFIER_ALIGNED, 0, alignment, NULL)
+/* Stays and fades for this long, in place of one frame. */
+PH_MODIFIER_(ph_lasting(float seconds), PH_MODIFIER_LASTING, seconds, 0, NULL)
+/* Stays until ph_draw_remove is given this group, which is any number of the game's. */
+PH_MODIFIER_(ph_static(uint64_t group), PH_MODIFIER_STATIC, 0, group, NULL)
+/* Drawn as if this many units nearer to the camera. */
+PH_MODIFIER_(ph_depth_offset(float units), PH_MODIFIER_DEPTH_OFFSET, units, 0, NULL)
+/* Keeps its size on screen: measured from its first point, each unit is this many pixels. */
+PH_MODIFIER_(ph_no_perspective(float pixels_per_unit), PH_MODIFIER_NO_PERSPECTIVE, pixels_per_unit, 0, NULL)
+/* x and y are pixels from the top left of the screen. */
+PH_MODIFIER_(ph_screen_space(void), PH_MODIFIER_SCREEN_SPACE, 0, 0, NULL)
+/* In the space of the object that it is drawn for, which it then follows. See ph_anchor_set. */
+PH_MODIFIER_(ph_anchored(void), PH_MODIFIER_ANCHORED, 0, 0, NULL)
+/* In a local space. Of several, the first is the outermost. */
+PH_MODIFIER_(ph_transformed(const ph_transform *local_to_world), PH_MODIFIER_TRANSFORM, 0, 0, local_to_world)
+/* The same with a matrix whose translation is in elements 12 to 14. */
+PH_MODIFIER_(ph_transformed_by_matrix(const float local_to_world[16]), PH_MODIFIER_MATRIX, 0, 0, local_to_world)
+/* For the other side of a `?:`. */
+PH_MODIFIER_(ph_no_modifier(void), PH_MODIFIER_NONE, 0, 0, NULL)
+PH_MODIFIER_(ph_last_modifier_(void), PH_MODIFIER_END, 0, 0, NULL)
+/* clang-format on */
+
+/* A shape and its modifiers as two arguments. The extra step is for MSVC's traditional preprocessor. */
+#define PH_AGAIN_(...) __VA_ARGS__
+#define PH_PARTS_(...) PH_AGAIN_(PH_SPLIT_PARTS_(__VA_ARGS__, ph_last_modifier_()))
+
+#ifdef __cplusplus
+}
+
+namespace ph::detail
+{
+template <size_t Count> const ph_modifier *modifiers(const ph_modifier (&list)[Count])
+{
+    return list;
+}
+inline ph_text_room *room(ph_text_room &&temporary)
+{
+    return &temporary;
+}
+} // namespace ph::detail
+#define PH_SPLIT_PARTS_(shape, ...) ::ph::detail::options<ph_shape>(shape), ::ph::detail::modifiers({__VA_ARGS__})
+#define PH_TEXT_ROOM_ ::ph::detail::room({})
+#else
+#define PH_SPLIT_PARTS_(shape, ...) ((const ph_shape[]){shape}), ((const ph_modifier[]){__VA_ARGS__})
+#define PH_TEXT_ROOM_ (&(ph_text_room){{0}})
+#endif
+
+#ifdef PORTHOLE_DISABLE
+#define ph_shape_printf(...) (0 ? ph_shape_printf(__VA_ARGS__) : ph_screen_message(""))
+#endif
+
+#endif
