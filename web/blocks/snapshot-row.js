@@ -70,8 +70,11 @@ export function snapshotProblems(snapshots) {
   const namesWorlds = isMerged() || snapshots.some((snapshot) => snapshot.world_id !== mainWorld()?.id);
   return snapshots.flatMap((snapshot) => {
     const { rows, summary } = snapshot;
-    const found = rows.filter((row) => row.severity !== 'info')
-      .map((row) => ({ severity: row.severity, text: `${formatName(row.name)}: ${formatValue(row.text)}` }));
+    const found = rows.filter((row) => row.severity !== 'info').map((row) => {
+      const isAmbiguous = row.section && rows.some(({ name, section }) => name === row.name && section !== row.section);
+      const name = (isAmbiguous ? `${row.section} / ` : '') + formatName(row.name);
+      return { severity: row.severity, text: `${name}: ${formatValue(row.text)}` };
+    });
     if (!found.length && (summary?.state === 'warning' || summary?.state === 'error')) {
       found.push({ severity: summary.state, text: summary.headline });
     }

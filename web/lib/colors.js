@@ -7,9 +7,9 @@ export const SERIES_COUNT = 10;
  * @param {string} name
  */
 export function colorToken(name) {
-  let hash = 0x811c9dc5; // FNV-1a
+  let hash = 172; // FNV-1a, from a start that tells common sources apart (AI, Combat, Network, ...)
   for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193);
-  return `--series-${(hash >>> 0) % SERIES_COUNT}`;
+  return `--series-${(hash >>> 8) % SERIES_COUNT}`;
 }
 
 /**

@@ -3,7 +3,7 @@ import { html, nothing } from '/vendor/lit.js';
 import { banner } from '../blocks/layout.js';
 import { View } from '../blocks/view.js';
 import { SECOND_NS, formatName, plural } from '../lib/format.js';
-import { connection, status } from '../state/session.js';
+import { calmStatus, connection } from '../state/session.js';
 
 const ENDINGS = {
   crashed: 'The game crashed at the end of this session.',
@@ -23,8 +23,8 @@ function connectionBanner() {
 class Health extends View {
   render() {
     const lost = connectionBanner();
-    if (lost || !status.value) return lost ?? nothing;
-    const { worlds, dropped, spans_refused, problems, ended, switches } = status.value;
+    if (lost || !calmStatus.value) return lost ?? nothing;
+    const { worlds, dropped, spans_refused, problems, ended, switches } = calmStatus.value;
     const hung = worlds.filter((world) => world.ticking === false);
     const silentSeconds = Math.floor(Math.min(...hung.map((world) => world.silent_ns ?? 0)) / SECOND_NS);
     const off = Object.keys(switches ?? {}).filter((name) => !switches?.[name]);

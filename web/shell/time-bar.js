@@ -9,8 +9,8 @@ import { formatNumber, formatTime, percent } from '../lib/format.js';
 import { attempt } from '../state/notices.js';
 import { query } from '../state/query.js';
 import { mainWorld, selectedWorlds } from '../state/selection.js';
-import { canAct, isLive, status, worldName, worlds } from '../state/session.js';
-import { cursorNs, momentNs, nowNs, playing, setCursor, stepCursor } from '../state/time.js';
+import { calmStatus, canAct, isLive, worldName, worlds } from '../state/session.js';
+import { cursorNs, momentNs, pausedAtNs, playing, setCursor, stepCursor } from '../state/time.js';
 import { consoleIsOpen, toggleConsole } from './console.js';
 
 const SCALES = [0.1, 0.25, 0.5, 1, 2, 4];
@@ -47,7 +47,7 @@ function gameTimeControls(world, { paused, scale, pause_on_error }) {
     </span>`;
 }
 
-/** The slider and the clock, which redraw with every status. */
+/** The slider and the clock, which redraw as time passes. */
 class Scrubber extends View {
   #frame = query(this, '/frames', () => {
     const [world, at] = [mainWorld()?.id, momentNs()];
@@ -60,11 +60,12 @@ class Scrubber extends View {
   render() {
     const shown = selectedWorlds();
     const beginNs = shown.length ? Math.min(...shown.map((world) => world.begin_ns)) : 0;
-    const endNs = this.#heldEndNs ?? Math.max(beginNs + 1, ...shown.map((world) => world.end_ns ?? nowNs()));
+    const nowNs = pausedAtNs.value ?? calmStatus.value?.now_ns ?? 0;
+    const endNs = this.#heldEndNs ?? Math.max(beginNs + 1, ...shown.map((world) => world.end_ns ?? nowNs));
     const timeNs = cursorNs() ?? endNs;
     const share = (timeNs - beginNs) / (endNs - beginNs);
     const frame = momentNs() === null
-      ? status.value?.worlds.find((world) => world.id === shown[0]?.id)?.frame
+      ? calmStatus.value?.worlds.find((world) => world.id === shown[0]?.id)?.frame
       : this.#frame.data?.frame?.frame;
     /** @param {Event} event */
     const scrub = (event) => {

@@ -139,6 +139,8 @@ export class Query {
       .then((data) => ({ data, args, error: null }), (error) => ({ error }));
     this.#inFlight = null;
     if (this.#wanted && sessionId === this.#sessionId && !(outcome.error && signal.aborted)) {
+      // Old data is worth keeping through a failed refresh, but not as the answer to another question.
+      if (outcome.error && JSON.stringify(args) !== JSON.stringify(this.args)) this.#forget();
       Object.assign(this, outcome);
       this.#answered = { ...asked, atMs: performance.now(), tookMs: performance.now() - asked.atMs };
       this.#host.requestUpdate();

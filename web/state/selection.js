@@ -16,7 +16,7 @@ export const isMerged = () => selectedWorlds().length > 1;
 
 /** @param {number[] | 'all'} choice */
 export function selectWorlds(choice) {
-  awaitedNames = [];
+  awaited = null;
   setParams({ worlds: String(choice) });
 }
 
@@ -29,13 +29,26 @@ export const worldsShowing = (worldId) => (selectedWorldIds().includes(worldId) 
 /** @type {Set<number>} */
 let knownIds = new Set();
 /**
- * The choice as it was before a new run, whose worlds open one by one and are chosen again as they do.
- * @type {string[]}
+ * The choice from before a new run, whose worlds open one by one and are chosen again as they do.
+ * @type {{ names: string[], toOpen: Set<string> } | null}
  */
-let awaitedNames = [];
+let awaited = null;
 
-/** @param {World[]} chosen */
-const pin = (chosen) => setParams({ worlds: [...new Set(chosen.map((world) => world.id))].join() }, { replace: true });
+const selectedNames = () => selectedWorlds().map((world) => world.name);
+
+/** @param {string[]} names */
+const awaitNames = (names) => (awaited = { names, toOpen: new Set(names) });
+
+/**
+ * The awaited choice, if any of these new worlds belongs to it.
+ * @param {World[]} opened
+ */
+function chooseAgain(opened) {
+  const { names = [], toOpen = new Set() } = awaited ?? {};
+  if (!opened.filter((world) => toOpen.delete(world.name)).length) return null;
+  if (!toOpen.size) awaited = null;
+  return names.flatMap((name) => worlds.peek().findLast((w) => w.name === name && w.state === 'running') ?? []);
+}
 
 function onWorldsChanged() {
   const all = worlds.peek();
@@ -45,22 +58,21 @@ function onWorldsChanged() {
   if (!all.length || param('worlds') === 'all') return;
 
   const preferred = preferredWorld(all);
-  const isNewRun = follow.peek() && !isFirstSight && preferred && opened.includes(preferred);
-  if (isNewRun) {
-    const names = awaitedNames.length ? awaitedNames : selectedWorlds().map((world) => world.name);
-    awaitedNames = names.includes(preferred.name) ? names : [preferred.name, ...names.slice(1)];
+  if (follow.peek() && !isFirstSight && preferred && opened.includes(preferred)) {
+    const names = awaited?.names ?? selectedNames();
+    awaitNames(names.includes(preferred.name) ? names : [preferred.name, ...names.slice(1)]);
   }
-  const reopened = awaitedNames.flatMap((name) =>
-    all.findLast((world) => world.name === name && world.state === 'running') ?? []);
-  if (reopened.length === awaitedNames.length) awaitedNames = [];
-  pin(reopened.length ? reopened : selectedWorlds());
+  // Ids go into the URL even for the default choice, so that it stays as other worlds open.
+  const chosen = chooseAgain(opened) ?? selectedWorlds();
+  setParams({ worlds: [...new Set(chosen.map((world) => world.id))].join() }, { replace: true });
 }
 
 worlds.subscribe(onWorldsChanged);
+follow.subscribe(() => (awaited = null));
 
 onRestart(() => {
   knownIds = new Set();
   if (param('worlds') === 'all') return;
-  awaitedNames = selectedWorlds().map((world) => world.name);
+  awaitNames(awaited?.names ?? selectedNames());
   setParams({ worlds: null }, { replace: true });
 });

@@ -9,16 +9,27 @@ import { worldLabel } from '../lib/worlds.js';
 export const connection = new Signal(/** @type {Connection} */ ({ state: 'connecting' }));
 /** Everything, up to 60 times a second. Prefer the calmer signals below. */
 export const status = new Signal(/** @type {Status | null} */ (null));
+/** The same a few times a second, for clocks and counters. */
+export const calmStatus = new Signal(/** @type {Status | null} */ (null));
 export const session = new Signal(/** @type {Session | null} */ (null));
 /** Without the counters that change each frame. */
 export const worlds = new Signal(/** @type {World[]} */ ([]));
 /** Changes with each commit to the session file. */
 export const revision = new Signal(0);
 
+const CALM_MS = 200;
+let calmTimer = 0;
+
+function updateCalmStatus() {
+  calmTimer = calmStatus.peek() === status.peek() ? 0 : setTimeout(updateCalmStatus, CALM_MS);
+  calmStatus.value = status.peek();
+}
+
 /** @param {Status} next */
 function accept(next) {
   const { app, build, platform, version, mode, session_id, path, started_unix_ms, ended, read_only, switches } = next;
   status.value = next;
+  if (!calmTimer) updateCalmStatus();
   session.setIfDifferent(
     { app, build, platform, version, mode, session_id, path, started_unix_ms, ended, read_only, switches });
   worlds.setIfDifferent(

@@ -19,7 +19,7 @@ const BUCKET_FIELDS = 4;
  * @param {Timeline} timeline
  * @param {string} source
  */
-function activity({ from_ns, to_ns, bucket_ns, lanes }, source) {
+function activity({ from_ns, to_ns, bucket_ns, lanes, markers }, source) {
   const first = Math.floor(from_ns / bucket_ns);
   const counts = Array(Math.max(Math.ceil(to_ns / bucket_ns) - first, 2)).fill(0);
   for (const { start_ns, buckets } of lanes.filter((lane) => lane.source === source)) {
@@ -28,6 +28,7 @@ function activity({ from_ns, to_ns, bucket_ns, lanes }, source) {
       if (index in counts) counts[index] += buckets[i + 1];
     }
   }
+  if (source === 'Marker') for (const { time_ns } of markers) counts[Math.floor(time_ns / bucket_ns) - first]++;
   return counts;
 }
 
