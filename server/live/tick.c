@@ -147,8 +147,9 @@ void ph_tick(ph_world world)
     }
     EACH_FEATURE(end_frame, world)
     record_parts(&(record_head){.kind = RECORD_TICK, .priority = PRIORITY_FRAME, .where = ph_in(world)}, NULL, 0);
-    atomic_fetch_add_explicit(&slot->tick, 1, memory_order_relaxed);
+    /* In this order, as the new tick with the old frame would look like a rollback to another thread. */
     atomic_fetch_add_explicit(&slot->frame, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&slot->tick, 1, memory_order_release);
 }
 
 void ph_marker(const char *text)

@@ -92,7 +92,7 @@ static OS_ALWAYS_INLINE void record_fill_header(record_header *header, const rec
     header->flags = record_flags(head->where, head->severity);
     header->world = world_id(head->where.world);
     header->site = head->site;
-    header->tick = atomic_load_explicit(&world->tick, memory_order_relaxed);
+    header->tick = atomic_load_explicit(&world->tick, memory_order_acquire);
     header->frame = atomic_load_explicit(&world->frame, memory_order_relaxed);
     header->object = head->where.object;
     header->stamp = os_counter();

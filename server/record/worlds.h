@@ -13,8 +13,8 @@ enum { WORLD_SLOTS = 256 };
 
 typedef struct world_slot {
     _Alignas(64) _Atomic ph_world handle; /* released once the rest is set. 0 in a free slot, and in slot 0 */
+    _Atomic uint32_t tick; /* released after `frame` has moved on */
     /* These publish nothing. */
-    _Atomic uint32_t tick;
     _Atomic int64_t frame;
     _Atomic int64_t served_ns; /* on the monotonic clock, its last ph_tick or ph_poll; 0 before the first */
     _Atomic int role;
