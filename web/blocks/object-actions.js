@@ -12,6 +12,15 @@ import { openMenu } from './menu.js';
 /** @typedef {{ world_id: number, object: string | null, object_name?: string | null }} ObjectPlace */
 
 /**
+ * The pages that show an object.
+ * @type {{ label: string, icon: string, href: (place: ObjectPlace, timeNs?: number) => string }[]}
+ */
+const OBJECT_PAGES = [
+  { label: 'Snapshot', icon: 'live', href: objectHref },
+  { label: 'Events', icon: 'timeline', href: objectEventsHref },
+];
+
+/**
  * The game's own callbacks in a world: none once it has ended.
  * @param {number} worldId
  */
@@ -29,8 +38,7 @@ export function objectMenuItems(place, timeNs) {
   /** @param {string} label */
   const ask = (label) => () => attempt(label, post('/actions', { action: label.toLowerCase(), world, object }));
   return [
-    { label: 'Snapshot', icon: 'live', run: () => location.assign(objectHref(place, timeNs)) },
-    { label: 'Events', icon: 'timeline', run: () => location.assign(objectEventsHref(place)) },
+    ...OBJECT_PAGES.map(({ label, icon, href }) => ({ label, icon, run: () => location.assign(href(place, timeNs)) })),
     ...(callbacks(world).select ? [{ label: 'Select', icon: 'target', run: ask('Select') }] : []),
     ...(callbacks(world).open ? [{ label: 'Open', icon: 'open', run: ask('Open') }] : []),
   ];

@@ -87,7 +87,8 @@ export class PlotView extends View {
 
   #create() {
     const colors = this.series.map((series, index) => themeValue(tokenOf(series, index)));
-    const edge = { width: 0, points: { show: false } };
+    /** @param {string} color */
+    const edge = (color) => ({ stroke: `${color}80`, width: 1, points: { show: false } });
     /** @param {string} stroke */
     const line = (stroke) => ({ stroke, width: 1.25, points: { size: 4, fill: stroke } });
     const chart = new uPlot({
@@ -98,7 +99,7 @@ export class PlotView extends View {
       cursor: { y: false, points: { show: false }, drag: { x: false, y: false }, bind: { dblclick: () => null } },
       scales: { x: { time: false, range: () => [this.fromNs, Math.max(this.toNs, this.fromNs + 1)] } },
       axes: this.#axes(),
-      series: [{}, ...colors.flatMap((stroke) => [edge, edge, line(stroke)])],
+      series: [{}, ...colors.flatMap((stroke) => [edge(stroke), edge(stroke), line(stroke)])],
       bands: colors.map((color, i) => ({ series: [3 * i + 1, 3 * i + 2], fill: `${color}40` })),
       hooks: { setCursor: [({ cursor }) => (this.hovered = cursor.idx ?? null)] },
     }, [[]], /** @type {HTMLElement} */ (this.querySelector('.plot-canvas')));
