@@ -1,4 +1,36 @@
-/* The part that control take in ticks, and in starting and stopping. */
+/* The part that commands, time control and read-back take in ticks, and in starting and stopping. */
+#include "live/control/call.h"
+#include "live/control/commands.h"
+#include "live/control/hooks.h"
+#include "live/control/reader.h"
 #include "live/tick.h"
 
-const live_feature live_control = {0};
+static void start(const ph_config *config)
+{
+    (void)config;
+    registry_start();
+    reader_start();
+    built_ins_add();
+}
+
+static void served(ph_world world)
+{
+    reader_note_tick(world);
+    time_pause_after_errors(world);
+}
+
+static void end_world(ph_world world)
+{
+    registry_remove_world(world);
+    console_end_world(world);
+    reader_end_world(world);
+}
+
+static void stop(void)
+{
+    reader_stop();
+    registry_stop();
+    forwarding_stop();
+}
+
+const live_feature live_control = {.start = start, .served = served, .end_world = end_world, .stop = stop};

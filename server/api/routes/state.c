@@ -1,6 +1,7 @@
 /* Routes for what the server shows as a whole: its status, worlds, frames, objects and switches. */
 #include "api/openapi.h"
 #include "api/route.h"
+#include "live/control/hooks.h"
 #include "live/tick.h"
 #include "record/problems.h"
 #include "record/worlds.h"
@@ -45,6 +46,8 @@ static void describe_running_world(cJSON *json, ph_world world)
     json_add(json, "ticking",
              atomic_load(&slot->served_ns) != 0 ? cJSON_CreateBool(silent_ns < NS_PER_S) : cJSON_CreateNull());
     json_add(json, "silent_ns", json_int(silent_ns));
+    json_add(json, "actions", actions_json(world));
+    json_add(json, "time_control", time_json(world));
 }
 
 static cJSON *list_worlds(api_call *call)

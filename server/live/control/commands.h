@@ -1,0 +1,26 @@
+/* Which commands a world has. A variable counts as one. */
+#ifndef LIVE_CONTROL_COMMANDS_H
+#define LIVE_CONTROL_COMMANDS_H
+
+#include "live/control/registry.h"
+
+/* With `run` and `user` from `desc`. NULL where memory has run out; a wrong name or parameter goes to `why`. */
+entry *command_create(const ph_command_desc *desc, const char *function, failure *why);
+/* What a name means when it is typed in this world, or NULL. The caller is reading the registry. */
+entry *command_find(ph_world world, const char *name);
+
+typedef enum command_kinds { ONLY_COMMANDS = 1, ONLY_VARIABLES = 2, COMMANDS_AND_VARIABLES = 3 } command_kinds;
+/* Their descriptions, by name. A variable's has its value. */
+cJSON *commands_json(ph_world world, command_kinds kinds);
+/* Sorts an array of objects, with a comparison of two `const cJSON **` as qsort takes it. */
+void descriptions_sort(cJSON *array, int (*compare)(const void *, const void *));
+
+bool world_is_client(ph_world world);
+/* The newest open server, or PH_NO_WORLD. */
+ph_world world_authority(void);
+
+/* Adds a variable's value to a copy of its description. */
+void variable_add_value(const entry *it, cJSON *description);
+void built_ins_add(void);
+
+#endif
