@@ -179,10 +179,7 @@ ph_status ph_start_sized(const ph_config *config, size_t config_size)
     os_at_fork(stop_in_child);
     start_request request = {0};
     options_read(&request.config, sizeof request.config, config, config_size);
-    os_thread thread;
-    if (os_thread_start(&thread, "porthole-start", start_parts, &request, &request.why)) {
-        os_thread_join(thread);
-    }
+    os_run_on_own_thread("porthole-start", start_parts, &request, &request.why);
     os_crash_prepare_thread();
     atomic_store(&porthole.state, has_failed(&request.why) ? STOPPED : RUNNING);
     return status_of(&request.why);

@@ -77,6 +77,22 @@ static bool subscribe(api *routes, exchange *request, failure *why)
     return topics != NULL;
 }
 
+/* civetweb's workers have 100 KiB of stack, which nested JSON or a long SQL expression would overflow. So all that
+ * reaches the API runs on a thread of its own, while the worker waits. */
+typedef struct api_work {
+    api *routes;
+    exchange *request;
+    bool (*run)(api *routes, exchange *request, failure *why);
+    failure *why;
+    bool is_served;
+} api_work;
+
+static void do_api_work(void *argument)
+{
+    api_work *work = argument;
+    work->is_served = work->run(work->routes, work->request, work->why);
+}
+
 static int begin_request(struct mg_connection *client)
 {
     site *self = site_of(client);
@@ -84,10 +100,9 @@ static int begin_request(struct mg_connection *client)
     failure why = {0};
     bool is_live = strcmp(request.path, LIVE_PATH) == 0;
     bool is_served = (!request.query.failed || fail_out_of_memory(&why)) && access_check(&self->access, &request, &why);
-    if (is_served && is_live) {
-        is_served = subscribe(self->routes, &request, &why);
-    } else if (is_served && exchange_is_for_api(&request)) {
-        is_served = call_api(self->routes, &request, &why);
+    if (is_served && (is_live || exchange_is_for_api(&request))) {
+        api_work work = {self->routes, &request, is_live ? subscribe : call_api, &why, false};
+        is_served = os_run_on_own_thread("porthole-api", do_api_work, &work, &why) && work.is_served;
     } else if (is_served) {
         is_served = assets_send(&request, self->web_dir, &why);
     }
@@ -112,11 +127,16 @@ static int refuse_unreadable(struct mg_connection *client, int status, const cha
     return 0;
 }
 
+static void push_to_viewer(void *client)
+{
+    site *self = site_of(client);
+    push_serve(client, &self->open, self->routes, mg_get_user_connection_data(client));
+}
+
 static void serve_viewer(struct mg_connection *client, void *unused)
 {
     (void)unused;
-    site *self = site_of(client);
-    push_serve(client, &self->open, self->routes, mg_get_user_connection_data(client));
+    os_run_on_own_thread("porthole-push", push_to_viewer, client, &(failure){0});
 }
 
 void dispatch_fill_callbacks(struct mg_callbacks *callbacks)

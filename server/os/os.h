@@ -63,9 +63,11 @@ void os_signal_raise(os_signal *signal);
 /* Returns the number once it differs from `seen`, or when the time is up. */
 uint64_t os_signal_wait(os_signal *signal, uint64_t seen, int64_t timeout_ns);
 
-/* The new thread has called os_thread_adopt. */
+/* The new thread has called os_thread_adopt, and has 4 MiB of stack. */
 bool os_thread_start(os_thread *thread, const char *name, void (*run)(void *), void *argument, failure *why);
 void os_thread_join(os_thread thread);
+/* Starts a thread and waits for it, for work that must not depend on the caller's stack, locale or signals. */
+bool os_run_on_own_thread(const char *name, void (*run)(void *), void *argument, failure *why);
 /* Makes the calling thread one of Porthole's: named, deaf to the game's signals, in the C locale, and with the
  * default floating-point mode. */
 void os_thread_adopt(const char *name);

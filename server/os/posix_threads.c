@@ -189,7 +189,11 @@ bool os_thread_start(os_thread *thread, const char *name, void (*run)(void *), v
     *start = (thread_start){name, run, argument};
     sigset_t before;
     block_signals(&before);
-    int code = pthread_create(thread, NULL, run_thread, start);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, (size_t)4 << 20);
+    int code = pthread_create(thread, &attributes, run_thread, start);
+    pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (code != 0) {
         free(start);
@@ -201,6 +205,16 @@ bool os_thread_start(os_thread *thread, const char *name, void (*run)(void *), v
 void os_thread_join(os_thread thread)
 {
     pthread_join(thread, NULL);
+}
+
+bool os_run_on_own_thread(const char *name, void (*run)(void *), void *argument, failure *why)
+{
+    os_thread thread;
+    bool has_started = os_thread_start(&thread, name, run, argument, why);
+    if (has_started) {
+        os_thread_join(thread);
+    }
+    return has_started;
 }
 
 uint32_t os_thread_id(void)

@@ -96,6 +96,9 @@ static OS_ALWAYS_INLINE void record_fill_header(record_header *header, const rec
     header->frame = atomic_load_explicit(&world->frame, memory_order_relaxed);
     header->object = head->where.object;
     header->stamp = os_counter();
+    if (!OS_LIKELY(head->severity != PH_ERROR)) {
+        atomic_fetch_add_explicit(&world->errors, 1, memory_order_relaxed);
+    }
 }
 
 #endif

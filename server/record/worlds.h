@@ -13,10 +13,11 @@ enum { WORLD_SLOTS = 256 };
 
 typedef struct world_slot {
     _Alignas(64) _Atomic ph_world handle; /* released once the rest is set. 0 in a free slot, and in slot 0 */
-    _Atomic uint32_t tick; /* released after `frame` has moved on */
+    _Atomic uint32_t tick;                /* released after `frame` has moved on */
     /* These publish nothing. */
     _Atomic int64_t frame;
     _Atomic int64_t served_ns; /* on the monotonic clock, its last ph_tick or ph_poll; 0 before the first */
+    _Atomic uint32_t errors;   /* how many records of PH_ERROR; never reset */
     _Atomic int role;
     _Atomic int instance; /* 0 for an authority, and from 1 for clients */
 } world_slot;
