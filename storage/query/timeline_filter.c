@@ -73,11 +73,18 @@ static void load_lanes(timeline_filter *filter, const cJSON *arguments, unsigned
 
 static void load_named_objects(timeline_filter *filter)
 {
-    sqlite3_stmt *row = DB_QUERY(filter->file, "SELECT world_id, object FROM object_names WHERE contains(name, ?)",
-                                 db_text(filter->text));
+    sqlite3_stmt *row =
+        DB_QUERY(filter->file,
+                 "SELECT world_id, object, from_ns, (SELECT coalesce(min(from_ns), 1 << 62) FROM object_names"
+                 "  WHERE world_id = o.world_id AND object = o.object AND from_ns > o.from_ns)"
+                 " FROM object_names o WHERE contains(name, ?)",
+                 db_text(filter->text));
     while (db_next(filter->file, row)) {
         int64_t key[] = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
-        if (!map_put(&filter->named_objects, key, sizeof key, 1)) {
+        named_stretch stretch = {sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3), -1};
+        map_get(&filter->named_objects, key, sizeof key, &stretch.earlier);
+        if (!ARRAY_PUSH(&filter->stretches, stretch) ||
+            !map_put(&filter->named_objects, key, sizeof key, (int64_t)filter->stretches.count - 1)) {
             fail_out_of_memory(&filter->file->failure);
         }
     }
@@ -93,13 +100,18 @@ const filter_lane *timeline_filter_lane(const timeline_filter *filter, uint32_t 
     return lane->is_wanted && seq >= lane->first_seq ? lane : NULL;
 }
 
-static bool object_has_text(const timeline_filter *filter, const filter_lane *lane, int64_t object)
+static bool object_has_text(const timeline_filter *filter, const filter_lane *lane, int64_t object, int64_t time_ns)
 {
     int64_t key[] = {lane->world_id, object};
-    int64_t found;
+    int64_t index = -1;
+    for (map_get(&filter->named_objects, key, sizeof key, &index); index >= 0;
+         index = filter->stretches.items[index].earlier) {
+        if (time_ns >= filter->stretches.items[index].from_ns && time_ns < filter->stretches.items[index].to_ns) {
+            return true;
+        }
+    }
     uint64_t id;
-    return map_get(&filter->named_objects, key, sizeof key, &found) ||
-           (filter->text[0] <= '9' && text_to_u64(filter->text, &id) && id == (uint64_t)object);
+    return filter->text[0] <= '9' && text_to_u64(filter->text, &id) && id == (uint64_t)object;
 }
 
 static bool accepts_row(db_predicate *predicate, sqlite3_value **values)
@@ -114,7 +126,7 @@ static bool accepts_row(db_predicate *predicate, sqlite3_value **values)
     }
     return filter->text == NULL || lane->has_text ||
            text_contains(text_or((const char *)sqlite3_value_text(values[4]), ""), filter->text) ||
-           (has_object && object_has_text(filter, lane, object));
+           (has_object && object_has_text(filter, lane, object, sqlite3_value_int64(values[5])));
 }
 
 void timeline_filter_open(timeline_filter *filter, db *file, const cJSON *arguments, unsigned kinds)
@@ -141,6 +153,7 @@ void timeline_filter_close(timeline_filter *filter)
 {
     ARRAY_FREE(&filter->lanes);
     ARRAY_FREE(&filter->cuts);
+    ARRAY_FREE(&filter->stretches);
     map_free(&filter->named_objects);
 }
 

@@ -13,6 +13,13 @@ typedef struct filter_lane {
     int64_t first_seq; /* its world's earlier rows are cleared or gone */
 } filter_lane;
 
+/* A time during which an object's name had the search text in it. */
+typedef struct named_stretch {
+    int64_t from_ns;
+    int64_t to_ns;
+    int64_t earlier; /* the index of the object's stretch before this, or -1 */
+} named_stretch;
+
 typedef struct timeline_filter {
     db_predicate predicate; /* for SQL_FILTER_ACCEPTS */
     db *file;
@@ -24,11 +31,12 @@ typedef struct timeline_filter {
     bool descending;
     const char *text;
     db_value object;
-    map named_objects; /* world id and object, of those whose name has the text */
+    map named_objects; /* from a world id and an object to its last stretch */
+    ARRAY_OF(named_stretch) stretches;
 } timeline_filter;
 
 /* Whether the filter, bound as ?1, takes timeline row `t` with this text. It leaves the range to the caller. */
-#define SQL_FILTER_ACCEPTS(text) "accepts(?1, t.seq, t.lane_id, t.severity, t.object, " text ")"
+#define SQL_FILTER_ACCEPTS(text) "accepts(?1, t.seq, t.lane_id, t.severity, t.object, " text ", t.time_ns)"
 
 /* `kinds` has a bit for each timeline_kind. A cursor among the arguments narrows the range. */
 void timeline_filter_open(timeline_filter *filter, db *file, const cJSON *arguments, unsigned kinds);

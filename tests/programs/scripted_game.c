@@ -43,6 +43,7 @@ static void gather(ph_snapshot *snapshot, void *user)
 
 static void record_text(const char *text)
 {
+    ph_forget(ph_obj(world, 7));
     ph_name(ph_obj(world, 7), text, text);
     ph_event(ph_obj(world, 7), text, text, PH_WARNING, "%s", text);
     ph_report_finish(ph_report_begin(ph_in(world), text, text, text), PH_RESULT_FAILURE);

@@ -164,6 +164,7 @@ static void a_recycled_id_starts_a_new_history(void **state)
     ph_name(it, "Item", "Renamed");
     PH_EVENT(it, "A", "B", PH_INFO, "later");
     assert_json(ask("/events"), "events.*.object_name", "['Old','New','Renamed']");
+    assert_json(ask("/events?q=new"), "events.*.text", "['second life']");
     assert_json(ask("/objects"), "objects.*.name", "['Renamed']");
     assert_json(ask("/objects?at=0"), "objects.*.class", "['Bot']");
 }
