@@ -5,7 +5,11 @@
 /** @typedef {'success' | 'warning' | 'failure'} Result */
 /** @typedef {number | 'NaN' | 'Infinity' | '-Infinity'} Double */
 /** @typedef {{ warnings: number, errors: number }} ProblemCounts */
-/** @typedef {{ paused: boolean, scale: number, pause_on_error: boolean }} TimeControl */
+
+/**
+ * @typedef {{ paused: boolean, scale: number, pause_on_error: boolean, can_step: boolean,
+ *   can_scale: boolean }} TimeControl
+ */
 
 /**
  * @typedef {object} World

@@ -20,9 +20,10 @@ const SLIDER_STEPS = 1000;
  * @param {World} world
  * @param {TimeControl} control
  */
-function gameTimeControls(world, { paused, scale, pause_on_error }) {
+function gameTimeControls(world, { paused, scale, pause_on_error, can_step, can_scale }) {
   /** @param {object} change */
   const send = (change) => attempt('Time control', post('/time', { world: world.id, ...change }));
+  const step = () => send({ step: 1 });
   /** @param {MouseEvent} event */
   const chooseScale = (event) => openMenu(event, 'Time scale', SCALES.map((value) => (
     { label: `${value}×`, checked: Math.abs(value - scale) < 1e-6, run: () => send({ scale: value }) })));
@@ -35,8 +36,10 @@ function gameTimeControls(world, { paused, scale, pause_on_error }) {
         pressed: paused,
         onChange: (on) => send({ paused: on }),
       })}
-      ${button({ label: 'Step', icon: 'next', title: 'Run one frame of the game', onClick: () => send({ step: 1 }) })}
-      ${button({ label: `${formatNumber(scale, 3)}×`, title: 'Time scale', menu: true, onClick: chooseScale })}
+      ${can_step ? button({ label: 'Step', icon: 'next', title: 'Run one frame of the game', onClick: step }) : nothing}
+      ${can_scale
+        ? button({ label: `${formatNumber(scale, 3)}×`, title: 'Time scale', menu: true, onClick: chooseScale })
+        : nothing}
       ${compact(toggle({
         label: 'Pause on error',
         icon: 'breakpoint',
