@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #define KEY_FORMAT "#%" PRIu64 ".%s%" PRIu32 " "
 #define KEY_OF(ping) (ping)->sender, (ping)->request_id ? "" : "s", (ping)->request_id ? (ping)->request_id : (ping)->id
@@ -22,11 +23,66 @@ static void requested(const ph_ping_client *client, const ph_ping_request *reque
              client->desc.player, "", request->id, request->type, at.x, at.y, at.z);
 }
 
+typedef struct json_value {
+    char text[PH_PING_NAME_SIZE * 6 + 2];
+} json_value;
+
+/* The module links no JSON library, so that it can stay in a shipping build. */
+static json_value json_name(const char *name)
+{
+    json_value value = {"\""};
+    size_t length = 1;
+    for (; *name; name++) {
+        bool is_plain = (uint8_t)*name >= ' ' && *name != '"' && *name != '\\';
+        length += (size_t)snprintf(value.text + length, sizeof value.text - length, is_plain ? "%c" : "\\u%04x",
+                                   (uint8_t)*name);
+    }
+    value.text[length] = '"';
+    return value;
+}
+
+static json_value json_number(double number, int digits)
+{
+    json_value value;
+    snprintf(value.text, sizeof value.text, "%.*g", digits, number);
+    char *comma = strchr(value.text, ','); /* this runs in the game's locale */
+    if (comma) {
+        *comma = '.';
+    }
+    return value;
+}
+
+static void send_message(ph_world world, const ph_ping *ping, size_t receiver_count)
+{
+    char target[24] = "null";
+    if (ping->place.has_target) {
+        snprintf(target, sizeof target, "\"%" PRIu64 "\"", ping->place.target);
+    }
+    ph_ping_vec3 at = ping->place.position;
+    char payload[8 * sizeof(json_value)];
+    snprintf(payload, sizeof payload,
+             "{\"id\":%" PRIu32 ",\"type\":%s,\"position\":[%s,%s,%s],\"target\":%s,\"end_s\":%s,"
+             "\"sender\":\"%" PRIu64 "\",\"sender_name\":%s,\"sender_team\":%" PRId32 "}",
+             ping->id, json_name(ping->type).text, json_number(at.x, 7).text, json_number(at.y, 7).text,
+             json_number(at.z, 7).text, target, json_number(ping->end_s, 13).text, ping->sender,
+             json_name(ping->sender_name).text, ping->sender_team);
+    ph_message_desc message = {.channel = "Ping.Sent",
+                               .sender = ph_obj(world, ping->sender),
+                               .target = ping->place.has_target ? ph_obj(world, ping->place.target) : ph_in(world),
+                               .tags = ping->type,
+                               .amount = (double)receiver_count,
+                               .payload = payload};
+    ph_message(&message);
+}
+
 static void accepted(const ph_ping_server *server, const ph_ping *ping, size_t receiver_count)
 {
     PH_EVENT(ph_obj(server->desc.world, ping->sender), "Pings", "Check", PH_INFO,
              KEY_FORMAT "Accepted %s for %zu receiver%s", KEY_OF(ping), ping->type, receiver_count,
              receiver_count == 1 ? "" : "s");
+    if (ph_recording()) {
+        send_message(server->desc.world, ping, receiver_count);
+    }
 }
 
 static void refused(const ph_ping_server *server, uint64_t sender, uint32_t request_id, ph_ping_verdict why)

@@ -11,9 +11,17 @@ endif()
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c game/*.c net/*.c debug/*.c)
+file(GLOB embedded_files CONFIGURE_DEPENDS pages/*.js game/*.lua)
+set(embedded_header "${CMAKE_CURRENT_BINARY_DIR}/generated/embedded.h")
+add_custom_command(OUTPUT "${embedded_header}"
+    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${embedded_header}" -P "${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake"
+    DEPENDS embed.cmake ${embedded_files} VERBATIM)
+add_custom_target(arena_embedded DEPENDS "${embedded_header}")
+
 add_library(arena_common INTERFACE)
+add_dependencies(arena_common arena_embedded)
 target_include_directories(arena_common INTERFACE .)
-target_include_directories(arena_common SYSTEM INTERFACE ${CHIPMUNK_INCLUDE_DIR})
+target_include_directories(arena_common SYSTEM INTERFACE ${CHIPMUNK_INCLUDE_DIR} "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_link_libraries(arena_common INTERFACE Porthole::ping ${CHIPMUNK_LIBRARY} Threads::Threads $<$<BOOL:${UNIX}>:m>)
 
 find_path(ENET_INCLUDE_DIR enet/enet.h)

@@ -1,5 +1,6 @@
 /* arena, Porthole's demo game: starts Porthole, opens the worlds, and runs them at a fixed rate. */
 #include "app.h"
+#include "embedded.h"
 #include "platform.h"
 
 #include <signal.h>
@@ -50,6 +51,9 @@ static int play(app *it, const options *given)
         return 1;
     }
     app_open_worlds(it, given);
+    ph_page_add(&(ph_page_desc){.id = "online", .title = "Online", .icon = "globe", .order = 1, .source = online_js});
+    ph_page_add(&(ph_page_desc){.id = "camera", .title = "Camera", .icon = "camera", .order = 2, .source = camera_js});
+    ph_page_add(&(ph_page_desc){.id = "pings", .title = "Pings", .icon = "target", .order = 3, .source = pings_js});
     printf("%s\n%s\n", ph_url(), ph_session_path());
     if (given->server) {
         printf("Join with: arena --connect --port %d\n", it->port);

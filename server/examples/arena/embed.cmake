@@ -1,0 +1,11 @@
+# Writes OUTPUT, a header in which each page and script is a C string: pages/online.js becomes online_js.
+file(GLOB files "${CMAKE_CURRENT_LIST_DIR}/pages/*.js" "${CMAKE_CURRENT_LIST_DIR}/game/*.lua")
+set(text "")
+foreach(path IN LISTS files)
+    get_filename_component(name "${path}" NAME)
+    string(MAKE_C_IDENTIFIER "${name}" name)
+    file(READ "${path}" bytes HEX)
+    string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
+    string(APPEND text "static const char ${name}[] = {${bytes}0};\n")
+endforeach()
+file(WRITE "${OUTPUT}" "${text}")
