@@ -1,4 +1,6 @@
-/* The part that trace take in ticks, and in starting and stopping. */
+/* The part that the write trace takes in ticks, and in the end of worlds and sessions. */
+#include "record/trace/trace.h"
+
 #include "live/tick.h"
 
-const live_feature live_trace = {0};
+const live_feature live_trace = {.end_frame = trace_end_frame, .end_world = trace_end_world, .stop = trace_stop};

@@ -1,0 +1,88 @@
+/* Every commit has to hold all writes so far, and in a small game that is a few bytes for each series. Such pieces
+ * go to the end of one table, which touches one page, and are compressed together later. */
+#include "trace/blocks.h"
+
+#include <zstd.h>
+
+enum { MIN_BLOCK_BYTES = 2048, MAX_PIECES = 8192, MAX_PIECES_BYTES = 1 << 20, COMPRESSION_LEVEL = 1 };
+
+#define BLOCK_COLUMNS "field_id, bucket, after_step, last_step, is_key, has_nan, data"
+#define BLOCK_VALUES(block)                                                                                     \
+    db_int((block)->field_id), db_int((block)->bucket), db_int((block)->after_step), db_int((block)->last_step), \
+        db_int((block)->is_key), db_int((block)->has_nan)
+
+void blocks_put(block_store *self, const trace_block *block, int64_t id)
+{
+    if (self->compressor == NULL) {
+        self->compressor = ZSTD_createCCtx();
+    }
+    size_t room = ZSTD_compressBound(block->runs.size);
+    char *out = buffer_room(&self->compressed, room);
+    size_t size = self->compressor != NULL && out != NULL && !block->runs.failed
+                      ? ZSTD_compressCCtx(self->compressor, out, room, block->runs.data, block->runs.size,
+                                          COMPRESSION_LEVEL)
+                      : 0;
+    if (size == 0 || ZSTD_isError(size)) {
+        fail_out_of_memory(&self->file->failure);
+        return;
+    }
+    DB_RUN(self->file, "INSERT OR REPLACE INTO trace_blocks (" BLOCK_COLUMNS ", id) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+           BLOCK_VALUES(block), db_blob(out, size), db_int_if(id != 0, id));
+}
+
+void blocks_append(block_store *self, const trace_block *block, uint64_t *piece_mark)
+{
+    if (block->runs.failed || (block->runs.size >= MIN_BLOCK_BYTES && *piece_mark != self->seals + 1)) {
+        blocks_put(self, block, 0);
+        return;
+    }
+    *piece_mark = self->seals + 1;
+    self->pieces.insert = "INSERT OR FAIL INTO trace_pieces (" BLOCK_COLUMNS ") VALUES";
+    DB_BATCH_ADD(self->file, &self->pieces, BLOCK_VALUES(block), db_blob(block->runs.data, block->runs.size));
+    self->piece_bytes += block->runs.size;
+    if (++self->piece_count >= MAX_PIECES || self->piece_bytes >= MAX_PIECES_BYTES) {
+        blocks_seal(self);
+    }
+}
+
+void blocks_flush(block_store *self)
+{
+    db_batch_flush(self->file, &self->pieces);
+}
+
+void blocks_seal(block_store *self)
+{
+    blocks_flush(self);
+    trace_block block = {0};
+    sqlite3_stmt *row = DB_QUERY(self->file, "SELECT " BLOCK_COLUMNS " FROM trace_pieces ORDER BY field_id, bucket, id");
+    bool has_pieces = false;
+    for (; db_next(self->file, row); has_pieces = true) {
+        trace_block piece = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2),
+                             .is_key = sqlite3_column_int(row, 4), .runs = block.runs};
+        if (!has_pieces || piece.is_key || piece.field_id != block.field_id || piece.bucket != block.bucket) {
+            if (has_pieces) {
+                blocks_put(self, &block, 0);
+            }
+            block = piece;
+            buffer_clear(&block.runs);
+        }
+        bytes runs = db_column_bytes(row, 6);
+        buffer_append(&block.runs, runs.at, runs.left);
+        block.last_step = sqlite3_column_int64(row, 3);
+        block.has_nan |= sqlite3_column_int(row, 5) != 0;
+    }
+    if (has_pieces) {
+        blocks_put(self, &block, 0);
+        DB_RUN(self->file, "DELETE FROM trace_pieces");
+    }
+    buffer_free(&block.runs);
+    self->piece_count = self->piece_bytes = 0;
+    self->seals++;
+}
+
+void blocks_free(block_store *self)
+{
+    ZSTD_freeCCtx(self->compressor);
+    buffer_free(&self->compressed);
+    db_batch_free(&self->pieces);
+}
