@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "journal/replay.h"
 #include "os/os.h"
+#include "record/logs/file.h"
 #include "record/pool.h"
 
 #define ORPHAN_AGE_NS (3600 * NS_PER_S) /* time enough to recover a session from a folder that was moved */
@@ -192,7 +193,10 @@ static void replay_journal(attempt *self, db *file)
         }
         replay_read(replaying, &(journal_window){0},
                     &source.header->clocks[atomic_load(&source.header->clock_index) % 2]);
-        replay_finish(replaying, atomic_load(&source.header->crashed) ? "crashed" : "killed");
+        if (replay_finish(replaying, atomic_load(&source.header->crashed) ? "crashed" : "killed")) {
+            log_file_complete(file, self->path,
+                              source.header->log_marks[atomic_load(&source.header->log_mark_index) % 2]);
+        }
     }
     replay_close(replaying);
 }

@@ -6,8 +6,9 @@
     ") AS errors "
 
 static const char *const statements[] = {
-    TOTALS("reports", "result = 'warning'",
-           "result = 'failure'") "FROM report_heads WHERE end_ns IS NOT NULL AND listed(?, world_id) GROUP BY world_id",
+    TOTALS(
+        "reports", "result = 'warning'",
+        "result = 'failure'") "FROM report_heads WHERE published_ns IS NOT NULL AND listed(?, world_id) GROUP BY world_id",
     TOTALS("snapshots", "warnings",
            "errors") "FROM providers WHERE removed_ns IS NULL AND listed(?, world_id) GROUP BY world_id",
 };
@@ -44,5 +45,9 @@ cJSON *query_totals(db *file, const cJSON *arguments)
             json_push(totals, db_row(row));
         }
     }
+    /* The log belongs to no world, and so counts whichever are asked for. */
+    json_push(totals, DB_OBJECT(file, "SELECT * FROM (SELECT NULL AS world_id, 'logs' AS topic, sum(count) AS count,"
+                                      " sum(warnings) AS warnings, sum(errors) AS errors FROM log_channels)"
+                                      " WHERE count > 0"));
     return list_reply("totals", totals);
 }

@@ -1,0 +1,147 @@
+/* Finds an address's module in /proc and its function in that module's symbol table, which has static functions
+ * too. dladdr would be shorter, but takes a lock and knows only what is exported. */
+#include "os/symbols.h"
+
+#ifdef __linux__
+
+#include <fcntl.h>
+#include <link.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_LINE_BYTES = 1024, SYMBOLS_PER_READ = 64 };
+
+typedef struct code_place {
+    char line[MAX_LINE_BYTES]; /* of /proc/self/maps */
+    const char *path;
+    uint64_t offset; /* in the file at first, and then among the module's own addresses */
+    char function[MAX_LINE_BYTES];
+} code_place;
+
+static uint64_t read_hex(const char **at)
+{
+    static const char digits[] = "0123456789abcdef";
+    uint64_t value = 0;
+    for (const char *digit; **at != '\0' && (digit = strchr(digits, *(*at)++)) != NULL;) {
+        value = value * 16 + (uint64_t)(digit - digits);
+    }
+    return value;
+}
+
+/* A line reads "start-end permissions offset device inode path". */
+static bool is_mapping_of(code_place *place, uintptr_t address)
+{
+    const char *at = place->line;
+    uint64_t start = read_hex(&at);
+    uint64_t end = read_hex(&at);
+    at += strnlen(at, strlen("r-xp "));
+    place->offset = address - start + read_hex(&at);
+    place->path = strchr(at, '/');
+    return address >= start && address < end && place->path != NULL;
+}
+
+static bool find_module(code_place *place, uintptr_t address)
+{
+    int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    if (maps < 0) {
+        return false;
+    }
+    char block[MAX_LINE_BYTES];
+    size_t size = 0;
+    bool is_found = false;
+    for (ssize_t count; !is_found && (count = read(maps, block, sizeof block)) > 0;) {
+        for (ssize_t i = 0; i < count && !is_found; i++) {
+            if (block[i] == '\n') {
+                place->line[size] = '\0';
+                size = 0;
+                is_found = is_mapping_of(place, address);
+            } else if (size + 1 < sizeof place->line) {
+                place->line[size++] = block[i];
+            }
+        }
+    }
+    close(maps);
+    return is_found;
+}
+
+static bool read_at(int file, void *out, size_t size, uint64_t offset)
+{
+    return pread(file, out, size, (off_t)offset) == (ssize_t)size;
+}
+
+static void find_own_address(code_place *place, int file, const ElfW(Ehdr) * header)
+{
+    ElfW(Phdr) segment;
+    for (size_t i = 0;
+         i < header->e_phnum && read_at(file, &segment, sizeof segment, header->e_phoff + i * sizeof segment); i++) {
+        if (segment.p_type == PT_LOAD && place->offset - segment.p_offset < segment.p_filesz) {
+            place->offset += segment.p_vaddr - segment.p_offset;
+            return;
+        }
+    }
+}
+
+static bool find_in_table(code_place *place, int file, const ElfW(Shdr) * table, const ElfW(Shdr) * names)
+{
+    ElfW(Sym) symbols[SYMBOLS_PER_READ];
+    for (uint64_t done = 0; done < table->sh_size; done += sizeof symbols) {
+        size_t size = table->sh_size - done < sizeof symbols ? table->sh_size - done : sizeof symbols;
+        if (!read_at(file, symbols, size, table->sh_offset + done)) {
+            return false;
+        }
+        for (const ElfW(Sym) *it = symbols; it < symbols + size / sizeof *it; it++) {
+            if (ELF64_ST_TYPE(it->st_info) == STT_FUNC && place->offset - it->st_value < it->st_size) {
+                return pread(file, place->function, MAX_LINE_BYTES - 1, (off_t)(names->sh_offset + it->st_name)) > 0;
+            }
+        }
+    }
+    return false;
+}
+
+static void find_function(code_place *place, int file)
+{
+    ElfW(Ehdr) header;
+    if (!read_at(file, &header, sizeof header, 0) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+        return;
+    }
+    find_own_address(place, file, &header);
+    ElfW(Shdr) table;
+    ElfW(Shdr) names;
+    for (size_t i = 0; i < header.e_shnum && read_at(file, &table, sizeof table, header.e_shoff + i * sizeof table);
+         i++) {
+        if ((table.sh_type == SHT_SYMTAB || table.sh_type == SHT_DYNSYM) &&
+            read_at(file, &names, sizeof names, header.e_shoff + table.sh_link * sizeof names) &&
+            find_in_table(place, file, &table, &names)) {
+            return;
+        }
+    }
+}
+
+void os_append_code_place(os_text *out, uintptr_t address)
+{
+    code_place place = {0};
+    if (!find_module(&place, address)) {
+        os_text_append_number(out, address, 16);
+        return;
+    }
+    int file = open(place.path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        find_function(&place, file);
+        close(file);
+    }
+    os_text_append_name(out, place.function[0] != '\0' ? place.function : "?", false);
+    os_text_append(out, " (");
+    os_text_append(out, strrchr(place.path, '/') + 1);
+    os_text_append(out, "+");
+    os_text_append_number(out, place.offset, 16);
+    os_text_append(out, ")");
+}
+
+#else
+
+void os_append_code_place(os_text *out, uintptr_t address)
+{
+    os_text_append_number(out, address, 16);
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* Describing the calling thread's stack and exception. All of it is fit for a signal handler, once
+ * os_stack_prepare has run. */
+#ifndef OS_STACK_H
+#define OS_STACK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define OS_RETURN_ADDRESS() __builtin_return_address(0)
+
+/* A string that needs no allocation. Zeroed, it is empty; what does not fit is left out. */
+typedef struct os_text {
+    size_t size;
+    char data[16384];
+} os_text;
+
+void os_text_append(os_text *self, const char *text);
+void os_text_append_number(os_text *self, uint64_t number, unsigned base);
+/* A C++ function or type as Game::tick, without its parameters. Any other name, or a hard one, as it is. */
+void os_text_append_name(os_text *self, const char *mangled, bool is_type);
+
+/* Loads what the two below need, which they could not do safely themselves. */
+void os_stack_prepare(void);
+/* Appends a newline and a line for each frame, from the one at `innermost` outwards. */
+void os_append_stack(os_text *out, const void *innermost);
+/* Appends the type and message of the C++ exception that the thread is handling. False where there is none. */
+bool os_append_exception(os_text *out);
+
+#endif
