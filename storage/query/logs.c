@@ -88,7 +88,7 @@ static void start_at_cursor(log_scan *scan)
     SQL_PLACE("l.world_id", "l.object", "l.time_ns") ", s.file, s.line, l.thread, " SQL_CURSOR("l.time_ns", "l.seq")  \
     " FROM log_lines l LEFT JOIN log_channels c ON c.id = l.channel_id LEFT JOIN sites s ON s.id = l.site_id"         \
     " WHERE l.seq >= ?1 AND l.seq < ?2 AND accepts(?3, l.channel_id, l.severity) AND (?5 IS NULL OR l.object = ?5)"   \
-    " AND (l.world_id IS NULL OR listed(?6, l.world_id))"                                                             \
+    " AND (?6 IS NULL OR l.thread = ?6) AND (?7 IS NULL OR l.indent <= ?7)"                                           \
     " AND (contains(l.text, ?4) OR l.object IS NOT NULL AND contains("                                                \
     SQL_OBJECT_FIELD("name", "l.world_id", "l.object", "l.time_ns") ", ?4)) ORDER BY l.seq " order
 /* clang-format on */
@@ -98,9 +98,10 @@ static void scan_step(log_scan *scan)
     bool descending = scan->paging.descending;
     seq_range step = scan->left;
     narrow(&step, descending ? step.end - SCAN_STEP_LINES : 0, descending ? step.end : step.first + SCAN_STEP_LINES);
-    sqlite3_stmt *row = DB_QUERY(scan->file, descending ? LINES("DESC") : LINES("ASC"), db_int(step.first),
-                                 db_int(step.end), db_pointer(scan), db_text(scan->text),
-                                 argument_object(scan->arguments, "object"), argument_list(scan->arguments, "world"));
+    sqlite3_stmt *row =
+        DB_QUERY(scan->file, descending ? LINES("DESC") : LINES("ASC"), db_int(step.first), db_int(step.end),
+                 db_pointer(scan), db_text(scan->text), argument_object(scan->arguments, "object"),
+                 argument_int(scan->arguments, "thread"), argument_int(scan->arguments, "max_indent"));
     while (scan->row_count <= scan->paging.limit && db_next(scan->file, row)) {
         scan->text_bytes += strlen(json_get_text(json_push(scan->rows, db_row(row)), "text", ""));
         if (++scan->row_count < scan->paging.limit && scan->text_bytes > PAGE_MAX_BYTES) {
@@ -156,11 +157,12 @@ cJSON *query_logs(db *file, const cJSON *arguments)
 
 cJSON *query_log_channels(db *file, const cJSON *arguments)
 {
+    (void)arguments;
     cJSON *reply = list_reply(
         "channels",
         DB_OBJECTS(file, "SELECT id, name, short_id, icon, count, warnings, errors FROM log_channels ORDER BY id"));
     json_add(reply, "dropped",
              json_int(DB_NUMBER(file, "SELECT sum(count) FROM drops WHERE kind = ?", db_int(RECORD_LOG))));
-    json_add(reply, "first_seq", json_int(asked_range(file, arguments).first));
+    json_add(reply, "cleared_lines", json_int(DB_NUMBER(file, "SELECT max(cleared_seq - 1, 0) FROM log_state")));
     return reply;
 }

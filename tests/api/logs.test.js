@@ -49,6 +49,8 @@ test('lines reach the route, the view and the file with their channel, severity 
     assert.deepEqual(await texts(game, { q: 'blue' }), ['Spawned']);
     assert.deepEqual(await texts(game, { q: '%' }), []);
     assert.deepEqual(await texts(game, { object: '3' }), ['Spawned']);
+    assert.equal((await texts(game, { max_indent: 1, thread: rows[0].thread })).length, 6);
+    assert.deepEqual(await texts(game, { thread: rows[0].thread + 1 }), []);
     const [from, to] = [rows[1].time_ns, rows[5].time_ns];
     assert.deepEqual(await game.list('/logs', { from, to }), rows.filter((r) => r.time_ns >= from && r.time_ns < to));
   });
