@@ -80,7 +80,7 @@ export class PlotView extends View {
     const times = (_chart, ticks, _axis, _space, stepNs) =>
       ticks.map((tick) => formatTime(tick, Math.max(9 - Math.floor(Math.log10(stepNs)), 0)));
     return [
-      { ...look, show: this.timeAxis, size: 20, gap: 2, space: 80, incrs: TICK_STEPS_NS, values: times },
+      { ...look, show: this.timeAxis, size: 22, gap: 6, space: 80, incrs: TICK_STEPS_NS, values: times },
       { ...look, size: this.gutterPx, gap: 4, space: 16, values: (_chart, ticks) => ticks.map(axisNumber.format) },
     ];
   }

@@ -123,6 +123,7 @@ export class Query {
   #schedule() {
     clearTimeout(this.#timer);
     if (!this.#connected || !this.#wanted || this.#inFlight || connection.peek().state !== 'open') return;
+    if (session.peek()?.session_id !== this.#sessionId) return; // the host is about to ask anew
     const waitMs = this.#waitMs();
     if (waitMs <= 0) this.#run(this.#wanted);
     else if (waitMs < Infinity) this.#timer = setTimeout(() => this.#schedule(), waitMs);

@@ -21,7 +21,7 @@ import './source-cards.js';
 
 await loadStyles(new URL('page.css', import.meta.url));
 
-const MAX_PROBLEMS = 12;
+const MAX_PROBLEMS = 10;
 const MAX_PROBLEM_ROWS = 8;
 
 /** @param {{ world: number[], to: number | null }} scope */

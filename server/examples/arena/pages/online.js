@@ -45,11 +45,10 @@ export default function online(page) {
   function tiles(snapshots) {
     const summaries = snapshots.flatMap((snapshot) => (
       snapshot.summary ? { ...snapshot.summary, href: page.links.provider(snapshot) } : []));
+    const inactive = summaries.filter(({ active }) => !active).map(({ name }) => chip(name, 'off'));
     return html`
-      ${sectionHeader(snapshots[0].world)}
-      ${wrapRow(
-        summaries.filter(({ active }) => active).map(tile),
-        summaries.filter(({ active }) => !active).map(({ name }) => chip(name, 'off')))}`;
+      ${sectionHeader(snapshots[0].world, inactive)}
+      ${wrapRow(summaries.filter(({ active }) => active).map(tile))}`;
   }
 
   /** @param {RecentSpans} recent */
@@ -70,7 +69,7 @@ export default function online(page) {
       ${queryError(services, requests)}
       ${problemStrip(snapshotProblems(services.data))}
       ${panel('Services', [...groupBy(services.data, (snapshot) => snapshot.world_id).values()].map(tiles))}
-      ${panel('People', wrapRow(people(services.data)))}
-      ${panel('Requests', requests.data && waterfall(requests.data))}`;
+      ${panel('Requests', requests.data && waterfall(requests.data))}
+      ${panel('People', wrapRow(people(services.data)))}`;
   };
 }
