@@ -1,10 +1,11 @@
 /* A game with a server and two clients that uses every kind of control. It ticks until stdin closes, and takes
- * these lines there, each answered with "done": hang, wake, error, unload. */
+ * these lines there, each answered with "done": hang, wake, error, unload. "point" gives its decimal point. */
 #include <porthole.h>
 
 #include <locale.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static ph_variable gravity = PH_FLOAT_VARIABLE("gravity", 9.8, 0, 50, "Pull downwards");
@@ -134,7 +135,7 @@ static void obey(const char *line)
         ph_set_actions(game.server, NULL);
         ph_set_time_control(game.server, NULL);
     }
-    puts("done");
+    puts(strcmp(line, "point\n") == 0 ? localeconv()->decimal_point : "done");
     fflush(stdout);
 }
 
@@ -151,7 +152,7 @@ int main(int argc, char **argv)
 {
     setlocale(LC_ALL, "");
     setvbuf(stdin, NULL, _IONBF, 0);
-    if (ph_start(&(ph_config){.app = "control"}) != PH_OK) {
+    if (ph_start(&(ph_config){.app = "control", .token = getenv("HOST_TOKEN")}) != PH_OK) {
         fprintf(stderr, "%s\n", ph_last_error());
         return 1;
     }

@@ -174,9 +174,13 @@ static void run_command(ph_call *call, const entry *command)
     ph_ref place = place_of(call, command);
     ph_event(place, "Commands", command->name, PH_INFO, "%s", buffer_text(&call->line));
     call->running = command;
-    ph_world outer = reader_allow_gathering(command->world != BUILT_IN_WORLD ? call->world : PH_NO_WORLD);
-    command->command.run(call, command->command.user);
-    reader_allow_gathering(outer);
+    if (command->world == BUILT_IN_WORLD) {
+        command->command.run(call, NULL);
+    } else {
+        ph_world outer = reader_allow_gathering(call->world);
+        command->command.run(call, command->command.user);
+        reader_allow_gathering(outer);
+    }
     call->running = NULL;
     text_clean(&call->output, 0);
     if (has_failed(&call->why) && world_slot_of(call->world) != NULL) {

@@ -64,7 +64,7 @@ static uint32_t count_errors(const entry *it)
     uint32_t count = 0;
     for (size_t index = 0; index < WORLD_SLOTS; index++) {
         if (it->world == PH_DEFAULT_WORLD || index == 0 || index == world_slot_index(it->world)) {
-            count += 0; /* the recorder does not count errors yet */
+            count += atomic_load_explicit(&world_slots[index].errors, memory_order_relaxed);
         }
     }
     return count;

@@ -1,0 +1,17 @@
+/* Asking a running game over its REST API. */
+#ifndef CLI_REMOTE_H
+#define CLI_REMOTE_H
+
+#include "cli/cli.h"
+
+#define REMOTE_DEFAULT_URL "http://localhost:7411"
+#define REMOTE_OPTIONS                                                                              \
+    {.name = "url", .value = "URL", .help = "the game's address (default " REMOTE_DEFAULT_URL ")"}, \
+    {                                                                                               \
+        .name = "token", .value = "TOKEN", .help = "its token, where it has one"                    \
+    }
+
+/* Like api_ask, for the game that the options name. The arguments of a GET must be strings. */
+cJSON *remote_ask(const cli_input *input, const char *method, const char *path, const cJSON *arguments, failure *why);
+
+#endif
