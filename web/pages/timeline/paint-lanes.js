@@ -11,10 +11,10 @@ const MAX_SWELL_PX = DOT_ROW_PX - 4;
 /** A lane swells fully only where a bucket holds at least this many rows. */
 const MIN_PEAK_COUNT = 64;
 /** An error's ring is larger and heavier than a warning's, so that colour alone does not tell them apart. */
-const RINGS = { warning: { radiusPx: 4.5, linePx: 1.25 }, error: { radiusPx: 5.5, linePx: 2.25 } };
+const RINGS = { warning: { radiusPx: 5, linePx: 1.5 }, error: { radiusPx: 6, linePx: 2.5 } };
 /** Of the problems in this many buckets, one gets the ring. */
 const RING_BUCKETS = 4;
-const PICKED_RADIUS_PX = 8;
+const PICKED_RADIUS_PX = 9;
 const MIN_LABELLED_PX = { width: 28, height: 12 };
 /** A tall bar is pale enough for its text, and a thin one strong enough to be seen. */
 const BAR_ALPHAS = { tall: { ended: '58', running: '30' }, thin: { ended: '90', running: '58' } };
