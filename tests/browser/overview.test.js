@@ -27,6 +27,10 @@ test('cards, problems and frame time follow the game, and each leads to its plac
   await region(page, 'Providers with problems').getByRole('link', { name: 'Bots / Blue Health: 10' }).click();
   await expectText(rowValues(page, 'Health'), ['10']);
   await page.goBack();
+  await region(page, 'Providers with problems').getByRole('link').click({ button: 'right' });
+  await page.getByRole('menuitem', { name: 'Events' }).click();
+  await eventually(() => page.url(), /#\/timeline\?.*object=1/);
+  await page.goBack();
   await card.click();
   await eventually(() => page.url(), /#\/timeline\?.*source=Combat/);
   await page.goBack();

@@ -57,11 +57,14 @@ export function queryError(...queries) {
   return error ? banner('error', error.message) : nothing;
 }
 
-/** @typedef {{ severity: Severity, where: string, text: string, href: string, trailing?: unknown }} Problem */
+/**
+ * @typedef {{ severity: Severity, where: string, text: string, href: string, trailing?: unknown,
+ *   onMenu?: (event: MouseEvent) => unknown }} Problem
+ */
 
 /** @param {Problem} problem */
-export const problemRow = ({ severity, where, text, href, trailing }) => html`
-  <a class="problem-row" href=${href}>
+export const problemRow = ({ severity, where, text, href, trailing, onMenu }) => html`
+  <a class="problem-row" href=${href} @contextmenu=${onMenu}>
     ${severityIcon(severity)}
     <span class="where clip" title=${where}>${where}</span>
     <span class="what clip" title=${text}>${text}</span>

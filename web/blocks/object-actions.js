@@ -45,6 +45,14 @@ export function objectMenuItems(place, timeNs) {
 }
 
 /**
+ * A right-click handler for a row that names an object, or none where it does not.
+ * @param {ObjectPlace} place
+ * @param {number} [timeNs]
+ */
+export const objectMenu = (place, timeNs) => (place.object === null ? undefined
+  : (/** @type {MouseEvent} */ event) => openMenu(event, formatObject(place), objectMenuItems(place, timeNs)));
+
+/**
  * The actions as a row of buttons.
  * @param {ObjectPlace} place
  * @param {{ timeNs?: number, without?: string }} [options] `without` leaves out the one that leads to this page

@@ -11,7 +11,7 @@ import { isMerged, mainWorld } from '../state/selection.js';
 import { worldName } from '../state/session.js';
 import { icon } from './icon.js';
 import { chip, meter, severityIcon, sparkline, stateDot } from './marks.js';
-import { assetLink } from './object-actions.js';
+import { assetLink, objectMenu } from './object-actions.js';
 import { avatar } from './people.js';
 
 /** @param {string} text */
@@ -80,6 +80,7 @@ export function snapshotProblems(snapshots) {
     }
     const where = `${formatName(snapshot.category)} / ${providerLabel(snapshot)}`;
     const trailing = namesWorlds && worldName(snapshot.world_id);
-    return found.map((problem) => ({ ...problem, where, trailing, href: providerHref(snapshot) }));
+    const href = providerHref(snapshot);
+    return found.map((problem) => ({ ...problem, where, trailing, href, onMenu: objectMenu(snapshot) }));
   }).sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
 }

@@ -2,6 +2,7 @@
 import { html, nothing } from '/vendor/lit.js';
 import { emptyHint, panel, problemRow, queryError } from '../../blocks/layout.js';
 import { problemCounts } from '../../blocks/marks.js';
+import { objectMenu } from '../../blocks/object-actions.js';
 import { snapshotProblems } from '../../blocks/snapshot-row.js';
 import { View, loadStyles } from '../../blocks/view.js';
 import '../../blocks/watch-list.js';
@@ -37,7 +38,11 @@ async function loadLatestProblems(scope) {
 /** @param {Awaited<ReturnType<typeof loadLatestProblems>>[number]} item */
 function latestProblem(item) {
   const place = [formatObject(item), isMerged() && worldName(item.world_id), formatTime(item.time_ns ?? 0)];
-  const common = { where: formatName(item.source), trailing: place.filter(Boolean).join(' · ') };
+  const common = {
+    where: formatName(item.source),
+    trailing: place.filter(Boolean).join(' · '),
+    onMenu: objectMenu(item, item.time_ns),
+  };
   if ('result' in item) {
     return problemRow({ ...common, severity: 'error', text: `Report failed: ${item.title}`, href: reportHref(item) });
   }
