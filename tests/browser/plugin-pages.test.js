@@ -1,5 +1,6 @@
 // Plugin pages: the sample in the docs, what a page is given, pages that throw, the blocks, and arena's two pages.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -22,6 +23,8 @@ function pageOrder(id, order, source) {
 test('the page in the docs works, and pages that throw break only themselves', async (t) => {
   const sample = GUIDE.match(/```js\n([^]*?)```/)[1];
   assert.ok(sample.split('\n').length < 40);
+  execFileSync('cc', ['-fsyntax-only', '-Werror', '-I', join(ROOT, 'server/include'), '-xc', '-'],
+    { input: `#include <porthole.h>\nvoid add(void) { ${GUIDE.match(/```c\n([^]*?)```/)[1]} }` });
   const game = await startGame(t, [...BOTH_WORLDS, ['bot', 'server', 'Blue', 10], ['bot', 'server', 'Red', 80],
     pageOrder('Syntax', 2, 'export default ('),
     pageOrder('Draw', 3, 'export default () => () => { throw new Error("cannot draw"); };'),
