@@ -108,7 +108,7 @@ cJSON *remote_ask(const cli_input *input, const char *method, const char *path, 
 {
     const char *url = json_get_text(input->options, "url", REMOTE_DEFAULT_URL);
     const char *token = json_get_text(input->options, "token", NULL);
-    address game;
+    address game = {0};
     if (token != NULL && strpbrk(token, "\r\n") != NULL) {
         fail_with(why, FAILURE_INVALID, "--token has a line break in it");
         return NULL;

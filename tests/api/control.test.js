@@ -23,7 +23,8 @@ async function start(t, options) {
 test('a command takes typed arguments, and each run is an event', async (t) => {
   const game = await start(t);
   assert.equal(await game.run('echo a'), '[a] 0 0 -1 []');
-  assert.equal(await game.run('echo "a \\"b\\"" blue on 9007199254740993 100% <b>'), '[a "b"] 1 1 9007199254740993 [100% <b>]');
+  assert.equal(await game.run('echo "a \\"b\\"" blue on 9007199254740993 100% <b>'),
+    '[a "b"] 1 1 9007199254740993 [100% <b>]');
   assert.equal(await game.run('heal "Blue 1" 2.5'), 'health 12.5');
   await game.refuses('/commands', { line: 'heal 8' }, 400, /^there is no bot 8$/);
   const events = await game.list('/events', { source: 'Commands', category: 'heal' });
@@ -107,7 +108,8 @@ test('requests to a hung game are cancelled for good, and what needs no tick sti
 test('the built-in commands', async (t) => {
   const bin = scratchDir();
   for (const opener of ['xdg-open', 'open']) {
-    fs.writeFileSync(path.join(bin, opener), `#!/bin/sh\necho "$1" >${bin}/new && /bin/mv ${bin}/new ${bin}/url\n`, { mode: 0o755 });
+    const script = `#!/bin/sh\necho "$1" >${bin}/new && /bin/mv ${bin}/new ${bin}/url\n`;
+    fs.writeFileSync(path.join(bin, opener), script, { mode: 0o755 });
   }
   const game = await start(t, { env: { PATH: bin } });
   await game.run("mark it's 100% here");
@@ -140,7 +142,8 @@ test('actions reach the worlds that offer them', async (t) => {
   await game.post('/actions', { action: 'open', asset: 'maps/a b.map' });
   assert.deepEqual((await game.list('/events', { category: 'Action' })).map((event) => [event.text, event.object]),
     [['select', '18446744073709551615'], ['open its own', '7'], ['open maps/a b.map', null]]);
-  assert.deepEqual((await game.get('/worlds')).worlds.filter((world) => world.actions.select).map(({ name }) => name), ['server']);
+  const { worlds } = await game.get('/worlds');
+  assert.deepEqual(worlds.filter((world) => world.actions.select).map(({ name }) => name), ['server']);
   await game.refuses('/actions', { action: 'select', object: '7', world: 'client' }, 409, /no `select`/);
   await game.refuses('/actions', { action: 'select' }, 400, /needs an `object`/);
 });
@@ -173,7 +176,8 @@ test('plugin pages are served as modules, and stay out of the session', async (t
   fs.writeFileSync(file, 'export default 1;');
   const game = await start(t, { args: [file] });
   const { pages } = await game.get('/pages');
-  assert.deepEqual(pages.map(({ id, title, order }) => [id, title, order]), [['edited', 'edited', 1], ['lobby', 'The lobby', 2]]);
+  assert.deepEqual(pages.map(({ id, title, order }) => [id, title, order]),
+    [['edited', 'edited', 1], ['lobby', 'The lobby', 2]]);
   const module = await game.request('GET', pages[1].url.replace('/api/v1', ''));
   assert.match(module.headers.get('content-type'), /^text\/javascript/);
   assert.equal(module.text, "export default () => 'c0ffee';");
@@ -212,7 +216,8 @@ test('porthole exec and dump', async (t) => {
   const game = await start(t, { env: { HOST_TOKEN: 'a-long-enough-test-token' } });
   const cli = (...args) => porthole([...args, '--url', `${game.url}/#/live`, '--token', 'a-long-enough-test-token']);
   assert.equal((await cli('exec', 'heal', 'Blue 1', '-2.5', '--instance', '1')).stdout, 'health 7.5\n');
-  assert.equal(JSON.parse((await cli('exec', 'echo "a b"', '--json', '--world=client')).stdout).output, '[a b] 0 0 -1 []');
+  const echoed = await cli('exec', 'echo "a b"', '--json', '--world=client');
+  assert.equal(JSON.parse(echoed.stdout).output, '[a b] 0 0 -1 []');
   const text = 'server: Bots / Blue 1\n  [Body]\n    Health: 7.5\n      Arm: hurt\uFFFD[2J (warning)\n';
   assert.equal((await cli('dump', '--category', 'Bots')).stdout, text);
   assert.equal(JSON.parse((await cli('dump', '--json')).stdout)[0].rows[0].value, 7.5);

@@ -180,6 +180,24 @@ static void a_command_can_call_anything(void **state)
     assert_int_equal(gathers, 1);
 }
 
+static void refuse(ph_call *call, void *user)
+{
+    (void)user;
+    ph_call_print(call, "trying");
+    ph_call_fail(call, "no");
+}
+
+static void output_and_failures_go_to_the_log(void **state)
+{
+    (void)state;
+    add_echo("echo", "a:text");
+    ph_command_add(&(ph_command_desc){"refuse", .run = refuse});
+    run(0, "echo 100%s");
+    assert_string_equal(run(0, "refuse"), "! no");
+    assert_string_equal(sql("SELECT channel, severity, text FROM logs ORDER BY seq"),
+                        "Core|info|<100%s>; Core|info|trying; Core|warning|refuse: no");
+}
+
 static void note_completion(const ph_completion *completion, void *user)
 {
     (void)user;
@@ -359,6 +377,7 @@ int main(void)
         GAME_TEST(a_world_has_its_own_commands_before_shared_and_built_in_ones),
         GAME_TEST(nothing_runs_or_is_written_outside_a_tick_or_after_removal),
         GAME_TEST(a_command_can_call_anything),
+        GAME_TEST(output_and_failures_go_to_the_log),
         GAME_TEST(names_choices_and_bools_complete),
         GAME_TEST(forwarding_takes_only_whole_packets_and_server_only_commands),
         GAME_TEST(events_and_reports_are_read_back_by_world),

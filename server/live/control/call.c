@@ -30,7 +30,7 @@ ph_call *call_create(ph_world world, const char *line, call_origin origin)
     atomic_store(&call->job.references, 1);
     atomic_store(&call->job.outcome, JOB_DONE);
     call->origin = origin;
-    call->world = world;
+    call->world = call->typed_in = world;
     if (strlen(line) > MAX_LINE_BYTES) {
         fail_with(&call->why, FAILURE_TOO_LARGE, "a line can have at most %d bytes", MAX_LINE_BYTES);
     } else {
@@ -213,9 +213,4 @@ bool call_has_succeeded(ph_call *call)
                   atomic_load(&call->is_sent) ? "was answered" : "could run");
     }
     return !has_failed(&call->why);
-}
-
-void call_show(ph_call *call)
-{
-    (void)call;
 }

@@ -19,6 +19,7 @@ struct ph_call {
     job job;
     call_origin origin;
     ph_world world; /* where it runs, or the client that forwards it */
+    ph_world typed_in;
     buffer line;
     uint64_t command;
     const entry *running;

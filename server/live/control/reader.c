@@ -7,6 +7,7 @@
 #include "live/tick.h"
 #include "os/os.h"
 #include "query/snapshot_text.h"
+#include "record/recorder.h"
 #include "record/worlds.h"
 #include "record/writer.h"
 #include "session/session.h"
@@ -117,7 +118,7 @@ static cJSON *ask(query_function *query, cJSON *arguments, bool wants_all_pages,
 {
     question self = {query, arguments, wants_all_pages, cJSON_CreateArray(), why};
     atomic_fetch_add(&users, 1);
-    if (atomic_load(&is_open)) {
+    if (atomic_load(&is_open) && record_is_running()) {
         os_in_c_locale(ask_file, &self);
     } else {
         fail_with(why, FAILURE_CONFLICT, "Porthole is not running");

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "os/os.h"
 #include "record/problems.h"
+#include "record/recorder.h"
 #include "record/worlds.h"
 
 #include <stdlib.h>
@@ -146,6 +147,9 @@ uint64_t registry_add(entry *added, const char *function, failure *why)
     uint64_t handle = 0;
     if (added == NULL) {
         fail_out_of_memory(why);
+    } else if (!record_is_running()) {
+        *why = (failure){0};
+        fail_with(why, FAILURE_CONFLICT, "%s: Porthole is not running", function);
     } else if (!has_failed(why)) {
         os_lock(&lock);
         handle = link_in(added, function, why);
