@@ -165,12 +165,13 @@ typedef struct ph_site {
     const char *file;
     int line;
     uint32_t cache_id_;
-    uint64_t cache_plan_;
+    uint32_t cache_plan_;
+    const char *cache_format_;
 } ph_site;
 
 /* Records printf text. `source`, `category` and the format must be string literals. */
 #define PH_EVENT(where, source, category, severity, ...) \
-    PH_IF_ON_(PH_SWITCH_TIMELINE, source, category, ph_event_at(&ph_site_, where, severity, "" __VA_ARGS__))
+    PH_IF_ON_(PH_SWITCH_TIMELINE, source, category, PH_RECORD_(ph_event, &ph_site_, (where, severity), __VA_ARGS__))
 PH_API void ph_event(ph_ref where, const char *source, const char *category, ph_severity severity, const char *format,
                      ...) PH_PRINTF_(5);
 PH_API void ph_event_at(ph_site *site, ph_ref where, ph_severity severity, const char *format, ...) PH_PRINTF_(4);
@@ -183,8 +184,8 @@ typedef uint64_t ph_span;
 
 /* Yields the span, or 0 while not recording. Ending 0 does nothing. */
 #define PH_SPAN_BEGIN(where, source, category, ...) \
-    (PH_ON_(PH_SWITCH_TIMELINE) ? ph_span_begin_at(PH_SITE_(source, category), where, "" __VA_ARGS__) : (ph_span)0)
-#define PH_SPAN_END(span, severity, ...) ph_span_end_at(PH_SITE_("", ""), span, severity, "" __VA_ARGS__)
+    (PH_ON_(PH_SWITCH_TIMELINE) ? PH_RECORD_HERE_(ph_span_begin, source, category, (where), __VA_ARGS__) : (ph_span)0)
+#define PH_SPAN_END(span, severity, ...) PH_RECORD_HERE_(ph_span_end, "", "", (span, severity), __VA_ARGS__)
 /* A span until the end of the enclosing scope. For C++, and for C with GCC or Clang. */
 #define PH_SPAN_SCOPE(where, source, category, ...) \
     PH_SCOPED_(span, PH_SPAN_BEGIN(where, source, category, __VA_ARGS__))
@@ -351,6 +352,7 @@ PH_API bool ph_report_is_enabled(const char *source);
 #include "porthole/disabled.h"
 #endif
 #include "porthole/scopes.h"
+#include "porthole/words.h"
 
 #include "porthole/commands.h"
 #include "porthole/draw.h"

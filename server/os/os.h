@@ -15,8 +15,22 @@
 #define OS_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define OS_ALWAYS_INLINE inline __attribute__((always_inline))
 #define OS_NEVER_INLINE __attribute__((noinline))
+#define OS_NONNULL(at) __attribute__((nonnull(at)))
 #define OS_UNROLL _Pragma("GCC unroll 8")
 #define OS_PREFETCH_FOR_WRITE(address) __builtin_prefetch(address, 1)
+
+/* The aligned 8 bytes around an address. They share its page, so reading them is safe though they may reach past a
+ * string's ends, which is why sanitizers must not look. */
+__attribute__((no_sanitize("address", "thread"))) static inline uint64_t os_load_block(uintptr_t address)
+{
+    typedef uint64_t __attribute__((may_alias)) any_bytes;
+    return *(const any_bytes *)(address & ~(uintptr_t)7);
+}
+
+static inline unsigned os_lowest_bit(uint32_t bits)
+{
+    return (unsigned)__builtin_ctz(bits);
+}
 
 /* ---- Time ---- */
 

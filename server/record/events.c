@@ -7,8 +7,7 @@ static record_head event_head(ph_ref where, ph_severity severity)
     return (record_head){.kind = RECORD_EVENT, .priority = PRIORITY_NORMAL, .where = where, .severity = severity};
 }
 
-OS_NEVER_INLINE void ph_event_v(ph_site *site, ph_ref where, ph_severity severity, const char *format,
-                                va_list arguments)
+void ph_event_v(ph_site *site, ph_ref where, ph_severity severity, const char *format, va_list arguments)
 {
     if (PH_ON_(PH_SWITCH_TIMELINE)) {
         record_head head = event_head(where, severity);
@@ -20,13 +19,20 @@ void ph_event_at(ph_site *site, ph_ref where, ph_severity severity, const char *
 {
     va_list arguments;
     va_start(arguments, format);
-    bool is_done = PH_ON_(PH_SWITCH_TIMELINE) && hot_printf(RECORD_EVENT, site, where, severity, NULL, 0, &arguments);
+    ph_event_v(site, where, severity, format, arguments);
     va_end(arguments);
-    if (!OS_LIKELY(is_done)) {
-        va_list again;
-        va_start(again, format);
-        ph_event_v(site, where, severity, format, again);
-        va_end(again);
+}
+
+static OS_NEVER_INLINE void record_generally(ph_site *site, const uint64_t *words, ph_ref where, ph_severity severity)
+{
+    record_head head = event_head(where, severity);
+    record_words(&head, NULL, 0, site, words);
+}
+
+OS_NONNULL(1) void ph_event_words_(ph_site *site, const uint64_t *words, ph_ref where, ph_severity severity)
+{
+    if (!OS_LIKELY(hot_words(RECORD_EVENT, site, where, severity, NULL, 0, words))) {
+        record_generally(site, words, where, severity);
     }
 }
 

@@ -4,7 +4,6 @@
 #ifndef RECORD_HOT_H
 #define RECORD_HOT_H
 
-#include "journal/format.h"
 #include "record/record.h"
 
 /* Starts a record with up to `max_body_size` bytes after its header. End it with hot_end, or with recorder_leave
@@ -29,56 +28,56 @@ static OS_ALWAYS_INLINE record_header *hot_begin(recorder *thread, uint8_t kind,
     return header;
 }
 
+/* The stamp comes last, so that the stores before it finish while the processor reads its counter. */
 static OS_ALWAYS_INLINE void hot_end(recorder *thread, record_header *header, const uint8_t *end)
 {
     size_t size = (size_t)(end - (const uint8_t *)header);
     header->size = (uint32_t)size;
-    recorder_publish(thread, size);
+    uint8_t *next = (uint8_t *)header + record_padded(size);
+    uint32_t filled = (uint32_t)(next - thread->start);
+    _Atomic uint32_t *published = thread->filled;
+    thread->cursor = next;
+    header->stamp = os_counter();
+    atomic_store_explicit(published, filled, memory_order_release);
+    recorder_leave(thread);
 }
 
-enum {
-    HOT_SHORT_STRING_BYTES = 8,
-    /* What hot_pack may write before it has to look at the limit. */
-    HOT_ARGUMENT_BYTES = FORMAT_PLAN_MAX_ARGUMENTS * 8,
-};
-
-/* Copies the rest of a string that has not ended within its first bytes. NULL where it does not fit. */
-uint8_t *hot_pack_long_string(recorder *thread, uint8_t *at, const char *rest);
-
-static OS_ALWAYS_INLINE uint8_t *hot_pack_string(recorder *thread, uint8_t *at, const char *text)
+/* Copies the blocks that a string lies in, and returns their end. NULL where they do not fit. */
+static OS_ALWAYS_INLINE uint8_t *hot_copy_string(recorder *thread, uint8_t *at, uintptr_t address)
 {
-    text = text != NULL ? text : FORMAT_NULL_STRING;
-    OS_UNROLL
-    for (size_t i = 0; i < HOT_SHORT_STRING_BYTES; i++) {
-        char c = text[i];
-        at[i] = (uint8_t)c;
-        if (c == '\0') {
-            return at + i + 1;
+    const uint64_t ones = 0x0101010101010101u;
+    const uint8_t *last = thread->start + JOURNAL_CHUNK_BYTES - sizeof ones;
+    uint64_t block = os_load_block(address) | ((UINT64_C(1) << (address % 8 * 8)) - 1); /* not what lies before it */
+    for (; OS_LIKELY(at <= last); block = os_load_block(address += sizeof block)) {
+        memcpy(at, &block, sizeof block);
+        at += sizeof block;
+        if ((block - ones) & ~block & (ones << 7)) { /* it has the terminator */
+            return at;
         }
     }
-    return hot_pack_long_string(thread, at + HOT_SHORT_STRING_BYTES, text + HOT_SHORT_STRING_BYTES);
+    return NULL;
 }
 
-/* Packs printf arguments by the site's plan, and returns their end. On NULL it has left the recorder, and the
- * caller starts over with a fresh va_list. */
-static OS_ALWAYS_INLINE uint8_t *hot_pack(recorder *thread, uint8_t *at, ph_site *site, va_list *arguments)
+enum { HOT_WORDS_BYTES = FORMAT_MAX_WORDS * 8 };
+
+/* Adds printf arguments at `at`, by the site's plan, and returns their end. On NULL it has left the recorder. */
+static OS_ALWAYS_INLINE uint8_t *hot_add_words(recorder *thread, record_header *header, uint8_t *at, ph_site *site,
+                                               const uint64_t *words)
 {
-    for (uint64_t plan = atomic_load_explicit(site_cached_plan(site), memory_order_relaxed); plan != 0; plan >>= 4) {
-        unsigned argument = plan & 15;
-        if (argument == FORMAT_INT) {
-            int value = va_arg(*arguments, int);
-            memcpy(at, &value, sizeof value);
-            at += sizeof value;
-        } else if (argument == FORMAT_DOUBLE) {
-            double value = va_arg(*arguments, double);
-            memcpy(at, &value, sizeof value);
-            at += sizeof value;
-        } else if (argument == FORMAT_INT64) {
-            long long value = va_arg(*arguments, long long);
-            memcpy(at, &value, sizeof value);
-            at += sizeof value;
-        } else if (argument != FORMAT_STRING ||
-                   (at = hot_pack_string(thread, at, va_arg(*arguments, const char *))) == NULL) {
+    uint32_t plan = atomic_load_explicit(site_cached_plan(site), memory_order_relaxed);
+    unsigned count = plan_word_count(plan);
+    header->flags |= record_words_flag(plan);
+    OS_UNROLL
+    for (unsigned i = 0; i < FORMAT_MAX_WORDS; i++) {
+        if (i == count) {
+            break;
+        }
+        memcpy(at + i * sizeof *words, &words[i], sizeof *words);
+    }
+    at += count * sizeof *words;
+    for (uint32_t strings = plan_strings(plan); strings != 0; strings &= strings - 1) {
+        uintptr_t address = (uintptr_t)words[os_lowest_bit(strings)];
+        if (OS_LIKELY(address != 0) && !OS_LIKELY((at = hot_copy_string(thread, at, address)) != NULL)) {
             recorder_leave(thread);
             return NULL;
         }
@@ -86,13 +85,12 @@ static OS_ALWAYS_INLINE uint8_t *hot_pack(recorder *thread, uint8_t *at, ph_site
     return at;
 }
 
-/* A whole record of `prefix` and printf text. */
-static OS_ALWAYS_INLINE bool hot_printf(uint8_t kind, ph_site *site, ph_ref where, ph_severity severity,
-                                        const void *prefix, size_t prefix_size, va_list *arguments)
+/* A whole record of `prefix` and printf text. Where this is false, record_words takes the same. */
+static OS_ALWAYS_INLINE bool hot_words(uint8_t kind, ph_site *site, ph_ref where, ph_severity severity,
+                                       const void *prefix, size_t prefix_size, const uint64_t *words)
 {
     recorder *thread = recorder_current;
-    record_header *header =
-        site != NULL ? hot_begin(thread, kind, site, where, severity, prefix_size + HOT_ARGUMENT_BYTES) : NULL;
+    record_header *header = hot_begin(thread, kind, site, where, severity, prefix_size + HOT_WORDS_BYTES);
     if (header == NULL) {
         return false;
     }
@@ -100,11 +98,13 @@ static OS_ALWAYS_INLINE bool hot_printf(uint8_t kind, ph_site *site, ph_ref wher
     if (prefix_size > 0) {
         memcpy(at, prefix, prefix_size);
     }
-    at = hot_pack(thread, at + prefix_size, site, arguments);
+    at = hot_add_words(thread, header, at + prefix_size, site, words);
     if (at != NULL) {
         hot_end(thread, header, at);
     }
     return at != NULL;
 }
+
+#define hot_printf(kind, site, where, severity, prefix, ...) ((void)(prefix), false)
 
 #endif

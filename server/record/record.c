@@ -92,6 +92,7 @@ bool record_open(record_output *out, const record_head *head, size_t body_size)
                            .first_chunk = chain,
                            .chunk = chain};
     out->header->size = (uint32_t)size;
+    out->header->stamp = os_counter();
     record_fill_header(out->header, head, world);
     return true;
 }
@@ -179,6 +180,11 @@ static void spell_site(record_part parts[SITE_PARTS], const ph_site *site, const
     parts[4] = record_string(format);
 }
 
+static _Atomic(const char *) *site_cached_format(ph_site *site)
+{
+    return (_Atomic(const char *) *)&site->cache_format_;
+}
+
 /* Two threads may both define a site. Each id is then good, and the plan is the same. */
 uint32_t site_id(ph_site *site, const char *format)
 {
@@ -195,7 +201,8 @@ uint32_t site_id(ph_site *site, const char *format)
     if (!record_parts(&(record_head){.kind = RECORD_SITE, .priority = PRIORITY_VITAL, .site = id}, parts, SITE_PARTS)) {
         return 0;
     }
-    atomic_store_explicit(site_cached_plan(site), format_plan(format), memory_order_relaxed);
+    atomic_store_explicit(site_cached_format(site), format, memory_order_relaxed);
+    atomic_store_explicit(site_cached_plan(site), format_plan(format), memory_order_release);
     atomic_store_explicit(site_cached_id(site), id, memory_order_release);
     return id;
 }
@@ -224,23 +231,64 @@ static bool open_text(record_output *out, const record_head *head, const record_
     return true;
 }
 
+/* Gives the head its site's id, or else spells the site out. */
+static record_head with_site(const record_head *head, ph_site *site, const char *format,
+                             record_part spelled[SITE_PARTS])
+{
+    record_head sited = *head;
+    sited.site = site_id(site, format);
+    if (sited.site == 0) {
+        spell_site(spelled, site, format);
+    }
+    return sited;
+}
+
 bool record_printf(const record_head *head, const record_part *parts, size_t count, ph_site *site, const char *format,
                    va_list arguments)
 {
     format = text_or(format, "");
-    record_head with_site = *head;
-    with_site.site = site_id(site, format);
     record_part spelled[SITE_PARTS] = {0};
-    if (with_site.site == 0) {
-        spell_site(spelled, site, format);
-    }
+    record_head sited = with_site(head, site, format, spelled);
     size_t size = 0;
     format_pack(format, arguments, count_bytes, &size);
     record_output out;
-    if (!open_text(&out, &with_site, parts, count, spelled, size)) {
+    if (!open_text(&out, &sited, parts, count, spelled, size)) {
         return false;
     }
     format_pack(format, arguments, put_bytes, &out);
+    record_close(&out);
+    return true;
+}
+
+/* Here each string gets an address that is a multiple of 8, and zeros up to the end of its last block. */
+bool record_words(const record_head *head, const record_part *parts, size_t count, ph_site *site, const uint64_t *words)
+{
+    static const char zeros[8];
+    uint32_t plan = atomic_load_explicit(site_cached_plan(site), memory_order_acquire);
+    uint64_t stored[FORMAT_MAX_WORDS];
+    record_part text[1 + 2 * FORMAT_MAX_WORDS] = {{stored, plan_word_count(plan) * sizeof *stored, false}};
+    size_t text_count = 1;
+    size_t text_left = TEXT_MAX_BYTES + 1;
+    for (unsigned i = 0; i < plan_word_count(plan); i++) {
+        stored[i] = words[i];
+        if ((plan_strings(plan) >> i & 1) && words[i] != 0) {
+            const char *string = (const char *)(uintptr_t)words[i];
+            size_t size = strnlen(string, text_left);
+            text_left -= size;
+            stored[i] = sizeof zeros;
+            text[text_count++] = (record_part){string, size, false};
+            text[text_count++] = (record_part){zeros, sizeof zeros - size % sizeof zeros, false};
+        }
+    }
+    record_part spelled[SITE_PARTS] = {0};
+    record_head sited =
+        with_site(head, site, atomic_load_explicit(site_cached_format(site), memory_order_relaxed), spelled);
+    record_output out;
+    if (!open_text(&out, &sited, parts, count, spelled, size_of_parts(text, text_count))) {
+        return false;
+    }
+    out.header->flags |= record_words_flag(plan);
+    put_parts(&out, text, text_count);
     record_close(&out);
     return true;
 }

@@ -4,6 +4,7 @@
 #ifndef RECORD_RECORD_H
 #define RECORD_RECORD_H
 
+#include "journal/format.h"
 #include "porthole.h"
 #include "record/recorder.h"
 #include "record/worlds.h"
@@ -33,6 +34,9 @@ bool record_parts(const record_head *head, const record_part *parts, size_t coun
 /* The parts, and then printf text as replay_text reads it. `site` may be NULL. */
 bool record_printf(const record_head *head, const record_part *parts, size_t count, ph_site *site, const char *format,
                    va_list arguments);
+/* The same with the arguments as words, for a site that has a plan. */
+bool record_words(const record_head *head, const record_part *parts, size_t count, ph_site *site,
+                  const uint64_t *words);
 /* The same with text that is not a format. */
 bool record_plain_text(const record_head *head, const record_part *parts, size_t count, const ph_site *site,
                        const char *text, size_t size);
@@ -60,15 +64,16 @@ uint32_t site_id(ph_site *site, const char *format);
 /* Site ids only grow, and those below this belong to an earlier session. It publishes nothing. */
 extern _Atomic uint32_t first_site_id;
 
-/* The public struct cannot say _Atomic, which C++ lacks. The id is released to publish the plan. */
+/* The public struct cannot say _Atomic, which C++ lacks. The id is released to publish the plan, and the plan the
+ * format. */
 static inline _Atomic uint32_t *site_cached_id(ph_site *site)
 {
     return (_Atomic uint32_t *)&site->cache_id_;
 }
 
-static inline _Atomic uint64_t *site_cached_plan(ph_site *site)
+static inline _Atomic uint32_t *site_cached_plan(ph_site *site)
 {
-    return (_Atomic uint64_t *)&site->cache_plan_;
+    return (_Atomic uint32_t *)&site->cache_plan_;
 }
 
 /* Counts records that a feature could not keep for reasons of its own. */
@@ -85,17 +90,23 @@ static inline uint8_t record_flags(ph_ref where, ph_severity severity)
     return (uint8_t)(((unsigned)severity & RECORD_SEVERITY_MASK) | (where.has_object ? RECORD_HAS_OBJECT : 0));
 }
 
-/* Fills in all but the size. */
+static inline uint8_t record_words_flag(uint32_t plan)
+{
+    return (uint8_t)((plan_word_count(plan) + 1) << RECORD_WORDS_SHIFT);
+}
+
+/* Fills in all but the size and the stamp. */
 static OS_ALWAYS_INLINE void record_fill_header(record_header *header, const record_head *head, world_slot *world)
 {
+    uint32_t tick = atomic_load_explicit(&world->tick, memory_order_acquire);
+    int64_t frame = atomic_load_explicit(&world->frame, memory_order_relaxed);
     header->kind = head->kind;
     header->flags = record_flags(head->where, head->severity);
     header->world = world_id(head->where.world);
     header->site = head->site;
-    header->tick = atomic_load_explicit(&world->tick, memory_order_acquire);
-    header->frame = atomic_load_explicit(&world->frame, memory_order_relaxed);
+    header->tick = tick;
+    header->frame = frame;
     header->object = head->where.object;
-    header->stamp = os_counter();
     if (!OS_LIKELY(head->severity != PH_ERROR)) {
         atomic_fetch_add_explicit(&world->errors, 1, memory_order_relaxed);
     }

@@ -29,49 +29,73 @@ static OS_ALWAYS_INLINE ph_span open_in_spare_slot(recorder *thread)
     return handle_open_in(&spans, thread->spare_slots[count]);
 }
 
+/* 0, and counted, where too many are open. */
 static ph_span open_span(void)
 {
     if (recorder_current != NULL && spare_count(recorder_current) > 0) {
         return open_in_spare_slot(recorder_current);
     }
     ph_span span = handle_open(&spans, MAX_OPEN_SPANS);
-    return span != 0 ? span : handle_open(&spans, MAX_OPEN_SPANS + recorders_count_spare_slots());
-}
-
-OS_NEVER_INLINE ph_span ph_span_begin_v(ph_site *site, ph_ref where, const char *format, va_list arguments)
-{
-    if (!PH_ON_(PH_SWITCH_TIMELINE)) {
-        return 0;
-    }
-    ph_span span = open_span();
-    record_head head = {.kind = RECORD_SPAN_BEGIN, .priority = PRIORITY_NORMAL, .where = where};
+    span = span != 0 ? span : handle_open(&spans, MAX_OPEN_SPANS + recorders_count_spare_slots());
     if (span == 0) {
         record_count_refused_span();
-    } else if (!record_printf(&head, &RECORD_VALUE(span), 1, site, format, arguments)) {
-        handle_close(&spans, span);
-        span = 0;
     }
     return span;
 }
 
-/* Packs the text after room for the handle. NULL where the general way has to be taken. */
-static OS_ALWAYS_INLINE uint8_t *pack_after_handle(recorder *thread, record_header *header, ph_site *site,
-                                                   va_list *arguments)
+static record_head begin_head(ph_ref where)
 {
-    return header != NULL ? hot_pack(thread, (uint8_t *)(header + 1) + sizeof(ph_span), site, arguments) : NULL;
+    return (record_head){.kind = RECORD_SPAN_BEGIN, .priority = PRIORITY_NORMAL, .where = where};
 }
 
-static OS_ALWAYS_INLINE ph_span begin_hot(ph_site *site, ph_ref where, va_list *arguments)
+static ph_span kept_if(bool is_recorded, ph_span span)
+{
+    if (!is_recorded) {
+        handle_close(&spans, span);
+    }
+    return is_recorded ? span : 0;
+}
+
+ph_span ph_span_begin_v(ph_site *site, ph_ref where, const char *format, va_list arguments)
+{
+    ph_span span = PH_ON_(PH_SWITCH_TIMELINE) ? open_span() : 0;
+    record_head head = begin_head(where);
+    return kept_if(span != 0 && record_printf(&head, &RECORD_VALUE(span), 1, site, format, arguments), span);
+}
+
+ph_span ph_span_begin_at(ph_site *site, ph_ref where, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    ph_span span = ph_span_begin_v(site, where, format, arguments);
+    va_end(arguments);
+    return span;
+}
+
+static OS_NEVER_INLINE ph_span begin_generally(ph_site *site, const uint64_t *words, ph_ref where)
+{
+    ph_span span = open_span();
+    record_head head = begin_head(where);
+    return kept_if(span != 0 && record_words(&head, &RECORD_VALUE(span), 1, site, words), span);
+}
+
+/* Starts a record, with its text after room for the handle. NULL where the general way has to be taken. */
+static OS_ALWAYS_INLINE const uint8_t *begin_hot(recorder *thread, uint8_t kind, ph_site *site, const uint64_t *words,
+                                                 ph_ref where, ph_severity severity, record_header **header)
+{
+    *header = hot_begin(thread, kind, site, where, severity, sizeof(ph_span) + HOT_WORDS_BYTES);
+    return *header != NULL ? hot_add_words(thread, *header, (uint8_t *)(*header + 1) + sizeof(ph_span), site, words)
+                           : NULL;
+}
+
+OS_NONNULL(1) ph_span ph_span_begin_words_(ph_site *site, const uint64_t *words, ph_ref where)
 {
     recorder *thread = recorder_current;
-    if (!OS_LIKELY(PH_ON_(PH_SWITCH_TIMELINE) && site != NULL && thread != NULL && spare_count(thread) > 0)) {
-        return 0;
-    }
-    record_header *header =
-        hot_begin(thread, RECORD_SPAN_BEGIN, site, where, PH_INFO, sizeof(ph_span) + HOT_ARGUMENT_BYTES);
-    const uint8_t *end = pack_after_handle(thread, header, site, arguments);
-    if (end == NULL) {
-        return 0;
+    record_header *header;
+    const uint8_t *end;
+    if (!OS_LIKELY(thread != NULL && spare_count(thread) > 0 &&
+                   (end = begin_hot(thread, RECORD_SPAN_BEGIN, site, words, where, PH_INFO, &header)) != NULL)) {
+        return begin_generally(site, words, where);
     }
     ph_span span = open_in_spare_slot(thread);
     memcpy(header + 1, &span, sizeof span);
@@ -79,72 +103,69 @@ static OS_ALWAYS_INLINE ph_span begin_hot(ph_site *site, ph_ref where, va_list *
     return span;
 }
 
-ph_span ph_span_begin_at(ph_site *site, ph_ref where, const char *format, ...)
+static bool is_open_or_warn(const ph_site *site, ph_span span)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    ph_span span = begin_hot(site, where, &arguments);
-    va_end(arguments);
-    if (!OS_LIKELY(span != 0)) {
-        va_list again;
-        va_start(again, format);
-        span = ph_span_begin_v(site, where, format, again);
-        va_end(again);
-    }
-    return span;
-}
-
-OS_NEVER_INLINE void ph_span_end_v(ph_site *site, ph_span span, ph_severity severity, const char *format,
-                                   va_list arguments)
-{
-    if (handle_is_open(&spans, span)) {
-        record_head head = {.kind = RECORD_SPAN_END, .priority = PRIORITY_VITAL, .severity = severity};
-        record_printf(&head, &RECORD_VALUE(span), 1, site, format, arguments);
-        handle_close(&spans, span);
-    } else if (span != 0) {
+    bool is_open = handle_is_open(&spans, span);
+    if (!is_open && span != 0) {
         record_misuse("A span was ended twice, or is from an earlier session (%s:%d)",
                       site != NULL && site->file != NULL ? site->file : "?", site != NULL ? site->line : 0);
     }
+    return is_open;
 }
 
-/* The handle is closed while the thread is busy, so that ph_stop cannot come between the test and the store. */
-static OS_ALWAYS_INLINE bool end_hot(ph_site *site, ph_span span, ph_severity severity, va_list *arguments)
+static record_head end_head(ph_severity severity)
 {
-    recorder *thread = recorder_current;
-    if (!OS_LIKELY(site != NULL && thread != NULL && spare_count(thread) < RECORDER_SPARE_SLOTS &&
-                   handle_is_open(&spans, span))) {
-        return false;
+    return (record_head){.kind = RECORD_SPAN_END, .priority = PRIORITY_VITAL, .severity = severity};
+}
+
+void ph_span_end_v(ph_site *site, ph_span span, ph_severity severity, const char *format, va_list arguments)
+{
+    if (is_open_or_warn(site, span)) {
+        record_head head = end_head(severity);
+        record_printf(&head, &RECORD_VALUE(span), 1, site, format, arguments);
+        handle_close(&spans, span);
     }
-    record_header *header =
-        hot_begin(thread, RECORD_SPAN_END, site, ph_in(PH_DEFAULT_WORLD), severity, sizeof span + HOT_ARGUMENT_BYTES);
-    const uint8_t *end = pack_after_handle(thread, header, site, arguments);
-    if (end == NULL) {
-        return false;
-    }
-    memcpy(header + 1, &span, sizeof span);
-    atomic_store_explicit(&spans.latest[handle_slot(span)], span | HANDLE_CLOSED, memory_order_relaxed);
-    thread->spare_slots[spare_count(thread)] = (uint16_t)handle_slot(span);
-    set_spare_count(thread, spare_count(thread) + 1u);
-    hot_end(thread, header, end);
-    return true;
 }
 
 void ph_span_end_at(ph_site *site, ph_span span, ph_severity severity, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    bool is_done = span == 0 || end_hot(site, span, severity, &arguments);
+    ph_span_end_v(site, span, severity, format, arguments);
     va_end(arguments);
-    if (!OS_LIKELY(is_done)) {
-        va_list again;
-        va_start(again, format);
-        ph_span_end_v(site, span, severity, format, again);
-        va_end(again);
+}
+
+static OS_NEVER_INLINE void end_generally(ph_site *site, const uint64_t *words, ph_span span, ph_severity severity)
+{
+    if (is_open_or_warn(site, span)) {
+        record_head head = end_head(severity);
+        record_words(&head, &RECORD_VALUE(span), 1, site, words);
+        handle_close(&spans, span);
     }
+}
+
+/* The handle is closed while the thread is busy, so that ph_stop cannot come between the test and the store. */
+OS_NONNULL(1) void ph_span_end_words_(ph_site *site, const uint64_t *words, ph_span span, ph_severity severity)
+{
+    recorder *thread = recorder_current;
+    record_header *header;
+    const uint8_t *end;
+    if (!OS_LIKELY(thread != NULL && spare_count(thread) < RECORDER_SPARE_SLOTS && handle_is_open(&spans, span) &&
+                   (end = begin_hot(thread, RECORD_SPAN_END, site, words, ph_in(PH_DEFAULT_WORLD), severity,
+                                    &header)) != NULL)) {
+        end_generally(site, words, span, severity);
+        return;
+    }
+    unsigned count = spare_count(thread);
+    memcpy(header + 1, &span, sizeof span);
+    atomic_store_explicit(&spans.latest[handle_slot(span)], span | HANDLE_CLOSED, memory_order_relaxed);
+    thread->spare_slots[count] = (uint16_t)handle_slot(span);
+    set_spare_count(thread, count + 1);
+    hot_end(thread, header, end);
 }
 
 void ph_span_close(ph_span span)
 {
     static ph_site site = {.file = "ph_span_close", .cache_id_ = 1};
-    ph_span_end_at(&site, span, PH_INFO, "%s", "");
+    PH_RECORD_(ph_span_end, &site, (span, PH_INFO), "%s", "");
 }

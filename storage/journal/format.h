@@ -34,11 +34,23 @@ typedef struct conversion {
 /* Reads the conversion after a '%'. Returns what follows it, or NULL where it is not a standard one. */
 const char *format_parse(const char *after_percent, conversion *out);
 
-/* A format's arguments, 4 bits each with the first lowest, for a caller that packs them itself.
- * Only FORMAT_INT to FORMAT_STRING occur. Any other format gives FORMAT_NO_PLAN. */
-#define FORMAT_NO_PLAN UINT64_MAX
-enum { FORMAT_PLAN_MAX_ARGUMENTS = 15 };
-uint64_t format_plan(const char *format);
+/* The hot path stores plain arguments as words instead: 8 bytes for each, and then for each string the aligned
+ * 8-byte blocks of memory that it lies in. A string's word is its address, which tells where in the first it starts.
+ *
+ * A plan is what it needs to know of the format for that. It is 0 for a format that has to be packed. */
+enum { FORMAT_MAX_WORDS = 8 };
+uint32_t format_plan(const char *format);
+
+static inline unsigned plan_word_count(uint32_t plan)
+{
+    return (plan & 0xFF) - 1;
+}
+
+/* A bit for each word that is a string. */
+static inline unsigned plan_strings(uint32_t plan)
+{
+    return plan >> 8;
+}
 
 #define FORMAT_NULL_STRING "(null)"
 
@@ -49,5 +61,7 @@ void format_pack(const char *format, va_list arguments, format_sink *sink, void 
 
 /* Appends what snprintf gives in the C locale, cleaned with text_clean. Needs the C locale. */
 void format_render(buffer *out, const char *format, bytes *arguments);
+/* The same for the rest of a record, in whichever form its header's flags say. */
+void format_render_record(buffer *out, const char *format, uint8_t flags, bytes body);
 
 #endif

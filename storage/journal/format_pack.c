@@ -108,25 +108,20 @@ static const char *next_conversion(const char *at, conversion *out)
     return at != NULL ? format_parse(at + 1, out) : NULL;
 }
 
-uint64_t format_plan(const char *format)
+uint32_t format_plan(const char *format)
 {
-    uint64_t plan = 0;
-    unsigned count = 0;
+    uint32_t strings = 0;
+    uint32_t count = 0;
     for (conversion it; (format = next_conversion(format, &it)) != NULL;) {
-        format_argument argument = it.argument == FORMAT_POINTER && sizeof(void *) == 8 ? FORMAT_INT64 : it.argument;
-        unsigned stars = (it.width == FORMAT_STAR ? 1u : 0u) + (it.precision == FORMAT_STAR ? 1u : 0u);
-        if (argument > FORMAT_STRING || (argument == FORMAT_STRING && it.precision != FORMAT_ABSENT) ||
-            count + stars >= FORMAT_PLAN_MAX_ARGUMENTS) {
-            return FORMAT_NO_PLAN;
+        count += (it.width == FORMAT_STAR ? 1u : 0u) + (it.precision == FORMAT_STAR ? 1u : 0u) +
+                 (it.argument != FORMAT_NOTHING);
+        if (it.argument > FORMAT_POINTER || (it.argument == FORMAT_STRING && it.precision != FORMAT_ABSENT) ||
+            count > FORMAT_MAX_WORDS) {
+            return 0;
         }
-        for (; stars > 0; stars--) {
-            plan |= (uint64_t)FORMAT_INT << (4 * count++);
-        }
-        if (argument != FORMAT_NOTHING) {
-            plan |= (uint64_t)argument << (4 * count++);
-        }
+        strings |= it.argument == FORMAT_STRING ? 1u << (count - 1) : 0;
     }
-    return plan;
+    return strings << 8 | (count + 1);
 }
 
 typedef struct packer {

@@ -3,11 +3,37 @@
 #include "journal/format.h"
 
 #include "base/text.h"
+#include "journal/layout.h"
 
 #include <limits.h>
 #include <stdio.h>
 
 enum { MAX_AMOUNT = TEXT_MAX_BYTES + 1 }; /* a larger width or precision could only add to what is cut */
+
+typedef struct argument_reader {
+    bytes *values;
+    bytes *string_blocks; /* NULL where the arguments are packed */
+} argument_reader;
+
+static uint32_t read_int(argument_reader *self)
+{
+    return self->string_blocks != NULL ? (uint32_t)bytes_u64(self->values) : bytes_u32(self->values);
+}
+
+static const char *read_string(argument_reader *self)
+{
+    if (self->string_blocks == NULL) {
+        return bytes_string(self->values);
+    }
+    uint64_t address = bytes_u64(self->values);
+    if (address == 0) {
+        return FORMAT_NULL_STRING;
+    }
+    bytes_take(self->string_blocks, address % 8);
+    const char *text = bytes_string(self->string_blocks);
+    bytes_take(self->string_blocks, self->string_blocks->left % 8);
+    return text;
+}
 
 static bool is_plain(const conversion *it)
 {
@@ -42,12 +68,12 @@ static void append_by_printf(buffer *out, const conversion *it, const char *leng
     va_end(arguments);
 }
 
-static void append_integer(buffer *out, const conversion *it, bytes *arguments)
+static void append_integer(buffer *out, const conversion *it, argument_reader *arguments)
 {
     bool is_signed = it->letter == 'd' || it->letter == 'i';
     unsigned bits = it->argument == FORMAT_INT64 ? 64 : it->length == 'H' ? 8 : it->length == 'h' ? 16 : 32;
     uint64_t mask = UINT64_MAX >> (64 - bits);
-    uint64_t value = (bits == 64 ? bytes_u64(arguments) : bytes_u32(arguments)) & mask;
+    uint64_t value = (bits == 64 ? bytes_u64(arguments->values) : read_int(arguments)) & mask;
     bool negative = is_signed && value > mask / 2;
     value |= negative ? ~mask : 0;
     if (is_plain(it) && it->precision < 0 && (is_signed || it->letter == 'u')) {
@@ -132,51 +158,51 @@ static void append_code_point(buffer *out, uint32_t code)
     }
 }
 
-static void append_wide_string(buffer *out, bytes *arguments)
+static void append_wide_string(buffer *out, argument_reader *arguments)
 {
-    for (uint32_t code = bytes_u32(arguments); code != 0;) {
-        uint32_t next = bytes_u32(arguments);
+    for (uint32_t code = read_int(arguments); code != 0;) {
+        uint32_t next = read_int(arguments);
         if (code >> 10 == 0xD800 >> 10 && next >> 10 == 0xDC00 >> 10) { /* a UTF-16 pair, where wchar_t is 16 bits */
             code = 0x10000 + ((code & 0x3FF) << 10 | (next & 0x3FF));
-            next = bytes_u32(arguments);
+            next = read_int(arguments);
         }
         append_code_point(out, code);
         code = next;
     }
 }
 
-static void append_characters(buffer *out, const conversion *it, bytes *arguments)
+static void append_characters(buffer *out, const conversion *it, argument_reader *arguments)
 {
     size_t start = out->size;
     if (it->argument == FORMAT_STRING) {
-        buffer_append_text(out, bytes_string(arguments));
+        buffer_append_text(out, read_string(arguments));
     } else if (it->argument == FORMAT_WIDE_STRING) {
         append_wide_string(out, arguments);
     } else if (it->length == 'l') {
-        append_code_point(out, bytes_u32(arguments));
+        append_code_point(out, read_int(arguments));
     } else {
-        buffer_append_char(out, (char)bytes_u32(arguments));
+        buffer_append_char(out, (char)read_int(arguments));
     }
     pad(out, it, start);
 }
 
-static void resolve_amounts(conversion *it, bytes *arguments)
+static void resolve_amounts(conversion *it, argument_reader *arguments)
 {
     if (it->width == FORMAT_STAR) {
-        it->width = (int32_t)bytes_u32(arguments);
+        it->width = (int32_t)read_int(arguments);
         if (it->width < 0) {
             it->flags[strlen(it->flags)] = '-';
             it->width = it->width == INT_MIN ? INT_MAX : -it->width;
         }
     }
     if (it->precision == FORMAT_STAR) {
-        it->precision = (int32_t)bytes_u32(arguments);
+        it->precision = (int32_t)read_int(arguments);
     }
     it->width = it->width < 0 ? 0 : it->width > MAX_AMOUNT ? MAX_AMOUNT : it->width;
     it->precision = it->precision > MAX_AMOUNT ? MAX_AMOUNT : it->precision;
 }
 
-static void append_conversion(buffer *out, conversion *it, bytes *arguments)
+static void append_conversion(buffer *out, conversion *it, argument_reader *arguments)
 {
     resolve_amounts(it, arguments);
     if (it->letter == 's' || it->letter == 'c') {
@@ -184,20 +210,20 @@ static void append_conversion(buffer *out, conversion *it, bytes *arguments)
     } else if (it->argument == FORMAT_INT || it->argument == FORMAT_INT64) {
         append_integer(out, it, arguments);
     } else if (it->argument == FORMAT_DOUBLE) {
-        append_double(out, it, bytes_double(arguments));
+        append_double(out, it, bytes_double(arguments->values));
     } else if (it->argument == FORMAT_LONG_DOUBLE) {
         long double value;
-        bytes_read(arguments, &value, sizeof value);
+        bytes_read(arguments->values, &value, sizeof value);
         append_by_printf(out, it, "L", it->width, it->precision, value);
     } else if (it->argument == FORMAT_POINTER) {
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is only printed */
-        append_by_printf(out, it, "", it->width, it->precision, (void *)(uintptr_t)bytes_u64(arguments));
+        append_by_printf(out, it, "", it->width, it->precision, (void *)(uintptr_t)bytes_u64(arguments->values));
     } else if (it->letter == '%') {
         buffer_append_char(out, '%');
     }
 }
 
-void format_render(buffer *out, const char *format, bytes *arguments)
+static void render(buffer *out, const char *format, argument_reader *arguments)
 {
     size_t start = out->size;
     for (const char *percent; (percent = strchr(format, '%')) != NULL;) {
@@ -215,4 +241,23 @@ void format_render(buffer *out, const char *format, bytes *arguments)
     }
     buffer_append_text(out, format);
     text_clean(out, start);
+}
+
+void format_render(buffer *out, const char *format, bytes *arguments)
+{
+    render(out, format, &(argument_reader){.values = arguments});
+}
+
+void format_render_record(buffer *out, const char *format, uint8_t flags, bytes body)
+{
+    size_t words_plus_one = flags >> RECORD_WORDS_SHIFT;
+    if (flags & RECORD_PLAIN_TEXT) {
+        text_append_clean(out, (const char *)body.at, body.left);
+    } else if (words_plus_one == 0) {
+        format_render(out, format, &body);
+    } else {
+        bytes string_blocks = body;
+        bytes_take(&string_blocks, (words_plus_one - 1) * 8);
+        render(out, format, &(argument_reader){&body, &string_blocks});
+    }
 }

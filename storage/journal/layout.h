@@ -90,7 +90,8 @@ enum {
 enum {
     RECORD_SEVERITY_MASK = 3,
     RECORD_HAS_OBJECT = 4,
-    RECORD_PLAIN_TEXT = 8, /* its text is the rest of the record, in place of a format and arguments */
+    RECORD_PLAIN_TEXT = 8,  /* its text is the rest of the record, in place of a format and arguments */
+    RECORD_WORDS_SHIFT = 4, /* from this bit up: 0 for packed arguments, or 1 + how many words it has instead */
 };
 
 /* Each record starts with this, on a multiple of 8 bytes. */

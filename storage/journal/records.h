@@ -1,6 +1,6 @@
 /* The kinds of record for worlds, the timeline, snapshots, reports and annotations, and what follows each one's header.
  *
- * A string is its bytes and a terminator. TEXT is printf text: the arguments as format_pack gives them. Where the
+ * A string is its bytes and a terminator. TEXT is printf text: the arguments, in a form that format.h gives. Where the
  * header has no site, a spelled-out SITE comes before them: source, category, file, line (u32), format. */
 #ifndef JOURNAL_RECORDS_H
 #define JOURNAL_RECORDS_H

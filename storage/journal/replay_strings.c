@@ -73,10 +73,8 @@ replay_site *replay_text(replay *self, journal_record *record)
     replay_site *site =
         record->header.site != 0 ? replay_site_of(self, record) : read_spelled_site(self, &record->body);
     buffer_clear(&self->text);
-    if (record->header.flags & RECORD_PLAIN_TEXT) {
-        text_append_clean(&self->text, (const char *)record->body.at, record->body.left);
-    } else if (site != NULL) {
-        format_render(&self->text, site->format, &record->body);
+    if (site != NULL) {
+        format_render_record(&self->text, site->format, record->header.flags, record->body);
     }
     if (self->text.failed) {
         fail_out_of_memory(&self->file->failure);

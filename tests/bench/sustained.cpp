@@ -10,6 +10,7 @@
 #ifdef HAVE_SPDLOG
 #include <spdlog/async.h>
 #include <spdlog/sinks/basic_file_sink.h>
+#include <spdlog/spdlog.h>
 #endif
 
 static double resident_mib()

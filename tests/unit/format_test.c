@@ -123,10 +123,8 @@ static sample random_sample(uint64_t *seed)
     return it;
 }
 
-/* Each is recorded twice: a site's first call takes the general way, and its second the hot path. */
-#define RUN(...)                                                    \
-    (snprintf(expected, TEXT_BYTES, it->format, __VA_ARGS__),       \
-     ph_event_at(site, ph_in(0), PH_INFO, it->format, __VA_ARGS__), \
+#define RUN(...)                                              \
+    (snprintf(expected, TEXT_BYTES, it->format, __VA_ARGS__), \
      ph_event_at(site, ph_in(0), PH_INFO, it->format, __VA_ARGS__))
 #define BY_TYPE(next, n, ...)                                               \
     (a[n].type == INT           ? next((int)a[n].integer, __VA_ARGS__)      \
@@ -153,6 +151,20 @@ DEFINE_RUNNER(run_with_double, a[2].real)
 DEFINE_RUNNER(run_with_long_double, (long double)a[2].real)
 DEFINE_RUNNER(run_with_pointer, a[2].pointer)
 
+/* What the macro does from a site's second call on. */
+static void run_with_words(const sample *it, ph_site *site)
+{
+    uint64_t words[MAX_ARGUMENTS];
+    for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+        const argument *a = &it->arguments[i];
+        words[i] = a->type == POINTER  ? PH_WORD_(a->pointer)
+                   : a->type == DOUBLE ? PH_WORD_(a->real)
+                   : a->type == INT    ? PH_WORD_((int)a->integer)
+                                       : PH_WORD_(a->integer);
+    }
+    ph_event_words_(site, words, ph_in(0), PH_INFO);
+}
+
 static void generated_formats_give_what_snprintf_gives(void **state)
 {
     (void)state;
@@ -161,13 +173,22 @@ static void generated_formats_give_what_snprintf_gives(void **state)
     game_start((ph_config){.when_full = PH_WAIT});
     buffer all = {0};
     uint64_t seed = 2026;
+    int with_words = 0;
     for (int i = 0; i < FORMAT_COUNT; i++) {
         sample it = random_sample(&seed);
         char expected[TEXT_BYTES];
-        runners[it.arguments[2].type](&it, &(ph_site){.source = "", .category = "", .cache_id_ = 1}, expected);
+        ph_site site = {.source = "", .category = "", .cache_id_ = 1};
+        runners[it.arguments[2].type](&it, &site, expected);
+        if (site.cache_plan_ != 0) {
+            run_with_words(&it, &site);
+            with_words++;
+        } else {
+            runners[it.arguments[2].type](&it, &site, expected);
+        }
         buffer_append_string(&all, it.format);
         buffer_append_string(&all, expected);
     }
+    assert_in_range(with_words, FORMAT_COUNT / 2, FORMAT_COUNT - 1);
     game_stop();
     db *file = session_open_to_read(ph_session_path(), &(failure){0});
     sqlite3_stmt *row = DB_QUERY(file, "SELECT text FROM events ORDER BY seq");
@@ -208,7 +229,33 @@ static void odd_arguments_are_harmless(void **state)
     ASSERT_TEXT("\xE6\x97\xA5\xF0\x9F\x8E\xAE", "%lc%ls", (wint_t)0x65E5, L"\U0001F3AE");
     ASSERT_TEXT("1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17", "%d %d %d %d %d %d %d %d %d %d %d %d %d %d %d %d %d", 1, 2,
                 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17);
+    struct {
+        unsigned small : 3;
+        signed negative : 5;
+    } fields = {5, -3};
+    ASSERT_TEXT("5 -3 1 x 0.5 2.5", "%u %d %d %c %.1f %.1Lf", fields.small, fields.negative, (bool)true, 'x', 0.5f,
+                2.5L);
+    ASSERT_TEXT("5 -3 1 x 0.5 -2 a (null)", "%u %d %d %c %.1f %hd %s %s", fields.small, fields.negative, (bool)true,
+                'x', 0.5f, (short)-2, "a", nothing);
     free(unterminated);
+}
+
+static void strings_of_every_alignment_and_length_are_whole(void **state)
+{
+    (void)state;
+    for (int offset = 0; offset < 8; offset++) {
+        for (int size = 0; size < 26; size++) {
+            char *memory = calloc(1, (size_t)(offset + size + 1));
+            memcpy(memory + offset, "abcdefghijklmnopqrstuvwxyz", (size_t)size);
+            PH_EVENT(ph_obj(0, (uint64_t)size), "A", "B", PH_INFO, "%s|%d|%s", memory + offset, size, memory + offset);
+            free(memory);
+        }
+    }
+    assert_int_equal(
+        sql_number(
+            "SELECT count(*) FROM (SELECT *, substr('abcdefghijklmnopqrstuvwxyz', 1, object + 0) AS s FROM events)"
+            " WHERE text = s || '|' || object || '|' || s"),
+        8 * 26);
 }
 
 static void invalid_utf8_becomes_replacement_characters(void **state)
@@ -247,6 +294,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(generated_formats_give_what_snprintf_gives),
         GAME_TEST(odd_arguments_are_harmless),
+        GAME_TEST(strings_of_every_alignment_and_length_are_whole),
         GAME_TEST(invalid_utf8_becomes_replacement_characters),
         GAME_TEST(text_is_whole_up_to_the_limit_and_marked_past_it),
     };

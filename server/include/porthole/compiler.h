@@ -42,9 +42,9 @@ PH_API extern volatile uint32_t ph_switches_;
 
 /* A site's cache id is 0 where nothing may be cached, and starts at 1 where its strings are literals. Putting ""
  * before a name is what refuses a variable. */
-#define PH_SITE_INIT_(source, category, cache_id)               \
-    {                                                           \
-        "" source, "" category, __FILE__, __LINE__, cache_id, 0 \
+#define PH_SITE_INIT_(source, category, cache_id)                  \
+    {                                                              \
+        "" source, "" category, __FILE__, __LINE__, cache_id, 0, 0 \
     }
 
 #define PH_IF_ON_(bits, source, category, call)                           \
