@@ -29,7 +29,7 @@ static void list(void *unused)
 {
     (void)unused;
     while (!atomic_load(&is_over)) {
-        cJSON_Delete(commands_json(world, COMMANDS_AND_VARIABLES));
+        cJSON_Delete(commands_json(world, COMMANDS_AND_VARIABLES, ""));
         atomic_fetch_add(&faults, ph_variable_string(&title)[0] != 't');
         os_sleep_ns(NS_PER_MS / 10);
     }

@@ -88,12 +88,12 @@ static cJSON *list_commands(api_call *call)
 {
     ph_world world =
         source_is_game(call->source) ? world_with_id(json_get_int(call->arguments, "world", 0)) : PH_NO_WORLD;
-    return list_reply("commands", world != PH_NO_WORLD ? commands_json(world, ONLY_COMMANDS) : cJSON_CreateArray());
+    return list_reply("commands", world != PH_NO_WORLD ? commands_json(world, ONLY_COMMANDS, "") : cJSON_CreateArray());
 }
 
 static cJSON *list_variables(api_call *call)
 {
-    cJSON *variables = call->api->has_game ? commands_json(PH_DEFAULT_WORLD, ONLY_VARIABLES) : cJSON_CreateArray();
+    cJSON *variables = call->api->has_game ? commands_json(PH_DEFAULT_WORLD, ONLY_VARIABLES, "") : cJSON_CreateArray();
     cJSON *variable;
     cJSON_ArrayForEach (variable, variables) {
         cJSON_DeleteItemFromObjectCaseSensitive(variable, "params");

@@ -22,12 +22,10 @@ static void help(ph_call *call, void *user)
 {
     (void)user;
     const char *start = ph_arg_string(call, "name");
-    cJSON *commands = commands_json(call->world, COMMANDS_AND_VARIABLES);
+    cJSON *commands = commands_json(call->world, COMMANDS_AND_VARIABLES, start);
     const cJSON *command;
     cJSON_ArrayForEach (command, commands) {
-        if (strncmp(json_get_text(command, "name", ""), start, strlen(start)) == 0) {
-            print_help(call, command);
-        }
+        print_help(call, command);
     }
     cJSON_Delete(commands);
     if (call->output.size == 0) {

@@ -95,13 +95,14 @@ static int compare_names(const void *a, const void *b)
     return strcmp(json_get_text(*(cJSON *const *)a, "name", ""), json_get_text(*(cJSON *const *)b, "name", ""));
 }
 
-cJSON *commands_json(ph_world world, command_kinds kinds)
+cJSON *commands_json(ph_world world, command_kinds kinds, const char *name_start)
 {
     cJSON *list = cJSON_CreateArray();
     registry_begin_reading();
     for (const entry *it = NULL; (it = registry_next(ENTRY_COMMAND, it)) != NULL;) {
         bool is_variable = it->command.variable != NULL;
-        if ((kinds & (is_variable ? ONLY_VARIABLES : ONLY_COMMANDS)) && command_find(world, it->name) == it) {
+        if ((kinds & (is_variable ? ONLY_VARIABLES : ONLY_COMMANDS)) &&
+            strncmp(it->name, name_start, strlen(name_start)) == 0 && command_find(world, it->name) == it) {
             cJSON *description = json_push(list, cJSON_Duplicate(it->description, true));
             if (is_variable) {
                 variable_add_value(it, description);

@@ -10,8 +10,8 @@ entry *command_create(const ph_command_desc *desc, const char *function, failure
 entry *command_find(ph_world world, const char *name);
 
 typedef enum command_kinds { ONLY_COMMANDS = 1, ONLY_VARIABLES = 2, COMMANDS_AND_VARIABLES = 3 } command_kinds;
-/* Their descriptions, by name. A variable's has its value. */
-cJSON *commands_json(ph_world world, command_kinds kinds);
+/* The descriptions of those whose names start like this, by name. A variable's has its value. */
+cJSON *commands_json(ph_world world, command_kinds kinds, const char *name_start);
 /* Sorts an array of objects, with a comparison of two `const cJSON **` as qsort takes it. */
 void descriptions_sort(cJSON *array, int (*compare)(const void *, const void *));
 

@@ -151,7 +151,8 @@ size_t ph_console_complete(ph_world world, const char *line, void (*visit)(const
     buffer name = {0};
     int words_before = find_last_word(&self, &name);
     bool wants_name = words_before == 0 || (words_before == 1 && strcmp(buffer_text(&name), "help") == 0);
-    cJSON *commands = world_slot_of(world) != NULL ? commands_json(world, COMMANDS_AND_VARIABLES) : NULL;
+    const char *name_start = wants_name ? self.last_word : buffer_text(&name);
+    cJSON *commands = world_slot_of(world) != NULL ? commands_json(world, COMMANDS_AND_VARIABLES, name_start) : NULL;
     const cJSON *command;
     cJSON_ArrayForEach (command, commands) {
         if (wants_name) {
