@@ -4,7 +4,7 @@
 /** @import { Problem } from './layout.js' */
 import { html, keyed, nothing } from '/vendor/lit.js';
 import { formatName, formatNumber, formatValue } from '../lib/format.js';
-import { providerLabel } from '../lib/snapshots.js';
+import { providerLabel, rowLabel } from '../lib/snapshots.js';
 import { GLOW_MS } from '../lib/value-history.js';
 import { providerHref } from '../state/links.js';
 import { isMerged, mainWorld } from '../state/selection.js';
@@ -70,11 +70,8 @@ export function snapshotProblems(snapshots) {
   const namesWorlds = isMerged() || snapshots.some((snapshot) => snapshot.world_id !== mainWorld()?.id);
   return snapshots.flatMap((snapshot) => {
     const { rows, summary } = snapshot;
-    const found = rows.filter((row) => row.severity !== 'info').map((row) => {
-      const isAmbiguous = row.section && rows.some(({ name, section }) => name === row.name && section !== row.section);
-      const name = (isAmbiguous ? `${row.section} / ` : '') + formatName(row.name);
-      return { severity: row.severity, text: `${name}: ${formatValue(row.text)}` };
-    });
+    const found = rows.flatMap(({ severity, text }, index) => (
+      severity === 'info' ? [] : { severity, text: `${rowLabel(rows, index)}: ${formatValue(text)}` }));
     if (!found.length && (summary?.state === 'warning' || summary?.state === 'error')) {
       found.push({ severity: summary.state, text: summary.headline });
     }

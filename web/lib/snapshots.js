@@ -51,6 +51,18 @@ export function keyRows(rows) {
   });
 }
 
+/**
+ * A row's name for use away from its snapshot, with its parent or section where another row has the same name.
+ * @param {SnapshotRow[]} rows
+ * @param {number} index
+ */
+export function rowLabel(rows, index) {
+  const { name, depth, section } = rows[index];
+  const isShared = rows.some((other, i) => i !== index && other.name === name);
+  const context = isShared && (rows.findLast((other, i) => i < index && other.depth < depth)?.name ?? section);
+  return (context ? `${context} / ` : '') + formatName(name);
+}
+
 /** @param {SnapshotRow} [row] */
 const contentOf = (row) => row && JSON.stringify(Object.entries(row).sort());
 

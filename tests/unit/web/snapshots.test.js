@@ -1,7 +1,7 @@
 // Matching, comparing and following snapshot rows.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { isSameProvider, keyRows, pairRows, snapshotText } from '../../../web/lib/snapshots.js';
+import { isSameProvider, keyRows, pairRows, rowLabel, snapshotText } from '../../../web/lib/snapshots.js';
 import { ValueHistory } from '../../../web/lib/value-history.js';
 
 const row = (name, text, more) => ({ section: '', depth: 0, kind: 'text', severity: 'info', name, text, ...more });
@@ -21,6 +21,13 @@ test('rows of one name differ by section, parent and order', () => {
   const rows = [row('a'), child, row('a'), child, row('b'), child, child, row('a', '', { section: 'Other' })];
   assert.equal(new Set(keyRows(rows).map(({ key }) => key)).size, rows.length);
   assert.equal(keyRows([row('new'), ...rows])[6].key, keyRows(rows)[5].key, 'a new row renames no other');
+});
+
+test('a name that repeats is told apart by its parent or section', () => {
+  const loss = row('Loss', '', { depth: 1 });
+  const rows = [row('Seat 1'), loss, row('Seat 2'), loss, row('Loss', '', { section: 'All' })];
+  assert.deepEqual(rows.map((_, i) => rowLabel(rows, i)),
+    ['Seat 1', 'Seat 1 / Loss', 'Seat 2', 'Seat 2 / Loss', 'All / Loss']);
 });
 
 test('a comparison keeps the order of both sides and marks what differs', () => {

@@ -107,7 +107,10 @@ class ProviderList extends View {
     if (index < 0 || selection === this.#revealed) return;
     this.#revealed = selection;
     const list = /** @type {VirtualList} */ (this.querySelector('ph-virtual-list'));
-    list.updateComplete.then(() => list.reveal(index));
+    list.updateComplete.then(() => {
+      const offsetPx = index * list.rowHeightPx - list.scrollTop;
+      if (offsetPx < 0 || offsetPx >= list.clientHeight) list.scrollTop += offsetPx - list.clientHeight / 3;
+    });
   }
 }
 customElements.define('ph-provider-list', ProviderList);
