@@ -7,6 +7,7 @@ project(Porthole VERSION ${version} DESCRIPTION "A debugger for your game, in th
 
 option(PORTHOLE_ENABLED "Build the library. When off, Porthole::porthole is only the header, compiled out" ON)
 option(PORTHOLE_STATIC "Make Porthole::porthole the static library" OFF)
+option(PORTHOLE_ZLIB "Import gzipped files, where zlib is found" ${PROJECT_IS_TOP_LEVEL})
 option(PORTHOLE_CLI "Build the porthole command" ${PROJECT_IS_TOP_LEVEL})
 option(PORTHOLE_EXAMPLES "Build the examples and the demo game" ${PROJECT_IS_TOP_LEVEL})
 option(PORTHOLE_TESTS "Build the tests, which need cmocka" OFF)

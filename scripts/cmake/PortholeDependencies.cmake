@@ -40,3 +40,11 @@ find_package(Threads REQUIRED)
 set(PORTHOLE_SYSTEM_LIBRARIES Threads::Threads $<$<PLATFORM_ID:Linux>:m> $<$<PLATFORM_ID:Windows>:ws2_32>)
 set(PORTHOLE_DEPENDENCIES
     Porthole::sqlite Porthole::cjson Porthole::civetweb Porthole::zstd ${PORTHOLE_SYSTEM_LIBRARIES})
+
+# zlib is optional: it only unpacks gzipped files for import.
+if(PORTHOLE_ZLIB OR NOT DEFINED PORTHOLE_ZLIB)
+    find_package(ZLIB QUIET)
+    if(TARGET ZLIB::ZLIB)
+        list(APPEND PORTHOLE_DEPENDENCIES ZLIB::ZLIB)
+    endif()
+endif()

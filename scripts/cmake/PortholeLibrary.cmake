@@ -13,6 +13,9 @@ add_library(porthole_objects OBJECT ${sources} ${top_sources} ${PORTHOLE_EMBEDDE
 target_include_directories(porthole_objects PUBLIC storage server server/include)
 target_compile_definitions(porthole_objects PUBLIC PORTHOLE_BUILDING)
 target_link_libraries(porthole_objects PUBLIC ${PORTHOLE_DEPENDENCIES})
+if(ZLIB::ZLIB IN_LIST PORTHOLE_DEPENDENCIES)
+    set_source_files_properties(storage/exchange/input.c PROPERTIES COMPILE_DEFINITIONS PORTHOLE_HAS_ZLIB)
+endif()
 # Link-time optimization is off because the static library is made from machine code.
 set_target_properties(porthole_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)

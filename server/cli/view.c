@@ -1,6 +1,6 @@
-/* porthole view: the dashboard on session files, with no game. */
+/* porthole view: the dashboard on sessions, folders of them and files that can be imported, with no game. */
 #include "base/text.h"
-#include "cli/cli.h"
+#include "cli/import.h"
 #include "http/http.h"
 
 static bool read_port(cli_input *input, int *port)
@@ -16,11 +16,75 @@ static bool read_port(cli_input *input, int *port)
     return true;
 }
 
+typedef struct found_file {
+    char *path;
+    int64_t modified_unix_ns;
+} found_file;
+
+typedef ARRAY_OF(found_file) found_files;
+
+static void find_session(const char *path, const char *name, void *user)
+{
+    os_file_info info;
+    char *copy = text_ends_with(name, ".db") && os_file_stat(path, &info) && !info.is_folder ? text_copy(path) : NULL;
+    if (copy != NULL && !ARRAY_PUSH((found_files *)user, (found_file){copy, info.modified_unix_ns})) {
+        free(copy);
+    }
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    const found_file *first = a;
+    const found_file *second = b;
+    return first->modified_unix_ns == second->modified_unix_ns  ? strcmp(second->path, first->path)
+           : first->modified_unix_ns > second->modified_unix_ns ? -1
+                                                                : 1;
+}
+
+/* A folder may hold other programs' files too, which is worth a word but is no error. */
+static void add_folder(api *files, const char *folder, failure *why)
+{
+    found_files found = {0};
+    size_t count_before = files->source_count;
+    os_list_folder(folder, find_session, &found);
+    if (found.count > 0) {
+        qsort(found.items, found.count, sizeof *found.items, newest_first);
+    }
+    for (size_t i = 0; i < found.count; i++) {
+        failure skipped = {0};
+        if (!cli_add_any_file(files, found.items[i].path, &skipped)) {
+            cli_print(stderr, "porthole: skipped: %s\n", skipped.message);
+        }
+        free(found.items[i].path);
+    }
+    ARRAY_FREE(&found);
+    if (files->source_count == count_before) {
+        fail_with(why, FAILURE_NOT_FOUND, "there is no session file in %s", folder);
+    }
+}
+
+static api *open_operands(cli_input *input)
+{
+    api *files = api_create(false);
+    if (files == NULL) {
+        fail_out_of_memory(&input->why);
+    }
+    for (int i = 0; i < input->operand_count && !has_failed(&input->why); i++) {
+        os_file_info info;
+        if (os_file_stat(input->operands[i], &info) && info.is_folder) {
+            add_folder(files, input->operands[i], &input->why);
+        } else {
+            cli_add_any_file(files, input->operands[i], &input->why);
+        }
+    }
+    return files;
+}
+
 static int run(cli_input *input)
 {
     http_options options = {0};
-    api *files = read_port(input, &options.port) ? cli_open_files(input, input->operands, input->operand_count) : NULL;
-    http_server *server = files != NULL ? http_start(files, &options, &input->why) : NULL;
+    api *files = read_port(input, &options.port) ? open_operands(input) : NULL;
+    http_server *server = !has_failed(&input->why) ? http_start(files, &options, &input->why) : NULL;
     if (server != NULL) {
         os_catch_interrupts();
         puts(http_url(server));
@@ -40,8 +104,8 @@ static int run(cli_input *input)
 
 const cli_command view_command = {
     "view",
-    "FILE...",
-    "Serve the dashboard on session files, until Ctrl-C",
+    "FILE|FOLDER...",
+    "Serve the dashboard on sessions, traces or logs, until Ctrl-C",
     1,
     API_MAX_SOURCES,
     CLI_OPTIONS({.name = "port", .value = "PORT", .help = "the first port to try; 0 picks any (default 7411)"},

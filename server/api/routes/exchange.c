@@ -1,6 +1,72 @@
-/* Routes for exchange. */
-#include "api/route.h"
+/* Routes that bring files in and send them out. */
+#include "api/exports.h"
+#include "api/imports.h"
+#include "base/text.h"
+
+/* Stops a job when the server stops. */
+typedef struct server_progress {
+    progress progress;
+    api *api;
+} server_progress;
+
+static bool is_serving(progress *self, double fraction)
+{
+    (void)fraction;
+    return !atomic_load(&((server_progress *)self)->api->is_interrupted);
+}
+
+static cJSON *import_upload(api_call *call)
+{
+    if (call->upload_path == NULL) {
+        fail_with(call->why, FAILURE_INVALID, "send the file as the request's body");
+        return NULL;
+    }
+    const char *name = json_get_text(call->arguments, "name", "");
+    server_progress running = {{is_serving}, call->api};
+    return api_import(call->api,
+                      &(import_job){.path = call->upload_path,
+                                    .name = *name != '\0' ? name : "upload",
+                                    .progress = &running.progress,
+                                    .names_worlds_after_file = true},
+                      call->why);
+}
+
+static void name_download(api_call *call, const export_format *format)
+{
+    const api_source *first = call->api->sources[0];
+    const char *session = source_is_game(first) ? os_path_name(first->path) : first->label;
+    const cJSON *content = json_get(call->arguments, "content");
+    buffer *name = &call->response->download_name;
+    buffer_append(name, session, strlen(session) - (text_ends_with(session, ".db") ? strlen(".db") : 0));
+    if (cJSON_GetArraySize(content) == 1) {
+        buffer_printf(name, "-%s", text_or(content->child->valuestring, ""));
+    }
+    buffer_append_text(name, format->extension);
+}
+
+/* It goes to a temporary file first, so that a failure can still be answered as one. */
+static cJSON *download_export(api_call *call)
+{
+    buffer *path = &call->response->file_path;
+    FILE *stream = os_make_temp_file(path, call->why) ? os_file_open(buffer_text(path), "wb", call->why) : NULL;
+    if (stream != NULL) {
+        server_progress running = {{is_serving}, call->api};
+        api_export(call->api, call->arguments, stream, &running.progress, call->why);
+        fclose(stream);
+    }
+    if (!has_failed(call->why)) {
+        call->response->media_type = export_format_of(call->arguments)->media_type;
+        name_download(call, export_format_of(call->arguments));
+    }
+    return NULL;
+}
 
 const route exchange_routes[] = {
+    {"GET", "/export", "Downloads timeline rows, logs, plots or snapshots", export_params, SCOPE_SERVER,
+     .handle = download_export, .media_type = "application/octet-stream"},
+    {"POST", "/import",
+     "Shows the file in the body as read-only worlds: a session, an export, a Chrome trace or an Unreal log",
+     PARAMS(PARAM_ROW("name", TEXT, "The file's name, which its worlds are named after")), SCOPE_SERVER,
+     .handle = import_upload, .changes_state = true, .takes_upload = true},
     {0},
 };

@@ -1,0 +1,17 @@
+/* Exporting what a server shows, from all of its files, a page at a time. */
+#ifndef API_EXPORTS_H
+#define API_EXPORTS_H
+
+#include "api/route.h"
+#include "base/progress.h"
+#include "exchange/exporter.h"
+
+/* What GET /export takes. */
+extern const param export_params[];
+
+/* The format that checked arguments ask for. */
+const export_format *export_format_of(const cJSON *arguments);
+/* Writes the export that checked arguments ask for, and returns how many rows it has. */
+int64_t api_export(api *self, const cJSON *arguments, FILE *stream, progress *report_to, failure *why);
+
+#endif

@@ -1,0 +1,24 @@
+/* Importing files, and showing them beside what a server already has. */
+#ifndef API_IMPORTS_H
+#define API_IMPORTS_H
+
+#include "api/sources.h"
+#include "base/progress.h"
+
+typedef struct import_job {
+    const char *path;
+    const char *name; /* as the user knows the file */
+    progress *progress;
+    bool names_worlds_after_file; /* so that none can be mistaken for a world of the game */
+} import_job;
+
+/* Makes a session of the file at `output_path`, which is absolute, and new or empty. Gives what import_file does. */
+cJSON *import_to_path(const import_job *job, const char *output_path, failure *why);
+/* Imports into a temporary session, and shows that. The answer also has its `worlds`. A failure changes nothing. */
+cJSON *api_import(api *self, const import_job *job, failure *why);
+/* Puts a file on the first file's clock, by the wall-clock times at which they started. */
+void source_align(api *self, api_source *source, failure *why);
+/* When a file's session started. */
+int64_t source_started_unix_ns(api *self, api_source *source, failure *why);
+
+#endif

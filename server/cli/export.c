@@ -1,0 +1,135 @@
+/* porthole export: a session's timeline, logs, plots or snapshots as JSON, JSON Lines, CSV or a Chrome trace. */
+#include "api/arguments.h"
+#include "api/exports.h"
+#include "base/text.h"
+#include "cli/import.h"
+#include "cli/output.h"
+#include "exchange/formats.h"
+
+/* Options that are not the route's parameters. */
+static const char *const own_options[] = {"output", "force", "json", NULL};
+
+/* The longest extension that fits, as one format's ends in another's. */
+static const char *format_by_extension(const char *path, failure *why)
+{
+    const char *name = NULL;
+    size_t longest = 0;
+    for (size_t i = 0; export_formats[i] != NULL; i++) {
+        const char *extension = export_formats[i]->extension;
+        if (text_ends_with(path, extension) && strlen(extension) > longest) {
+            name = export_format_names[i];
+            longest = strlen(extension);
+        }
+    }
+    if (name == NULL) {
+        fail_with(why, FAILURE_INVALID, "%s does not end in .json, .jsonl, .csv or .trace.json; give --format", path);
+    }
+    return name;
+}
+
+/* Checks the options as the route checks its parameters. */
+static cJSON *read_arguments(cli_input *input, api *files, const char *output_path)
+{
+    const route called = {.path = "export", .params = export_params};
+    cJSON *given = cJSON_CreateObject();
+    const cJSON *option;
+    cJSON_ArrayForEach (option, input->options) {
+        if (text_index(own_options, option->string) < 0) {
+            json_add(given, strcmp(option->string, "search") == 0 ? "q" : option->string,
+                     cJSON_Duplicate(option, false));
+        }
+    }
+    if (output_path != NULL && !cli_flag(input, "format")) {
+        json_add(given, "format", json_text(format_by_extension(output_path, &input->why)));
+    }
+    api_call call = {.api = files, .arguments = cJSON_CreateObject(), .why = &input->why};
+    if (!has_failed(&input->why) && arguments_add(&call, &called, given)) {
+        arguments_complete(&call, &called);
+    }
+    cJSON_Delete(given);
+    return call.arguments;
+}
+
+static void print_result(const cli_input *input, const char *path, int64_t row_count)
+{
+    cJSON *result = cJSON_CreateObject();
+    json_add(result, "path", json_text(path));
+    json_add(result, "rows", json_int(row_count));
+    cli_flag(input, "json")
+        ? cli_print_json(result)
+        : cli_print(stdout, "%s: %lld row%s\n", path, (long long)row_count, row_count == 1 ? "" : "s");
+    cJSON_Delete(result);
+}
+
+static void export_to_file(cli_input *input, api *files, const cJSON *arguments)
+{
+    cli_output output;
+    int64_t row_count = 0;
+    FILE *stream = cli_output_begin(&output, input, "Exporting")
+                       ? os_file_open(buffer_text(&output.part_path), "wb", &input->why)
+                       : NULL;
+    if (stream != NULL) {
+        row_count = api_export(files, arguments, stream, &output.shown.progress, &input->why);
+        if (fclose(stream) != 0) {
+            fail_with(&input->why, FAILURE_SYSTEM, "cannot write %s", output.path);
+        }
+    }
+    if (cli_output_end(&output, input)) {
+        print_result(input, output.path, row_count);
+    }
+}
+
+/* Progress would get in among the rows, so there is only the check for Ctrl-C. */
+static void export_to_stdout(cli_input *input, api *files, const cJSON *arguments)
+{
+    cli_progress hidden = cli_progress_begin("");
+    hidden.next_ns = INT64_MAX;
+    api_export(files, arguments, stdout, &hidden.progress, &input->why);
+}
+
+static int run(cli_input *input)
+{
+    const char *output_path = json_get_text(input->options, "output", "-");
+    output_path = strcmp(output_path, "-") != 0 ? output_path : NULL;
+    api *files = api_create(false);
+    if (files == NULL) {
+        return fail_out_of_memory(&input->why);
+    }
+    for (int i = 0; i < input->operand_count && cli_add_any_file(files, input->operands[i], &input->why); i++) {
+    }
+    cJSON *arguments = has_failed(&input->why) ? NULL : read_arguments(input, files, output_path);
+    if (!has_failed(&input->why)) {
+        (output_path != NULL ? export_to_file : export_to_stdout)(input, files, arguments);
+    }
+    cJSON_Delete(arguments);
+    api_destroy(files);
+    return 0;
+}
+
+const cli_command export_command = {
+    .name = "export",
+    .operands = "FILE...",
+    .summary = "Write sessions as JSON, JSON Lines, CSV or a Chrome trace",
+    .min_operands = 1,
+    .max_operands = API_MAX_SOURCES,
+    .options = CLI_OPTIONS(
+        CLI_OUTPUT_OPTIONS("the file to write (default: standard output)"),
+        {.name = "format",
+         .value = "FORMAT",
+         .help = "json, jsonl, csv or chrome (default: by the output's name, or json)"},
+        {.name = "content", .value = "LIST", .help = "of timeline, logs, plots and snapshots (default timeline)"},
+        {.name = "world", .value = "LIST", .help = "only these worlds, by name or id"},
+        {.name = "from", .value = "NS", .help = "the first time to include"},
+        {.name = "to", .value = "NS", .help = "the first time to leave out"},
+        {.name = "kind", .value = "LIST", .help = "of event, marker and span"},
+        {.name = "severity", .value = "LIST", .help = "of info, warning and error"},
+        {.name = "source", .value = "NAME", .help = "only this source"},
+        {.name = "category", .value = "NAME", .help = "only this category"},
+        {.name = "channel", .value = "NAME", .help = "only this log channel"},
+        {.name = "name", .value = "NAME", .help = "only the plots or providers with this name"},
+        {.name = "object", .value = "ID", .help = "only this object's"},
+        {.name = "search", .value = "TEXT", .help = "only rows that have this text"},
+        {.name = "at", .value = "NS", .help = "snapshots as they were at this time"},
+        {.name = "cleared", .help = "also what was hidden by clearing"}, CLI_JSON_OPTION),
+    .run = run,
+};

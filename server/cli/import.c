@@ -1,0 +1,107 @@
+/* porthole import: makes a session file of a trace, a log or an export. */
+#include "cli/import.h"
+
+#include "api/imports.h"
+#include "cli/output.h"
+#include "record/recover.h"
+
+bool cli_is_sqlite_file(const char *path)
+{
+    static const char signature[] = "SQLite format 3";
+    char start[sizeof signature];
+    FILE *file = os_file_open(path, "rb", &(failure){0});
+    if (file == NULL) {
+        return false;
+    }
+    bool is_sqlite = fread(start, sizeof start, 1, file) == 1 && memcmp(start, signature, sizeof start) == 0;
+    fclose(file);
+    return is_sqlite;
+}
+
+static void print_skipped(FILE *stream, const char *path, const cJSON *result)
+{
+    const cJSON *skipped = json_get(result, "skipped");
+    const cJSON *entry;
+    cJSON_ArrayForEach (entry, skipped) {
+        cli_print(stream, "%s: skipped %lld: %s\n", path, (long long)json_get_int(entry, "count", 0),
+                  json_get_text(entry, "reason", ""));
+    }
+}
+
+bool cli_add_any_file(api *files, const char *path, failure *why)
+{
+    if (cli_is_sqlite_file(path)) {
+        api_source *added = api_add_file(files, path, why) ? files->sources[files->source_count - 1] : NULL;
+        if (added != NULL && has_failed(&added->caveat)) {
+            cli_print(stderr, "porthole: warning: %s\n", added->caveat.message);
+        }
+        if (added != NULL) {
+            source_align(files, added, why);
+        }
+        return !has_failed(why);
+    }
+    cli_progress shown = cli_progress_begin("Importing");
+    cJSON *result =
+        api_import(files, &(import_job){.path = path, .name = os_path_name(path), .progress = &shown.progress}, why);
+    cli_progress_end(&shown);
+    print_skipped(stderr, path, result);
+    cJSON_Delete(result);
+    return !has_failed(why);
+}
+
+static void print_result(const cli_input *input, const char *output_path, const cJSON *result)
+{
+    buffer counts = {0};
+    const cJSON *imported = json_get(result, "imported");
+    const cJSON *kind;
+    cJSON_ArrayForEach (kind, imported) {
+        int64_t count = json_get_int(imported, kind->string, 0);
+        if (count > 0) {
+            buffer_printf(&counts, "%s%lld %.*s", counts.size > 0 ? ", " : "", (long long)count,
+                          (int)strlen(kind->string) - (count == 1), kind->string);
+        }
+    }
+    cli_print(stdout, "%s: %s\n", output_path, counts.size > 0 ? buffer_text(&counts) : "no rows");
+    print_skipped(stdout, input->operands[0], result);
+    buffer_free(&counts);
+}
+
+/* A killed game's last moments are still in its journal. What is wrong with a file is for the import to say. */
+static void recover_if_session(const char *path)
+{
+    buffer absolute = {0};
+    failure why = {0};
+    recovery result;
+    if (cli_is_sqlite_file(path) && os_append_absolute_path(&absolute, path, &why)) {
+        recover_session(buffer_text(&absolute), &result, &why);
+    }
+    buffer_free(&absolute);
+}
+
+static int run(cli_input *input)
+{
+    const char *path = input->operands[0];
+    cli_output output;
+    cJSON *result = NULL;
+    if (cli_output_begin(&output, input, "Importing")) {
+        recover_if_session(path);
+        result =
+            import_to_path(&(import_job){.path = path, .name = os_path_name(path), .progress = &output.shown.progress},
+                           buffer_text(&output.part_path), &input->why);
+    }
+    if (cli_output_end(&output, input)) {
+        cli_flag(input, "json") ? cli_print_json(result) : print_result(input, output.path, result);
+    }
+    cJSON_Delete(result);
+    return 0;
+}
+
+const cli_command import_command = {
+    .name = "import",
+    .operands = "FILE -o OUT.db",
+    .summary = "Make a session of a Chrome trace, an Unreal log or a Porthole export",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = CLI_OPTIONS(CLI_OUTPUT_OPTIONS("the session file to write"), CLI_JSON_OPTION),
+    .run = run,
+};

@@ -1,0 +1,12 @@
+/* What `import` shares with the commands that take importable files directly. */
+#ifndef CLI_IMPORT_H
+#define CLI_IMPORT_H
+
+#include "cli/cli.h"
+
+/* Whether a file starts as a SQLite database does. */
+bool cli_is_sqlite_file(const char *path);
+/* Shows a session, or any other file after importing it. What was skipped goes to stderr. */
+bool cli_add_any_file(api *files, const char *path, failure *why);
+
+#endif

@@ -1,0 +1,103 @@
+/* Writing beside the output and renaming at the end, and a line of progress on a terminal. */
+#include "cli/output.h"
+
+#define QUIET_AT_FIRST_NS (200 * NS_PER_MS)
+#define REDRAW_NS (100 * NS_PER_MS)
+
+/* What SQLite keeps beside a database. It would take those of an earlier file for the new one's. */
+static const char *const companions[] = {"-wal", "-shm", "-journal"};
+
+static bool show_progress(progress *base, double fraction)
+{
+    cli_progress *self = (cli_progress *)base;
+    if (os_monotonic_ns() >= self->next_ns) {
+        fprintf(stderr, "\r%s %3d%%", self->doing, (int)(fraction * 100));
+        self->next_ns = os_monotonic_ns() + REDRAW_NS;
+        self->is_shown = true;
+    }
+    return !os_is_interrupted();
+}
+
+cli_progress cli_progress_begin(const char *doing)
+{
+    os_catch_interrupts();
+    return (cli_progress){.progress = {show_progress},
+                          .doing = doing,
+                          .next_ns = os_is_terminal(stderr) ? os_monotonic_ns() + QUIET_AT_FIRST_NS : INT64_MAX};
+}
+
+void cli_progress_end(cli_progress *self)
+{
+    if (self->is_shown) {
+        fprintf(stderr, "\r%*s\r", (int)(strlen(self->doing) + strlen(" 100%^C")), "");
+    }
+    self->is_shown = false;
+}
+
+static void remove_companions(const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(companions); i++) {
+        buffer companion = {0};
+        buffer_printf(&companion, "%s%s", path, companions[i]);
+        os_file_remove(buffer_text(&companion));
+        buffer_free(&companion);
+    }
+}
+
+static bool may_write(const char *path, cli_input *input)
+{
+    os_file_info info;
+    if (!os_file_stat(path, &info)) {
+        return true;
+    }
+    for (int i = 0; i < input->operand_count; i++) {
+        if (os_is_same_file(path, input->operands[i])) {
+            return fail_with(&input->why, FAILURE_CONFLICT, "%s is the input; give the output another name", path);
+        }
+    }
+    if (info.is_folder) {
+        return fail_with(&input->why, FAILURE_CONFLICT, "%s is a folder; give the output a file's name", path);
+    }
+    return cli_flag(input, "force") ||
+           fail_with(&input->why, FAILURE_CONFLICT, "%s exists; give --force to replace it", path);
+}
+
+bool cli_output_begin(cli_output *self, cli_input *input, const char *doing)
+{
+    *self = (cli_output){.shown = cli_progress_begin(doing), .path = json_get_text(input->options, "output", "")};
+    if (*self->path == '\0') {
+        return fail_with(&input->why, FAILURE_INVALID, "name the file to write with -o FILE");
+    }
+    buffer part = {0};
+    uint32_t mark;
+    os_random(&mark, sizeof mark);
+    buffer_printf(&part, "%s.%08x.part", self->path, mark);
+    FILE *file = may_write(self->path, input) ? os_file_open(buffer_text(&part), "wbx", &input->why) : NULL;
+    if (file != NULL) {
+        fclose(file);
+        if (!os_append_absolute_path(&self->part_path, buffer_text(&part), &input->why)) {
+            os_file_remove(buffer_text(&part));
+        }
+    }
+    buffer_free(&part);
+    return !has_failed(&input->why);
+}
+
+bool cli_output_end(cli_output *self, cli_input *input)
+{
+    cli_progress_end(&self->shown);
+    if (self->part_path.size > 0) {
+        const char *part = buffer_text(&self->part_path);
+        if (os_is_interrupted()) {
+            input->why.kind = FAILURE_NONE;
+            fail_with(&input->why, FAILURE_BUSY, "interrupted; %s was not written", self->path);
+        }
+        if (!has_failed(&input->why) && may_write(self->path, input) && os_file_rename(part, self->path, &input->why)) {
+            remove_companions(self->path);
+        }
+        os_file_remove(part);
+        remove_companions(part);
+    }
+    buffer_free(&self->part_path);
+    return !has_failed(&input->why);
+}

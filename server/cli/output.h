@@ -1,0 +1,38 @@
+/* What commands that write a file share: the file appears whole or not at all, never in place of an input or, without
+ * --force, of anything else; a terminal shows how far it is; and Ctrl-C stops it. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "base/progress.h"
+#include "cli/cli.h"
+
+#define CLI_OUTPUT_OPTIONS(what)                                           \
+    {.name = "output", .letter = 'o', .value = "FILE", .help = (what)},    \
+    {                                                                      \
+        .name = "force", .help = "replace the output file if there is one" \
+    }
+
+typedef struct cli_progress {
+    progress progress; /* to give to the job */
+    const char *doing;
+    int64_t next_ns;
+    bool is_shown;
+} cli_progress;
+
+/* From now on Ctrl-C stops the job rather than the process. `doing` is as in "Importing". */
+cli_progress cli_progress_begin(const char *doing);
+/* Takes it off the terminal. */
+void cli_progress_end(cli_progress *self);
+
+typedef struct cli_output {
+    cli_progress shown;
+    const char *path; /* as the user gave it */
+    buffer part_path; /* absolute. The command writes this file, which starts empty */
+} cli_output;
+
+/* Takes --output and --force from the input, whose operands are the files that must not be replaced. */
+bool cli_output_begin(cli_output *self, cli_input *input, const char *doing);
+/* Call it in any case, with the file closed. Moves it into place, or removes it where the input has a failure. */
+bool cli_output_end(cli_output *self, cli_input *input);
+
+#endif

@@ -1,0 +1,20 @@
+/* How a long job tells how far it is, and learns that it should stop. */
+#ifndef BASE_PROGRESS_H
+#define BASE_PROGRESS_H
+
+#include "base/failure.h"
+
+#include <stddef.h>
+
+/* Make it the first member of a struct with what `report` needs. */
+typedef struct progress {
+    bool (*report)(struct progress *self, double fraction); /* from 0 to 1. Returns false to stop the job */
+} progress;
+
+/* Call it many times a second. False, with a failure, where the job should stop. `self` may be NULL. */
+static inline bool progress_report(progress *self, double fraction, failure *why)
+{
+    return self == NULL || self->report(self, fraction) || fail_with(why, FAILURE_BUSY, "interrupted");
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* What the export formats share: counting rows, and passing text on to the file. */
+#include "exchange/exporter.h"
+
+#include <errno.h>
+
+enum { FLUSH_BYTES = 64 * 1024 };
+
+const char *const export_content_names[] = {"timeline", "logs", "plots", "snapshots", NULL};
+
+static void flush(exporter *self)
+{
+    if (self->out.failed) {
+        fail_out_of_memory(self->why);
+    } else if (!has_failed(self->why) && self->out.size > 0 &&
+               (fwrite(self->out.data, self->out.size, 1, self->stream) != 1 || fflush(self->stream) != 0)) {
+        fail_with(self->why, FAILURE_SYSTEM, "cannot write the export: %s", strerror(errno));
+    }
+    buffer_clear(&self->out);
+}
+
+void exporter_begin(exporter *self, const cJSON *head)
+{
+    if (self->format->begin != NULL) {
+        self->format->begin(self, head);
+    }
+}
+
+void exporter_begin_content(exporter *self, export_content content)
+{
+    self->content = content;
+    self->rows_in_content = 0;
+    if (self->format->begin_content != NULL) {
+        self->format->begin_content(self);
+    }
+}
+
+void exporter_row(exporter *self, cJSON *row)
+{
+    if (row == NULL || has_failed(self->why)) {
+        fail_out_of_memory(self->why);
+        return;
+    }
+    cJSON_DeleteItemFromObjectCaseSensitive(row, "cursor");
+    self->format->row(self, row);
+    self->rows_in_content++;
+    self->row_count++;
+    if (self->out.size >= FLUSH_BYTES) {
+        flush(self);
+    }
+}
+
+bool exporter_end(exporter *self)
+{
+    if (self->format->end != NULL) {
+        self->format->end(self);
+    }
+    flush(self);
+    buffer_free(&self->out);
+    return !has_failed(self->why);
+}

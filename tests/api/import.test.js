@@ -1,0 +1,185 @@
+// Importing Chrome traces and Unreal logs, what a bad file is told, and the viewer on all of them.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { porthole, Program, scratchDir, sharedFile, startViewer, waitUntil } from '../support/program.js';
+
+function write(content, name = 'input', folder = scratchDir()) {
+  const file = path.join(folder, name);
+  fs.writeFileSync(file, Array.isArray(content) ? JSON.stringify(content) : content);
+  return file;
+}
+
+async function importFile(file, output = path.join(scratchDir(), 'out.db')) {
+  const { code, stdout, stderr } = await porthole(['import', file, '-o', output, '--json']);
+  assert.equal(code, 0, stderr);
+  const rows = async (query) => JSON.parse((await porthole(['sql', output, query, '--json'])).stdout).map(Object.values);
+  return { ...JSON.parse(stdout), output, rows, spans: () => rows('SELECT text, begin_ns, end_ns FROM spans ORDER BY seq') };
+}
+
+const importText = (content) => importFile(write(content));
+const event = (ph, name, ts, more) => ({ ph, name, ts, pid: 1, tid: 1, ...more });
+
+test('an array with no closing bracket, and a thread that is named by its tid', async () => {
+  const { rows, skipped } = await importText('[{"ph":"X","name":"a","ts":1,"dur":2,"pid":1,"tid":"Render"},');
+  assert.deepEqual(await rows('SELECT world, source, text, duration_ns FROM spans'), [['input', 'Render', 'a', 2000]]);
+  assert.deepEqual(skipped, []);
+});
+
+test('spans on one thread may overlap without nesting', async () => {
+  const expected = [['a', 0, 10000], ['b', 5000, 15000]];
+  assert.deepEqual(await (await importText([event('X', 'a', 0, { dur: 10 }), event('X', 'b', 5, { dur: 10 })])).spans(), expected);
+  const pairs = [event('B', 'a', 0), event('B', 'b', 5), event('E', 'a', 10), event('E', 'b', 15)];
+  assert.deepEqual(await (await importText(pairs)).spans(), expected);
+});
+
+test('events out of time order are sorted, and an end with no begin is counted and said', async () => {
+  const file = write([event('E', undefined, 9), event('E', 'lost', 20), event('B', 'inner', 2), event('B', 'open', 30),
+    event('E', undefined, 3.5), event('B', 'outer', 0), event('i', 'tick', 1), event('s', 'flow', 1)]);
+  const { spans, skipped, rows } = await importFile(file);
+  assert.deepEqual(await spans(), [['outer', 0, 9000], ['inner', 2000, 3500], ['open', 30000, null]]);
+  assert.deepEqual(await rows('SELECT text, time_ns FROM events'), [['tick', 1000]]);
+  assert.deepEqual(skipped, [{ reason: 'flow events', count: 1 }, { reason: 'ends of spans with no begin', count: 1 }]);
+  assert.match((await porthole(['import', file, '-o', `${file}.db`])).stdout, /3 spans\n[^]*skipped 1: ends of spans with no begin/);
+});
+
+test('asynchronous spans pair by category and id, across threads', async () => {
+  const { spans } = await importText([
+    event('b', 'load', 0, { cat: 'io', id: '0x1' }), event('b', 'load', 1, { cat: 'io', id: '0x2' }),
+    event('b', 'load', 2, { cat: 'net', id: '0x1' }), event('e', 'load', 3, { cat: 'io', id: '0x1', tid: 2 }),
+    event('e', 'load', 4, { cat: 'io', id: '0x2', pid: 2 }), event('S', 'old', 5, { id: 7 }), event('F', 'old', 6, { id: 7 }),
+    event('b', 'local', 7, { id2: { local: '0x1' } }), event('e', 'local', 8, { id2: { local: '0x1' }, pid: 2 })]);
+  assert.deepEqual(await spans(),
+    [['load', 0, 3000], ['load', 1000, 4000], ['load', 2000, null], ['old', 5000, 6000], ['local', 7000, null]]);
+});
+
+test('counters become plots, processes worlds, and names may come last', async () => {
+  const { rows } = await importText([
+    event('C', 'heap', 0, { args: { used: 1.5, free: 2 } }), event('C', 'fps', 1, { args: { value: 60 } }),
+    event('i', 'hello', 2, { pid: 2, cat: 'net' }), event('M', 'process_name', 0, { args: { name: 'Game' } }),
+    event('M', 'thread_name', 0, { pid: 2, args: { name: 'Main' } })]);
+  assert.deepEqual(await rows('SELECT world, name, value FROM plots ORDER BY name'),
+    [['Game', 'fps', 60], ['Game', 'heap.free', 2], ['Game', 'heap.used', 1.5]]);
+  assert.deepEqual(await rows('SELECT world, source, category FROM events'), [['Process 2', 'Main', 'net']]);
+});
+
+test('arguments keep their digits, and those of a begin and its end are joined', async () => {
+  const { rows } = await importText('[{"ph":"B","name":"a","ts":0,"args":{"id":18446744073709551615,"s":"}]\\""}},{"ph":"E","ts":1,"args":{"ok":1}}]');
+  assert.deepEqual(await rows('SELECT payload FROM timeline_payloads'), [['{"id":18446744073709551615,"s":"}]\\"","ok":1}']]);
+});
+
+test('times since 1970 stay exact, and one stray time does not spoil them', async () => {
+  const { spans, skipped, rows } = await importText([event('i', 'stray', 0),
+    event('X', 'a', 1700000000000001, { dur: 0.001 }), event('X', 'b', 1700000000000002, { dur: 1 })]);
+  assert.deepEqual(await spans(), [['a', 0, 1], ['b', 1000, 2000]]);
+  assert.deepEqual(await rows('SELECT started_unix_ns / 1000 FROM session'), [[1700000000000001]]);
+  assert.deepEqual(skipped, [{ reason: 'entries whose time is years away from the rest', count: 1 }]);
+});
+
+const longTrace = JSON.stringify({ traceEvents: Array.from({ length: 9000 }, (_, i) => event('X', `é\\"${i}`, i, { dur: 1 })) });
+
+test('a trace of many windows reads the same gzipped, or with a BOM and CRLF', async () => {
+  const halves = [longTrace.slice(0, 1000), longTrace.slice(1000)].map((half) => gzipSync(half));
+  for (const content of [gzipSync(longTrace), Buffer.concat(halves), `\uFEFF${longTrace.replaceAll('},', '},\r\n')}\r\n`]) {
+    const { rows } = await importText(content);
+    assert.deepEqual(await rows('SELECT count(*) FROM spans WHERE text = \'é\\"\' || (begin_ns / 1000)'), [[9000]]);
+  }
+});
+
+test('a trace that stops in the middle of an event keeps the rest, and says so', async () => {
+  const { imported, skipped } = await importText(longTrace.slice(0, -20));
+  assert.deepEqual([imported.spans, skipped], [8999, [{ reason: 'the end of the file, which is cut off', count: 1 }]]);
+});
+
+test('an Unreal log in CRLF, with a multi-line entry', async () => {
+  const { rows } = await importText(['Log file open, 02/29/24 23:59:59', '', 'LogInit: Display: Early',
+    '[2024.02.29-23.59.59:900][  0]LogNet: Warning: First', '', 'LogFake: Error: second', '',
+    '[2024.03.01-00.00.00:150][999]UATHelper: Packaging: LogCook: Error: inner',
+    '[2024.03.01-00.00.00:100][  0]Fatal: No category', ''].join('\r\n'));
+  assert.deepEqual(await rows('SELECT time_ns, channel, severity, text FROM logs'), [
+    [0, 'Log', 'info', 'Log file open, 02/29/24 23:59:59'],
+    [0, 'LogInit', 'info', 'Early'],
+    [0, 'LogNet', 'warning', 'First\n\nLogFake: Error: second'],
+    [250e6, 'UATHelper', 'info', 'Packaging: LogCook: Error: inner'],
+    [250e6, 'Log', 'error', 'No category']]);
+  assert.deepEqual(await rows('SELECT started_unix_ns / 1000000 FROM session'), [[Date.UTC(2024, 1, 29, 23, 59, 59, 900)]]);
+});
+
+test('an Unreal log with seconds since the start', async () => {
+  const { rows } = await importText('[0000.50][  0]LogA: one\n[0012.75][ 45]LogA: two');
+  assert.deepEqual(await rows('SELECT time_ns, text FROM logs'), [[0, 'one'], [12.25e9, 'two']]);
+});
+
+for (const [name, spanCount, longestNs, worldCount] of [
+  ['hazel-runtime', 1740, 1367000, 1], ['speedscope-simple', 4, 14000, 1], ['speedscope-simple-partial', 4, 14000, 1],
+  ['speedscope-simple-partial-trailing-comma', 4, 14000, 1], ['speedscope-simple-object', 3, 14000, 1],
+  ['speedscope-multiprocess', 8, 1000, 4], ['speedscope-bex-interaction', 12, 2000, 1]]) {
+  const sample = sharedFile(`samples/${name}.json`);
+  test(`the sample ${name}`, { skip: sample.skip }, async () => {
+    const { rows, skipped } = await importFile(sample.path);
+    assert.deepEqual(await rows('SELECT count(end_ns), max(duration_ns), count(DISTINCT world) FROM spans'),
+      [[spanCount, longestNs, worldCount]]);
+    assert.deepEqual(skipped, []);
+  });
+}
+
+const unrealSample = sharedFile('samples/ue5-editor.log');
+test('the sample ue5-editor', { skip: unrealSample.skip }, async () => {
+  const { rows } = await importFile(unrealSample.path);
+  assert.deepEqual(await rows('SELECT severity, count(*) FROM logs WHERE severity != \'info\' GROUP BY 1'),
+    [['error', 120], ['warning', 633]]);
+});
+
+for (const [what, content, cause] of [
+  ['an empty file', ' \n', /it is empty/],
+  ['a picture', Buffer.from('89504e470d0a1a0a0000', 'hex'), /not a Porthole session or export, a Chrome trace/],
+  ['other JSON', '{"name": "left-pad"}', /neither a Porthole export nor a trace/],
+  ['an array of other things', '[{"a": 1}]', /nothing in it can be used.*no known phase/],
+  ['broken JSON', '[{"ph":"i","ts":1},{"ph":oops}]', /not valid JSON near byte 25/],
+  ['junk after the end', '[{"ph":"i","ts":1}] junk', /not valid JSON near byte 20/],
+  ['a cut-off gzip file', gzipSync(longTrace).subarray(0, -100), /gzip data is cut off/],
+  ['a corrupt gzip file', gzipSync(longTrace).fill(255, 10, 100), /gzip data is corrupt/],
+  ['UTF-16', Buffer.from('\uFEFFLogInit: hello', 'utf16le'), /UTF-16; save it as UTF-8/],
+  ['a newer export', '{"porthole_export": 2, "events": []}', /export version is 2.*newer Porthole/],
+  ['cut-off JSON Lines', '{"kind":"event","time_ns":1}\n{"kind":"ev', /cut off in its last line/],
+  ['cut-off CSV', 'kind,time_ns,text\nevent,1,a\nevent,2', /line 2 is cut off/],
+  ['a huge entry', `[{"ph":"i","ts":1,"name":"${'a'.repeat(17 << 20)}"}]`, /past the limit of 16 MiB/]]) {
+  test(`${what} gets its cause, and leaves no output`, async () => {
+    const file = write(content);
+    const { code, stderr } = await porthole(['import', file, '-o', `${file}.db`]);
+    assert.equal(code, 2);
+    assert.match(stderr, cause);
+    assert.deepEqual(fs.readdirSync(path.dirname(file)), ['input']);
+  });
+}
+
+test('an interrupted import leaves no output', async () => {
+  const folder = scratchDir();
+  const minutesOfWork = Buffer.concat([gzipSync('['), ...Array(2000).fill(gzipSync('{"ph":"i","ts":1},'.repeat(20000)))]);
+  const running = new Program('porthole', { args: ['import', write(minutesOfWork, 'input', folder), '-o', path.join(folder, 'out.db')] });
+  await waitUntil(() => fs.readdirSync(folder).length > 1, 'the import to begin');
+  process.kill(running.pid, 'SIGINT');
+  await running.ended();
+  assert.match(running.stderr, /interrupted; .*out\.db was not written/);
+  assert.deepEqual(fs.readdirSync(folder), ['input']);
+});
+
+test('the viewer takes a folder of sessions and a log, and merges them by wall clock', async (t) => {
+  const folder = scratchDir();
+  const log = (...seconds) => seconds.map((second) => `[2024.01.01-00.00.0${second}:000][  0]LogA: at ${second}\n`).join('');
+  await importFile(write(log(1, 4)), path.join(folder, 'a.db'));
+  await importFile(write(log(2, 5)), path.join(folder, 'b.db'));
+  write('not a session', 'foreign.db', folder);
+  const viewer = await startViewer([folder, write(log(0, 3), 'c.log')]);
+  t.after(() => viewer.stop());
+
+  const lines = await viewer.list('/logs');
+  const { started_unix_ms: startedMs, worlds } = await viewer.get('/status');
+  assert.deepEqual(lines.map((line) => [line.text, startedMs + line.time_ns / 1e6]),
+    [0, 1, 2, 3, 4, 5].map((second) => [`at ${second}`, Date.UTC(2024, 0, 1, 0, 0, second)]));
+  assert.deepEqual(worlds.map((world) => world.file), ['b.db', 'a.db', 'c.log']);
+  assert.match(viewer.stderr, /skipped: .*foreign\.db/);
+  assert.match((await porthole(['view', scratchDir(), '--no-open'])).stderr, /there is no session file in/);
+});
