@@ -1,9 +1,10 @@
 // The Timeline page on a running game: following, clearing, and the walks that cross other pages.
 import assert from 'node:assert/strict';
+import { readFile } from 'node:fs/promises';
 import { test } from 'node:test';
 import { waitUntil } from '../support/program.js';
 import { useDashboard } from './support/dashboard.js';
-import { eventually } from './support/game.js';
+import { downloadFrom, eventually, importFile } from './support/game.js';
 import { Timeline, openTimeline, startScene } from './support/timeline.js';
 
 const MINUTE_NS = 60e9;
@@ -76,7 +77,7 @@ test('Clear empties track and list, and new rows come after it', async (t) => {
   await timeline.expectLanes(['Chat']);
 });
 
-test('merge server and client, mark twice, and show only what lies between', async (t) => {
+test('merge server and client, mark twice, show only what lies between, export it, and import it again', async (t) => {
   const game = await runScene(t);
   const { page, timeline } = await openTimeline(open, t, game, { worlds: 'server' });
   await timeline.button('Merge').click();
@@ -92,6 +93,14 @@ test('merge server and client, mark twice, and show only what lies between', asy
   await timeline.button('Markers').click();
   await timeline.choose('Mark 1', 'To the next marker');
   const between = ['Mark 1', 'Mark 1', 'Between', 'Mark 2', 'Mark 2'];
+  await timeline.expectTexts(between);
+  const download = await downloadFrom(page, timeline.button('Export'));
+  const buffer = await readFile(await download.path());
+  assert.deepEqual(JSON.parse(buffer).events.map((row) => row.text), between);
+
+  await importFile(page, { name: 'between.json', mimeType: 'application/json', buffer });
+  await eventually(async () => (await timeline.column('world')).map((name) => name.includes('between')),
+    between.map(() => true));
   await timeline.expectTexts(between);
 });
 
