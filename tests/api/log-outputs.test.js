@@ -28,7 +28,8 @@ function account(calls) {
 }
 
 test('an output gets its channel\'s lines from its adding to its removal, with pushes and pops', async (t) => {
-  const game = await host(t, ['info before', 'output 3', 'scene', 'info last', 'remove', 'info after', 'remove', 'flush']);
+  const game = await host(t,
+    ['info before', 'output 3', 'scene', 'info last', 'remove', 'info after', 'remove', 'flush']);
   assert.match((await game.list('/events', { source: ['Porthole'] }))[0].text, /removed already/);
   assert.deepEqual(await callsOf(game), [
     'Game|0||0|Loading level 1', 'push', 'Game|0||0|Loading textures', 'push', 'Game|1||0|Texture 7 is missing', 'pop',
@@ -44,7 +45,8 @@ test('an output may log, flush and remove itself', async (t) => {
 
 test('a slow output holds nothing up, and is told exactly how many lines it missed', async (t) => {
   const game = await host(t, ['output', 'block', 'many 40000'], { args: ['small wait'] });
-  await waitUntil(async () => (await game.get('/logs', { order: 'desc', limit: 1 })).logs[0].text === 'line 39999', 'all');
+  const lastText = async () => (await game.get('/logs', { order: 'desc', limit: 1 })).logs[0].text;
+  await waitUntil(async () => await lastText() === 'line 39999', 'all lines in the session');
   assert.equal(await game.ask('flush 1'), 'late');
   assert.equal(fileEntries(game).length, 40001);
   await game.ask('release');

@@ -30,7 +30,8 @@ test('lines reach the route, the view and the file with their channel, severity 
   const rows = await game.list('/logs', { limit: 2 });
   assert.deepEqual(rows.map(fields), expected);
   assert.match(rows[0].file, /logs_host\.c$/);
-  assert.deepEqual([rows[4].object, rows[4].object_name, rows[4].world, rows[0].world], ['3', 'Blue 3', 'default', null]);
+  assert.deepEqual([rows[4].object, rows[4].object_name, rows[4].world, rows[0].world],
+    ['3', 'Blue 3', 'default', null]);
   assert.deepEqual(fileEntries(game), [
     'CORE Engine started',
     'GAME Loading level 1',
@@ -140,7 +141,8 @@ test('the previous log is archived under its session\'s name, and a foreign one 
   await second.stop();
   await sessionRows(first);
   assert.deepEqual(fileEntries(second), ['GAME second']);
-  assert.deepEqual(fileEntries(first, basename(first.sessionPath).replace(/db$/, 'log')), ['GAME first', 'GAME first again']);
+  assert.deepEqual(fileEntries(first, basename(first.sessionPath).replace(/db$/, 'log')),
+    ['GAME first', 'GAME first again']);
   assert.equal(readdirSync(dirname(first.sessionPath)).filter((name) => name.endsWith('.log')).length, 3);
 
   const viewer = await startViewer([first.sessionPath, second.sessionPath]);

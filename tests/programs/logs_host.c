@@ -203,6 +203,17 @@ static void flush(const char *timeout_ms)
     printf("%s", ph_log_flush(*timeout_ms != '\0' ? (int)strtol(timeout_ms, NULL, 10) : 30000) ? "done" : "late");
 }
 
+static void open_world(const char *name)
+{
+    ph_world_open(name, PH_ROLE_SERVER);
+}
+
+static void indent(const char *count)
+{
+    PH_LOG_SCOPE();
+    many(count);
+}
+
 static void count_dropped(const char *unused)
 {
     (void)unused;
@@ -228,6 +239,8 @@ static const struct {
     {"limit", limit_files},
     {"flush", flush},
     {"dropped", count_dropped},
+    {"world", open_world},
+    {"indent", indent},
     {"remove-while-blocked", remove_while_blocked},
 };
 

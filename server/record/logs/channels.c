@@ -12,7 +12,7 @@ static os_mutex lock = OS_MUTEX_INIT;
 static log_channel channels[MAX_CHANNELS + 1] = {
     [PH_CHANNEL_CORE] = {"Core", "CORE", "blocks"},
     [PH_CHANNEL_EDITOR] = {"Editor", "EDIT", "sliders"},
-    [PH_CHANNEL_GAME] = {"Game", "GAME", "play"},
+    [PH_CHANNEL_GAME] = {"Game", "GAME", "target"},
 };
 _Atomic uint32_t log_channel_count = PH_CHANNEL_GAME;
 

@@ -1,0 +1,118 @@
+// The Logs page: filters over the list of lines.
+/** @import { ProblemCounts } from '../../lib/types.js' */
+import { html, nothing } from '/vendor/lit.js';
+import { button, compact, searchField, segmented, separator, spacer, toggle, toolbar } from '../../blocks/controls.js';
+import { banner, queryError } from '../../blocks/layout.js';
+import { problemCounts } from '../../blocks/marks.js';
+import { openMenu } from '../../blocks/menu.js';
+import { sourceFilter } from '../../blocks/source-filter.js';
+import { View, loadStyles } from '../../blocks/view.js';
+import { post } from '../../lib/api.js';
+import { groupBy, sumCounts } from '../../lib/collections.js';
+import { plural } from '../../lib/format.js';
+import { attempt } from '../../state/notices.js';
+import { query } from '../../state/query.js';
+import { numberParam, param, paramList, setParams } from '../../state/route.js';
+import { selectedWorldIds } from '../../state/selection.js';
+import { canAct } from '../../state/session.js';
+import { clearsOnNewRun, deselect } from './filters.js';
+import './list.js';
+
+await loadStyles(new URL('page.css', import.meta.url));
+
+/** @typedef {ProblemCounts & { name: string, icon: string, count: number }} Channel */
+
+const SEVERITIES = [
+  { value: null, label: 'All' },
+  { value: 'warning,error', label: 'Problems' },
+  { value: 'error', label: 'Errors' },
+];
+
+const DEPTHS = [
+  { value: null, label: 'All levels' },
+  { value: 0, label: 'Top level' },
+  { value: 1, label: '2 levels' },
+  { value: 2, label: '3 levels' },
+];
+
+/** @param {Channel[]} channels */
+const sumOf = (channels) => ({ ...sumCounts(channels), count: channels.reduce((sum, { count }) => sum + count, 0) });
+
+/** @param {Channel[]} channels one for each name and file */
+const channelFilter = (channels) => sourceFilter({
+  label: 'Channels',
+  plain: true,
+  entries: [...groupBy(channels, ({ name }) => name)].map(([name, same]) => ({ name, ...sumOf(same) })),
+  only: paramList('channel'),
+  hidden: paramList('hide_channel'),
+  onChange: ({ only, hidden }) => setParams({ channel: only, hide_channel: hidden }),
+});
+
+const search = () => searchField({
+  label: 'Search the log',
+  value: param('q') ?? '',
+  onInput: (q) => setParams({ q: q || null }, { replace: true }),
+});
+
+const severityFilter = () => segmented({
+  label: 'Severity',
+  options: SEVERITIES,
+  value: param('severity'),
+  onChange: (severity) => setParams({ severity }),
+});
+
+const newRunToggle = () => toggle({
+  label: 'Clear on new run',
+  icon: 'reset',
+  title: 'Clear on new run: show only what was logged since the newest server or standalone world opened',
+  pressed: clearsOnNewRun.value,
+  onChange: (pressed) => (clearsOnNewRun.value = pressed),
+});
+
+function depthMenu() {
+  const depth = numberParam('max_indent');
+  const items = DEPTHS.map(({ value, label }) => (
+    { label, checked: value === depth, run: () => setParams({ max_indent: value }) }));
+  return button({
+    label: items.find(({ checked }) => checked)?.label ?? plural((depth ?? 0) + 1, 'level'),
+    title: 'Fold every line that is indented further',
+    menu: true,
+    onClick: (event) => openMenu(event, 'Levels', items),
+  });
+}
+
+export default class LogsPage extends View {
+  #channels = query(this, '/logs/channels', () => ({ world: selectedWorldIds() }));
+
+  async #clear() {
+    await attempt('Clear', post('/logs/clear', {}));
+    deselect();
+    this.#channels.refresh();
+  }
+
+  /** @param {Channel[]} channels */
+  #toolbar(channels) {
+    const total = sumOf(channels);
+    const clear = button({
+      label: 'Clear',
+      icon: 'clear',
+      title: 'Hide the log so far. Nothing is deleted',
+      disabled: !canAct(),
+      onClick: () => this.#clear(),
+    });
+    const count = html`<span class="logs-count muted number">${plural(total.count, 'line')}</span>`;
+    return toolbar(search(), channelFilter(channels), severityFilter(), depthMenu(), spacer(),
+      problemCounts(total), count, separator(), compact(newRunToggle(), clear));
+  }
+
+  render() {
+    /** @type {{ channels: Channel[], dropped: number, cleared_lines: number }} */
+    const { channels, dropped, cleared_lines } = this.#channels.data ?? { channels: [], dropped: 0, cleared_lines: 0 };
+    return html`
+      ${this.#toolbar(channels)}${queryError(this.#channels)}
+      ${dropped ? banner('warning', `The journal had no room for ${plural(dropped, 'line')} of this log.`) : nothing}
+      <ph-log-list .icons=${new Map(channels.map(({ name, icon }) => [name, icon]))} .clearedLines=${cleared_lines}>
+      </ph-log-list>`;
+  }
+}
+customElements.define('ph-logs-page', LogsPage);

@@ -1,0 +1,96 @@
+// How a line looks: as a row of the list, and in full below it.
+/** @import { LogLine } from './lines.js' */
+import { html, nothing } from '/vendor/lit.js';
+import { button, spacer } from '../../blocks/controls.js';
+import { icon } from '../../blocks/icon.js';
+import { severityIcon } from '../../blocks/marks.js';
+import { objectActions } from '../../blocks/object-actions.js';
+import { colorOf } from '../../lib/colors.js';
+import { formatClock, formatObject, formatTime, plural } from '../../lib/format.js';
+import { copyText } from '../../state/notices.js';
+import { toUnixMs } from '../../state/session.js';
+import { copyLine, copyWithNeighbours } from './actions.js';
+import { deselect } from './filters.js';
+
+/** More than a row can show. A text may be 256 KiB, which the details hold. */
+const MAX_TEXT_LENGTH = 400;
+
+export const listHeader = () => html`
+  <div class="list-header" aria-hidden="true">
+    <span class="logs-time">Time</span><span class="logs-channel">Channel</span><span class="logs-heading">Text</span>
+  </div>`;
+
+/**
+ * @param {string} name
+ * @param {string} [iconName]
+ */
+const channelLabel = (name, iconName) => html`
+  <span class="logs-icon" .style=${`color:${colorOf(name)}`}>${icon(iconName || 'logs')}</span>
+  <span class="clip" title=${name}>${name}</span>`;
+
+/**
+ * @param {boolean} isFolded
+ * @param {() => void} onFold
+ */
+function foldButton(isFolded, onFold) {
+  /** @param {Event} event */
+  const stop = (event) => event.stopPropagation();
+  return html`
+    <button type="button" tabindex="-1" aria-label=${isFolded ? 'Unfold' : 'Fold'} aria-expanded=${!isFolded}
+      @dblclick=${stop} @click=${(/** @type {Event} */ event) => [stop(event), onFold()]}>
+      ${icon(isFolded ? 'right' : 'down')}
+    </button>`;
+}
+
+/**
+ * @param {LogLine} line
+ * @param {{ icon?: string, isAfterCursor: boolean, isFolded: boolean, onFold: (() => void) | null }} look
+ */
+export function rowCells(line, look) {
+  const [first, ...more] = line.text.trimEnd().split('\n');
+  return html`
+    <span role="gridcell" class="logs-time ${look.isAfterCursor ? 'logs-after-cursor' : ''}">
+      ${formatTime(line.time_ns)}
+    </span>
+    <span role="gridcell" class="logs-channel">${channelLabel(line.channel, look.icon)}</span>
+    <span role="gridcell" class="logs-text" .style=${`--indent:${line.indent}`}>
+      <span class="logs-fold">${look.onFold ? foldButton(look.isFolded, look.onFold) : nothing}</span>
+      ${line.severity === 'info' ? nothing : severityIcon(line.severity)}
+      ${line.object === null ? nothing : html`
+        <span class="chip"><span class="clip">${formatObject(line)}</span></span>`}
+      <span class="logs-words clip mono">${first.slice(0, MAX_TEXT_LENGTH)}</span>
+      ${more.length ? html`<span class="faint">+ ${plural(more.length, 'line')}</span>` : nothing}
+    </span>`;
+}
+
+/** @param {LogLine} line */
+function facts({ file, line, thread, time_ns }) {
+  const site = line ? `${file}:${line}` : file ?? '';
+  return html`
+    <footer class="muted">
+      <span>${formatTime(time_ns, 6)} at ${formatClock(toUnixMs(time_ns))}</span>
+      ${thread === null ? nothing : html`<span>Thread ${thread}</span>`}
+      ${file ? html`
+        <button type="button" class="link clip" title="Copy ${site}" @click=${() => copyText(site)}>${site}</button>`
+        : nothing}
+    </footer>`;
+}
+
+/**
+ * @param {LogLine} line
+ * @param {string} [iconName]
+ */
+export const detailPane = (line, iconName) => html`
+  <section class="logs-detail" aria-label="Selected line">
+    <header>
+      ${severityIcon(line.severity)}${channelLabel(line.channel, iconName)}
+      ${spacer()}
+      ${line.object === null ? nothing : html`<b class="clip" title="Object ${line.object}">${formatObject(line)}</b>`}
+      ${objectActions(line, { timeNs: line.time_ns })}
+      ${button({ label: 'Copy', icon: 'copy', onClick: () => copyLine(line) })}
+      ${button({ label: 'Copy with neighbours', onClick: () => copyWithNeighbours(line) })}
+      ${button({ label: 'Close the details', icon: 'close', iconOnly: true, onClick: deselect })}
+    </header>
+    <pre tabindex="0" role="group" aria-label="Text">${line.text}</pre>
+    ${facts(line)}
+  </section>`;
