@@ -72,8 +72,12 @@ int main(int argc, char **argv)
 
     ph_world world = ph_world_open("sim", PH_ROLE_STANDALONE);
     ph_name(ph_obj(world, 0), "Body", "Ghost");
-    ph_column x = ph_track(&(ph_column_desc){
-        .world = world, .field = "x", .type = PH_F32, .base = &bodies[0].x, .stride = sizeof(body), .count = BODY_COUNT});
+    ph_column x = ph_track(&(ph_column_desc){.world = world,
+                                             .field = "x",
+                                             .type = PH_F32,
+                                             .base = &bodies[0].x,
+                                             .stride = sizeof(body),
+                                             .count = BODY_COUNT});
 
     (is_swapped ? run_movement : run_acceleration)(world);
     (is_swapped ? run_acceleration : run_movement)(world);

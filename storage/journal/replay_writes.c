@@ -107,8 +107,12 @@ static replayed_world *follow(replay *self, writes_state *writes, const journal_
 
 static void store_gap(replay *self, const journal_record *record, uint32_t first_tick, unsigned reason)
 {
-    const db_value values[] = {db_int(record->header.world), db_int(first_tick),    db_int(record->header.tick),
-                               db_int(record->header.frame), db_int(self->time_ns), db_int(reason),
+    const db_value values[] = {db_int(record->header.world),
+                               db_int(first_tick),
+                               db_int(record->header.tick),
+                               db_int(record->header.frame),
+                               db_int(self->time_ns),
+                               db_int(reason),
                                {.type = DB_END}};
     db_run(self->file,
            "UPDATE trace_gaps SET first_tick = min(first_tick, ?2), last_tick = ?3, last_frame = ?4, time_ns = ?5"
@@ -255,7 +259,8 @@ static bool mark_stage(replay *self, void *state, journal_record *record)
         step_log_end_stage(&world->log, tag, self->time_ns);
     } else if (world != NULL) {
         uint32_t group = bytes_u32(&record->body);
-        step_log_begin_stage(&world->log, tag, group, record->thread, replay_string(self, &record->body), self->time_ns);
+        step_log_begin_stage(&world->log, tag, group, record->thread, replay_string(self, &record->body),
+                             self->time_ns);
     }
     return true;
 }

@@ -7,7 +7,7 @@
 enum { MIN_BLOCK_BYTES = 2048, MAX_PIECES = 8192, MAX_PIECES_BYTES = 1 << 20, COMPRESSION_LEVEL = 1 };
 
 #define BLOCK_COLUMNS "field_id, bucket, after_step, last_step, is_key, has_nan, data"
-#define BLOCK_VALUES(block)                                                                                     \
+#define BLOCK_VALUES(block)                                                                                      \
     db_int((block)->field_id), db_int((block)->bucket), db_int((block)->after_step), db_int((block)->last_step), \
         db_int((block)->is_key), db_int((block)->has_nan)
 
@@ -18,10 +18,10 @@ void blocks_put(block_store *self, const trace_block *block, int64_t id)
     }
     size_t room = ZSTD_compressBound(block->runs.size);
     char *out = buffer_room(&self->compressed, room);
-    size_t size = self->compressor != NULL && out != NULL && !block->runs.failed
-                      ? ZSTD_compressCCtx(self->compressor, out, room, block->runs.data, block->runs.size,
-                                          COMPRESSION_LEVEL)
-                      : 0;
+    size_t size =
+        self->compressor != NULL && out != NULL && !block->runs.failed
+            ? ZSTD_compressCCtx(self->compressor, out, room, block->runs.data, block->runs.size, COMPRESSION_LEVEL)
+            : 0;
     if (size == 0 || ZSTD_isError(size)) {
         fail_out_of_memory(&self->file->failure);
         return;
@@ -54,7 +54,8 @@ void blocks_seal(block_store *self)
 {
     blocks_flush(self);
     trace_block block = {0};
-    sqlite3_stmt *row = DB_QUERY(self->file, "SELECT " BLOCK_COLUMNS " FROM trace_pieces ORDER BY field_id, bucket, id");
+    sqlite3_stmt *row =
+        DB_QUERY(self->file, "SELECT " BLOCK_COLUMNS " FROM trace_pieces ORDER BY field_id, bucket, id");
     bool has_pieces = false;
     for (; db_next(self->file, row); has_pieces = true) {
         trace_block piece = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2),

@@ -7,8 +7,8 @@
 #include <zstd.h>
 
 static const cause_name fixed_causes[] = {
-    [CAUSE_BETWEEN] = {"(between stages)", "between", 1},  [CAUSE_UNKNOWN] = {"(unknown)", "unknown", 2},
-    [CAUSE_TRACKED] = {"(ph_track)", "tracked", 3},        [CAUSE_UNTRACKED] = {"(ph_untrack)", "untracked", 4},
+    [CAUSE_BETWEEN] = {"(between stages)", "between", 1}, [CAUSE_UNKNOWN] = {"(unknown)", "unknown", 2},
+    [CAUSE_TRACKED] = {"(ph_track)", "tracked", 3},       [CAUSE_UNTRACKED] = {"(ph_untrack)", "untracked", 4},
     [CAUSE_FORGOTTEN] = {"(ph_forget)", "forgotten", 5},
 };
 
@@ -26,7 +26,8 @@ cause_name trace_cause_name(trace_reader *self, int64_t cause)
         return fixed_causes[CAUSE_UNKNOWN];
     }
     const char *text = db_column_text(row, 0);
-    cause_name name = {text_copy(text), sqlite3_column_int(row, 1) ? "one_of" : "stage", hash_bytes(text, strlen(text))};
+    cause_name name = {text_copy(text), sqlite3_column_int(row, 1) ? "one_of" : "stage",
+                       hash_bytes(text, strlen(text))};
     sqlite3_reset(row);
     if (name.text == NULL || !ARRAY_PUSH(&self->causes, name)) {
         free(name.text);
@@ -50,8 +51,9 @@ uint32_t trace_buckets_of(trace_reader *self, int64_t field_id)
         buckets |= UINT32_C(1) << (sqlite3_column_int(row, 0) & (TRACE_BUCKETS - 1));
     }
     for (int64_t next = 0; next < TRACE_BUCKETS;) {
-        int64_t found = DB_NUMBER(self->file, "SELECT min(bucket) + 1 FROM trace_blocks WHERE field_id = ? AND bucket >= ?",
-                                  db_int(field_id), db_int(next));
+        int64_t found =
+            DB_NUMBER(self->file, "SELECT min(bucket) + 1 FROM trace_blocks WHERE field_id = ? AND bucket >= ?",
+                      db_int(field_id), db_int(next));
         next = found > next ? found : TRACE_BUCKETS + 1;
         buckets |= next <= TRACE_BUCKETS ? UINT32_C(1) << (next - 1) : 0;
     }

@@ -51,11 +51,11 @@ static bool read_block(series_scanner *self)
         return false;
     }
     buffer_clear(&self->block);
-    sqlite3_stmt *row = DB_QUERY(file,
-                                 "SELECT after_step, id, data FROM trace_blocks WHERE field_id = ? AND bucket = ?"
-                                 " AND after_step >= ?3 AND (after_step > ?3 OR id > ?4) ORDER BY after_step, id LIMIT 1",
-                                 db_int(self->field_id), db_int(self->bucket), db_int(self->block_after_step),
-                                 db_int(self->block_id));
+    sqlite3_stmt *row =
+        DB_QUERY(file,
+                 "SELECT after_step, id, data FROM trace_blocks WHERE field_id = ? AND bucket = ?"
+                 " AND after_step >= ?3 AND (after_step > ?3 OR id > ?4) ORDER BY after_step, id LIMIT 1",
+                 db_int(self->field_id), db_int(self->bucket), db_int(self->block_after_step), db_int(self->block_id));
     if (db_next(file, row)) {
         self->block_after_step = sqlite3_column_int64(row, 0);
         self->block_id = sqlite3_column_int64(row, 1);

@@ -12,6 +12,12 @@ typedef struct trace_write {
     trace_value new;
 } trace_write;
 
+/* Not what ph_track, ph_untrack or ph_forget did. */
+static inline bool is_by_the_game(const trace_write *write)
+{
+    return write->run.cause < CAUSE_TRACKED || write->run.cause > CAUSE_FORGOTTEN;
+}
+
 typedef enum scan_scope {
     SCAN_ALL,
     SCAN_ONE_OBJECT, /* several times quicker. Other objects' values in `state` are then wrong */

@@ -186,8 +186,10 @@ bool series_unpack_key(series_state *self, bytes *in)
         }
         self->formats[slot] = formats[slot];
         for (size_t lane = 0; lane < lanes; lane++) {
-            self->values[slot * self->lanes + lane] = number_in_planes(values, count * lanes, width, slot * lanes + lane);
-            self->slopes[slot * self->lanes + lane] = number_in_planes(slopes, count * lanes, width, slot * lanes + lane);
+            self->values[slot * self->lanes + lane] =
+                number_in_planes(values, count * lanes, width, slot * lanes + lane);
+            self->slopes[slot * self->lanes + lane] =
+                number_in_planes(slopes, count * lanes, width, slot * lanes + lane);
         }
     }
     return !in->failed;

@@ -15,7 +15,8 @@ static void store_row(step_log *self)
            ", steps) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
            db_int(self->world_id), db_int(row->first_step), db_int(row->last_step), db_int(row->pass_step),
            db_int(row->tick), db_int(row->frame), db_int(row->begin_ns), db_int(row->end_ns), db_int(row->ending),
-           db_int((int64_t)self->open.count), db_int((int64_t)row->digest), db_blob(self->steps.data, self->steps.size));
+           db_int((int64_t)self->open.count), db_int((int64_t)row->digest),
+           db_blob(self->steps.data, self->steps.size));
     if (self->steps.failed) {
         fail_out_of_memory(&self->file->failure);
     }
@@ -90,7 +91,8 @@ static blame blame_named(step_log *self, const char *name, bool is_group)
 {
     self->causes.find = "SELECT id FROM trace_stages WHERE name = ? AND is_group = ?";
     self->causes.add = "INSERT INTO trace_stages VALUES ((SELECT coalesce(max(id) + 1, 16) FROM trace_stages), ?, ?)";
-    return (blame){DB_INTERN(self->file, &self->causes, db_text(name), db_int(is_group)), hash_bytes(name, strlen(name))};
+    return (blame){DB_INTERN(self->file, &self->causes, db_text(name), db_int(is_group)),
+                   hash_bytes(name, strlen(name))};
 }
 
 /* Keeps the list sorted, so that the same stages give the same text. One past those named stands for the rest. */
@@ -158,7 +160,8 @@ static blame blame_one_of(step_log *self, const stage_list *names, const char *o
 {
     buffer text = {0};
     for (size_t i = 0; i < names->count; i++) {
-        buffer_printf(&text, "%s%s", i == 0 ? "one of: " : ", ", i < MAX_NAMED_STAGES ? names->items[i].name : "others");
+        buffer_printf(&text, "%s%s", i == 0 ? "one of: " : ", ",
+                      i < MAX_NAMED_STAGES ? names->items[i].name : "others");
     }
     buffer_append_text(&text, or_else);
     blame blamed = blame_named(self, buffer_text(&text), true);

@@ -35,7 +35,7 @@ typedef struct step_log {
     buffer steps; /* of that row */
     bool has_changed;
     stage_list open;
-    stage_list group; /* one of each name */
+    stage_list group;  /* one of each name */
     blame group_blame; /* these two are worked out when they are needed, and zero until then */
     blame loose_blame;
     db_interner causes;

@@ -127,15 +127,14 @@ cJSON *value_json(const trace_value *value)
     return lanes;
 }
 
-void value_append_text(buffer *out, const trace_value *value)
+void value_append_text(buffer *out, const cJSON *value)
 {
-    size_t count = format_lanes(value->format);
-    for (size_t lane = 0; lane < count; lane++) {
-        char text[JSON_NUMBER_SIZE] = "nothing";
-        if (value->format != 0) {
-            spell_lane(text, value->format, value->lanes[lane]);
-        }
-        buffer_printf(out, "%s%s", count == 1 ? "" : lane == 0 ? "(" : ", ", text);
+    if (!cJSON_IsArray(value)) {
+        buffer_append_text(out, value != NULL && value->valuestring != NULL ? value->valuestring : "nothing");
+        return;
     }
-    buffer_append_text(out, count > 1 ? ")" : "");
+    for (const cJSON *lane = value->child; lane != NULL; lane = lane->next) {
+        buffer_printf(out, "%s%s%s", lane == value->child ? "(" : ", ", lane->valuestring,
+                      lane->next == NULL ? ")" : "");
+    }
 }

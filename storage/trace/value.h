@@ -78,7 +78,7 @@ bool values_are_close(const trace_value *a, const trace_value *b, double toleran
 
 /* null, a bool, a number or an array. An integer that a double cannot hold is a string, as are NaN and infinities. */
 cJSON *value_json(const trace_value *value);
-/* As in 1.5, true, (1, 2, 3) or "nothing". */
-void value_append_text(buffer *out, const trace_value *value);
+/* What value_json gave, as in 1.5, true, (1, 2, 3) or "nothing". */
+void value_append_text(buffer *out, const cJSON *value);
 
 #endif

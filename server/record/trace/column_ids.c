@@ -44,9 +44,10 @@ static bool tile_has_moves(const column *self, size_t tile)
     size_t first = tile * TILE_ELEMENTS;
     size_t end = tile_end(tile, self->count);
     size_t width = format_width(self->id_format);
-    return end > self->shadow_count || (self->shadow_ids != NULL && (width == 8   ? ids_differ(self, first, end, 8)
-                                                                     : width == 4 ? ids_differ(self, first, end, 4)
-                                                                                  : ids_differ(self, first, end, width)));
+    return end > self->shadow_count ||
+           (self->shadow_ids != NULL && (width == 8   ? ids_differ(self, first, end, 8)
+                                         : width == 4 ? ids_differ(self, first, end, 4)
+                                                      : ids_differ(self, first, end, width)));
 }
 
 static bool shares_ids(const column *a, const column *b)
@@ -109,8 +110,8 @@ static size_t find_displaced(const column *first, id_set *set)
 static void keep_those_still_here(const column *first, id_set *set)
 {
     for (const column *it = first; it != NULL; it = it->next_of_field) {
-        for (size_t i = 0; (it->is_new || it->has_moves) && (i = it->is_new ? i : next_in_stale_tile(it, i)) < it->count;
-             i++) {
+        for (size_t i = 0;
+             (it->is_new || it->has_moves) && (i = it->is_new ? i : next_in_stale_tile(it, i)) < it->count; i++) {
             size_t at = find_in_set(set, column_id(it, i));
             set->states[at] = set->states[at] == ID_FREE ? ID_FREE : ID_STAYED;
         }
@@ -162,7 +163,8 @@ void column_copy_ids(column *self)
     copy_moved_ids(self);
 }
 
-/* Where a record is dropped the shadows stay as they were, and all values are stale, as some may be recorded as gone. */
+/* Where a record is dropped the shadows stay as they were, and all values are stale, as some may be recorded as gone.
+ */
 bool columns_follow_ids(traced_world *world_state, ph_world world, trace_cause cause)
 {
     column **columns = world_state->columns.items;
@@ -174,8 +176,8 @@ bool columns_follow_ids(traced_world *world_state, ph_world world, trace_cause c
     }
     bool is_recorded = true;
     for (size_t i = 0; has_moves && is_recorded && i < count; i++) {
-        is_recorded = columns[i] != columns[i]->first_of_field ||
-                      record_leavers(columns[i], &world_state->leavers, world, cause);
+        is_recorded =
+            columns[i] != columns[i]->first_of_field || record_leavers(columns[i], &world_state->leavers, world, cause);
     }
     world_state->comparisons++;
     for (size_t i = 0; i < count; i++) {

@@ -165,8 +165,10 @@ static column *add_column(traced_world *world_state, const column *described, co
     point_at(world_state, self, desc->base, desc->count, desc->ids, why);
     for (const column *it = self->first_of_field; it != NULL; it = it->next_of_field) {
         if (it != self && claim_same_ids(it, self)) {
-            fail_with(why, FAILURE_INVALID, "another column of this field has the objects from %" PRIu64 " to %" PRIu64
-                      "; set `first_id` or `ids`", it->first_id, it->first_id + it->count - 1);
+            fail_with(why, FAILURE_INVALID,
+                      "another column of this field has the objects from %" PRIu64 " to %" PRIu64
+                      "; set `first_id` or `ids`",
+                      it->first_id, it->first_id + it->count - 1);
         }
     }
     if (has_failed(why)) {

@@ -72,7 +72,8 @@ static uint32_t pass_gate_in(ph_world world)
     for (;;) {
         uint64_t seen = gate_wait(self);
         bool is_first = (seen & GATE_OPEN_STAGES) == 0;
-        uint64_t gate = seen + 1 + (is_first ? GATE_GROUP : 0) + (is_first && (seen & GATE_HAS_COLUMNS) ? GATE_HELD : 0);
+        uint64_t gate =
+            seen + 1 + (is_first ? GATE_GROUP : 0) + (is_first && (seen & GATE_HAS_COLUMNS) ? GATE_HELD : 0);
         if (atomic_compare_exchange_weak(&self->gate, &seen, gate)) {
             if (gate & GATE_HELD) {
                 trace_compare(world, CAUSE_BETWEEN);
@@ -142,7 +143,8 @@ void ph_stage_end(ph_stage stage)
     ph_world world = (ph_world)(known >> 32);
     uint32_t tag = (uint32_t)known;
     bool was_open = known != 0 && handle_is_open(&stages, stage) &&
-                    atomic_compare_exchange_strong(&facts[handle_slot(stage)], &known, 0) && handle_close(&stages, stage);
+                    atomic_compare_exchange_strong(&facts[handle_slot(stage)], &known, 0) &&
+                    handle_close(&stages, stage);
     change_entered(stage, 0);
     if (was_open && PH_ON_(PH_RUNNING_)) {
         record_head head = {.kind = RECORD_STAGE_END, .priority = PRIORITY_VITAL, .where = ph_in(world)};

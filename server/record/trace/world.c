@@ -54,7 +54,8 @@ static void add_to_gap(traced_world *self, uint64_t what_and_tick)
 {
     uint64_t seen = atomic_load(&self->untold_gap);
     for (bool is_added = false; !is_added;) {
-        uint32_t tick = seen != 0 && (uint32_t)seen < (uint32_t)what_and_tick ? (uint32_t)seen : (uint32_t)what_and_tick;
+        uint32_t tick =
+            seen != 0 && (uint32_t)seen < (uint32_t)what_and_tick ? (uint32_t)seen : (uint32_t)what_and_tick;
         is_added = atomic_compare_exchange_weak(&self->untold_gap, &seen, (seen | what_and_tick) >> 32 << 32 | tick);
     }
 }
@@ -131,7 +132,8 @@ void trace_end_frame(ph_world world)
         trace_note_gap(world, atomic_load(&self->behind));
     }
     gate_release(self);
-    bool is_starved = (gate & GATE_OPEN_STAGES) != 0 && (gate & GATE_HAS_COLUMNS) && gate / GATE_GROUP == self->ticked_group;
+    bool is_starved =
+        (gate & GATE_OPEN_STAGES) != 0 && (gate & GATE_HAS_COLUMNS) && gate / GATE_GROUP == self->ticked_group;
     self->ticked_group = gate / GATE_GROUP;
     self->ticks_in_group = is_starved ? self->ticks_in_group + 1 : 0;
     if (self->ticks_in_group == TICKS_BEFORE_WARNING) {

@@ -1,0 +1,199 @@
+/* porthole diff: where two runs, or two worlds of one run, part. */
+#include "base/text.h"
+#include "cli/trace_options.h"
+
+#include <math.h>
+
+typedef struct diff_run {
+    cli_input *input;
+    cJSON *arguments;
+    db *files[2];
+    cJSON *worlds[2];
+    cJSON *answers; /* one for each pair of worlds */
+    cJSON *notes;   /* of all the pairs */
+} diff_run;
+
+static const char *name_of(const cJSON *world)
+{
+    return json_get_text(world, "name", "");
+}
+
+static void add_note(diff_run *self, const char *world, const char *text)
+{
+    buffer note = {0};
+    buffer_printf(&note, world != NULL ? "%s: " : "", world);
+    buffer_append_text(&note, text);
+    json_push(self->notes, json_text(buffer_text(&note)));
+    buffer_free(&note);
+}
+
+static void compare_worlds(diff_run *self, const cJSON *a, const cJSON *b, bool is_one_of_several)
+{
+    bool have_one_name = strcmp(name_of(a), name_of(b)) == 0;
+    const diff_side sides[] = {{self->files[0], json_get_int(a, "id", 0), .name = have_one_name ? "A" : name_of(a)},
+                               {self->files[1], json_get_int(b, "id", 0), .name = have_one_name ? "B" : name_of(b)}};
+    cJSON *answer = json_push(self->answers, query_diff(sides, self->arguments));
+    json_add(answer, "world", json_text(name_of(a)));
+    const cJSON *note;
+    cJSON_ArrayForEach (note, json_get(answer, "notes")) {
+        add_note(self, is_one_of_several ? name_of(a) : NULL, note->valuestring);
+    }
+}
+
+/* Worlds are matched by name, and runs of one name in their order. */
+static void compare_all_worlds(diff_run *self)
+{
+    cJSON **worlds = self->worlds;
+    if (cJSON_GetArraySize(worlds[0]) == 1 && cJSON_GetArraySize(worlds[1]) == 1) {
+        compare_worlds(self, worlds[0]->child, worlds[1]->child, false);
+        return;
+    }
+    for (int i = cJSON_GetArraySize(worlds[0]); i-- > 0;) {
+        const cJSON *a = cJSON_GetArrayItem(worlds[0], i);
+        int j = cJSON_GetArraySize(worlds[1]) - 1;
+        while (j >= 0 && strcmp(name_of(a), name_of(cJSON_GetArrayItem(worlds[1], j))) != 0) {
+            j--;
+        }
+        if (j >= 0) {
+            compare_worlds(self, a, cJSON_GetArrayItem(worlds[1], j), true);
+            cJSON_DeleteItemFromArray(worlds[1], j);
+        } else {
+            add_note(self, name_of(a), "Only A has this world.");
+        }
+    }
+    for (const cJSON *b = worlds[1]->child; b != NULL; b = b->next) {
+        add_note(self, name_of(b), "Only B has this world.");
+    }
+    if (cJSON_GetArraySize(self->answers) == 0) {
+        fail_with(&self->input->why, FAILURE_NOT_FOUND,
+                  "the files have no traced world of the same name; pick two with --world and --world-b");
+    }
+}
+
+/* The earliest difference, and of equally early ones the one in the world that ranks first. */
+static cJSON *pick_answer(const cJSON *answers)
+{
+    cJSON *best = NULL;
+    int64_t best_frame = INT64_MAX;
+    for (cJSON *answer = answers->child; answer != NULL; answer = answer->next) {
+        int64_t frame = json_get_int(json_get(answer, "first"), "frame", INT64_MAX);
+        if (frame <= best_frame) {
+            best = answer;
+            best_frame = frame;
+        }
+    }
+    return best;
+}
+
+/* Runs that are equal beyond doubt give {"first": null} and no more. */
+static void print_json(diff_run *self, cJSON *best)
+{
+    bool is_sure = true;
+    for (const cJSON *answer = self->answers->child; answer != NULL; answer = answer->next) {
+        is_sure &= cJSON_IsTrue(json_get(answer, "is_sure"));
+    }
+    json_set(best, "is_sure", cJSON_CreateBool(is_sure));
+    json_set(best, "notes", cJSON_Duplicate(self->notes, true));
+    if (cJSON_IsNull(json_get(best, "first")) && self->notes->child == NULL) {
+        puts("{\"first\":null}");
+    } else {
+        cli_print_json(best);
+    }
+}
+
+static void print_text(const diff_run *self, const cJSON *best)
+{
+    bool has_several = cJSON_GetArraySize(self->answers) > 1;
+    for (int i = cJSON_GetArraySize(self->answers); i >= 0; i--) {
+        const cJSON *answer = i == cJSON_GetArraySize(self->answers) ? best : cJSON_GetArrayItem(self->answers, i);
+        if (answer != best || i == cJSON_GetArraySize(self->answers)) {
+            cli_print(stdout, "%s%s%s\n", has_several ? json_get_text(answer, "world", "") : "",
+                      has_several ? ": " : "", json_get_text(answer, "summary", ""));
+        }
+    }
+    for (const cJSON *note = self->notes->child; note != NULL; note = note->next) {
+        cli_print(stdout, "%s\n", note->valuestring);
+    }
+}
+
+static int compare_files(diff_run *self)
+{
+    cli_input *input = self->input;
+    const char *a_name = json_get_text(input->options, "world", NULL);
+    const char *b_name = json_get_text(input->options, "world-b", a_name);
+    self->worlds[0] = pick_traced_worlds(input, self->files[0], input->operands[0], a_name);
+    self->worlds[1] = pick_traced_worlds(input, self->files[1], input->operands[input->operand_count - 1], b_name);
+    if (!has_failed(&input->why)) {
+        compare_all_worlds(self);
+    }
+    if (has_failed(&input->why) || !db_ok(self->files[0]) || !db_ok(self->files[1])) {
+        return EXIT_ERROR;
+    }
+    cJSON *best = pick_answer(self->answers);
+    cli_flag(input, "json") ? print_json(self, best) : print_text(self, best);
+    return cJSON_IsNull(json_get(best, "first")) ? 0 : EXIT_DIFFERENT;
+}
+
+static cJSON *read_arguments(cli_input *input)
+{
+    cJSON *arguments = cJSON_CreateObject();
+    const char *text = json_get_text(input->options, "tolerance", "0");
+    char *end;
+    double tolerance = strtod(text, &end);
+    if (end == text || *end != '\0' || !isfinite(tolerance) || tolerance < 0) {
+        fail_with(&input->why, FAILURE_INVALID, "--tolerance must be a number that is not negative, not \"%.80s\"",
+                  text);
+    }
+    if (input->operand_count == 1 && !(cli_flag(input, "world") && cli_flag(input, "world-b"))) {
+        fail_with(&input->why, FAILURE_INVALID, "give two files, or one file with --world and --world-b");
+    }
+    json_add(arguments, "tolerance", cJSON_CreateNumber(tolerance));
+    if (cli_flag(input, "field")) {
+        json_add(arguments, "field", json_split(json_get_text(input->options, "field", "")));
+    }
+    pass_int_option(input, "offset", INT64_MIN, arguments, "offset");
+    pass_int_option(input, "from-frame", INT64_MIN, arguments, "from_frame");
+    pass_int_option(input, "to-frame", INT64_MIN, arguments, "to_frame");
+    return arguments;
+}
+
+static int run(cli_input *input)
+{
+    diff_run self = {input, read_arguments(input), .answers = cJSON_CreateArray(), .notes = cJSON_CreateArray()};
+    api *files = has_failed(&input->why) ? NULL : cli_open_files(input, input->operands, input->operand_count);
+    const size_t indexes[] = {0, (size_t)input->operand_count - 1};
+    api_connection *connections[] = {connect_to_trace(input, files, indexes[0]),
+                                     connect_to_trace(input, files, indexes[1])};
+    int code = EXIT_ERROR;
+    if (connections[0] != NULL && connections[1] != NULL) {
+        self.files[0] = connections[0]->file;
+        self.files[1] = connections[1]->file;
+        code = compare_files(&self);
+    }
+    for (int side = 0; side < 2 && files != NULL; side++) {
+        source_disconnect(files->sources[indexes[side]], connections[side], &input->why);
+        cJSON_Delete(self.worlds[side]);
+    }
+    api_destroy(files);
+    cJSON_Delete(self.arguments);
+    cJSON_Delete(self.answers);
+    cJSON_Delete(self.notes);
+    return code;
+}
+
+const cli_command diff_command = {
+    "diff",
+    "A B",
+    "Find the first frame, stage, object and field at which two runs differ",
+    1,
+    2,
+    CLI_OPTIONS(
+        {.name = "world", .value = "NAME", .help = "only this world (default: each one that both have)"},
+        {.name = "world-b", .value = "NAME", .help = "compare it with this world of B; B may then be left out"},
+        {.name = "tolerance", .value = "NUMBER", .help = "how far apart floats may be (default: the same bits)"},
+        {.name = "offset", .value = "FRAMES", .help = "compare frame N of A with frame N + FRAMES of B"},
+        {.name = "field", .value = "NAMES", .help = "only these fields, separated by commas"},
+        {.name = "from-frame", .value = "N", .help = "the first frame of A to compare"},
+        {.name = "to-frame", .value = "N", .help = "the last one"}, CLI_JSON_OPTION),
+    run,
+};
