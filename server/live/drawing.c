@@ -1,4 +1,80 @@
-/* The part that drawing take in ticks, and in starting and stopping. */
+/* The part that drawing takes in ticks, and in starting and stopping. It keeps the clock that lifetimes run on, and
+ * gives the same reading of it to the journal and to the draw list. */
+#include "journal/shape_records.h"
+#include "live/draw/list.h"
+#include "live/draw/requests.h"
 #include "live/tick.h"
+#include "record/draw/channels.h"
+#include "record/draw/draw.h"
+#include "record/problems.h"
 
-const live_feature live_drawing = {0};
+#define MAX_FRAME_TIME_S 1e6
+
+/* Zeroed, it is at its start and runs on real time. The atomics publish nothing. */
+typedef struct lifetime_clock {
+    _Atomic int64_t now_ns;
+    _Atomic int64_t read_at_ns; /* on the monotonic clock */
+    _Atomic bool has_frame_time;
+    _Atomic int64_t frame_time_ns;
+} lifetime_clock;
+
+static lifetime_clock clocks[WORLD_SLOTS];
+
+void ph_draw_set_frame_time(ph_world world, double seconds)
+{
+    if (world_slot_or_warn(world, __func__) != NULL) {
+        lifetime_clock *clock = &clocks[world_slot_index(world)];
+        bool is_given = !isnan(seconds) && seconds >= 0;
+        clock->frame_time_ns = is_given ? llround(fmin(seconds, MAX_FRAME_TIME_S) * 1e9) : 0;
+        clock->has_frame_time = is_given;
+    }
+}
+
+static int64_t advance(lifetime_clock *clock)
+{
+    int64_t real_ns = os_monotonic_ns();
+    int64_t last_ns = atomic_exchange(&clock->read_at_ns, real_ns);
+    return clock->now_ns += clock->has_frame_time ? clock->frame_time_ns : last_ns != 0 ? real_ns - last_ns : 0;
+}
+
+static bool has_drawn(ph_world world)
+{
+    return atomic_load(&drawn_worlds[world_slot_index(world)].mode) != DRAW_UNUSED;
+}
+
+static void end_frame(ph_world world)
+{
+    requests_end_frame(world);
+    if (has_drawn(world)) {
+        int64_t clock_ns = advance(&clocks[world_slot_index(world)]);
+        channel_mask channels_off = channels_that_are_off();
+        record_head head = {.kind = RECORD_SHAPES_FRAME, .priority = PRIORITY_FRAME, .where = ph_in(world)};
+        RECORD(&head, RECORD_VALUE(clock_ns), RECORD_VALUE(channels_off));
+        list_end_frame(world, clock_ns, &channels_off);
+    }
+}
+
+static void end_world(ph_world world)
+{
+    if (has_drawn(world)) {
+        record_parts(&(record_head){.kind = RECORD_SHAPES_END, .priority = PRIORITY_PROBLEM, .where = ph_in(world)},
+                     NULL, 0);
+    }
+    list_end_world(world);
+    requests_end_world(world);
+    atomic_store(&drawn_worlds[world_slot_index(world)].mode, DRAW_UNUSED);
+    lifetime_clock *clock = &clocks[world_slot_index(world)];
+    clock->now_ns = 0;
+    clock->read_at_ns = 0;
+    clock->has_frame_time = false;
+}
+
+static void start(const ph_config *config)
+{
+    (void)config;
+    channels_reset();
+    ph_variable_add(&draw_all);
+}
+
+const live_feature live_drawing = {
+    .start = start, .end_frame = end_frame, .served = overlay_serve, .end_world = end_world};

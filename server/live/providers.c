@@ -68,10 +68,11 @@ static ph_provider add(const ph_provider_desc *desc, failure *why)
 {
     const char *category = text_or(desc->category, "Game");
     provider_list *list = list_of(desc->owner.world);
-    provider added = {.facts = {++last_id, desc->owner, hash_bytes(category, strlen(category))},
+    provider added = {.facts = {++last_id, desc->owner, hash_bytes(category, strlen(category)), ""},
                       .gather = desc->gather,
                       .user = desc->user};
     uint8_t has_name = desc->name != NULL;
+    snprintf(added.facts.title, sizeof added.facts.title, "%s%s%s", category, has_name ? ": " : "", text_or(desc->name, ""));
     record_head head = {.kind = RECORD_PROVIDER_ADD, .priority = PRIORITY_VITAL, .where = desc->owner};
     if (world_slot_of(desc->owner.world) == NULL) {
         fail_with(why, FAILURE_INVALID, "ph_provider_add: the owner's world is not open");
@@ -215,4 +216,12 @@ void provider_gather(ph_world world, uint32_t id, int64_t fresh_since_ns)
         }
     }
     os_unlock(&lock);
+}
+
+bytes provider_gather_now(ph_world world, uint32_t id)
+{
+    buffer *packed = &list_of(world)->snapshot.packed;
+    buffer_clear(packed);
+    provider_gather(world, id, INT64_MAX);
+    return bytes_of(packed->data, packed->size);
 }

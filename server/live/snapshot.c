@@ -59,6 +59,8 @@ void snapshot_add_printf(ph_snapshot *snapshot, const char *format, va_list argu
 
 void snapshot_end(ph_snapshot *snapshot)
 {
+    ARRAY_FREE(&snapshot->trunks);
+    map_free(&snapshot->shared_branches);
     if (snapshot->rows_left_out > 0) {
         add_row_start(snapshot, SNAPSHOT_STATUS, "Porthole");
         add_byte(snapshot, PH_STATE_WARNING);

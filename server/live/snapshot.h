@@ -2,7 +2,8 @@
 #ifndef LIVE_SNAPSHOT_H
 #define LIVE_SNAPSHOT_H
 
-#include "base/buffer.h"
+#include "base/array.h"
+#include "base/map.h"
 #include "journal/snapshot_rows.h"
 #include "porthole.h"
 
@@ -12,6 +13,8 @@ struct ph_snapshot {
     buffer packed;
     ph_ref owner;
     uint64_t rows_left_out;
+    ARRAY_OF(ph_branch) trunks; /* of each branch so far */
+    map shared_branches;        /* by trunk and name */
 };
 
 void snapshot_begin(ph_snapshot *snapshot, ph_ref owner);

@@ -3,7 +3,9 @@
 
 #include "base/text.h"
 #include "journal/format.h"
+#include "journal/snapshot_trees.h"
 #include "session/db.h"
+#include "shapes/shape.h"
 
 #include <math.h>
 
@@ -13,6 +15,8 @@ typedef struct unpacker {
     buffer section;
     int64_t depth;
     cJSON *row; /* the last one, which later calls may add to */
+    bool is_row_in_tree; /* which then owns it */
+    forest trees;
     int severity;
     buffer text; /* its plain value */
     buffer scratch;
@@ -42,15 +46,16 @@ static void end_row(unpacker *self)
         return;
     }
     json_add(self->row, "severity", json_text(severity_names[self->severity]));
-    json_add(self->row, "text", json_text(buffer_text(&self->text)));
+    json_add(self->row, self->is_row_in_tree ? "description" : "text", json_text(buffer_text(&self->text)));
     self->out->warnings += self->severity == 1;
     self->out->errors += self->severity == 2;
-    if (self->out->rows.size > 1) {
+    if (!self->is_row_in_tree) {
+        json_print(&self->out->rows, self->row);
         buffer_append_char(&self->out->rows, ',');
+        cJSON_Delete(self->row);
     }
-    json_print(&self->out->rows, self->row);
-    cJSON_Delete(self->row);
     self->row = NULL;
+    self->is_row_in_tree = false;
 }
 
 static void begin_row(unpacker *self, const char *kind)
@@ -171,6 +176,83 @@ static void read_asset(unpacker *self)
     buffer_append_text(&self->text, buffer_text(&self->scratch));
 }
 
+static void read_shapes(unpacker *self)
+{
+    json_add(self->row, "shapes", cJSON_CreateArray());
+}
+
+/* The row's text tells of its first shape, or of one that is invalid. */
+static void read_shape(unpacker *self)
+{
+    shape it;
+    shape_unpack(&self->packed, &it, &self->scratch);
+    const char *tail = buffer_text(&self->scratch);
+    const char *fault = it.head.kind < SHAPE_ANCHOR ? shape_fault(&it, tail) : "it is damaged";
+    if (fault != NULL) {
+        self->severity = 1;
+        buffer_clear(&self->text);
+        buffer_printf(&self->text, "Invalid %s: %s", shape_kinds[it.head.kind].name, fault);
+        return;
+    }
+    json_add(json_push(json_get(self->row, "shapes"), shape_to_json(&it, tail)), "channel_number",
+             json_int(it.head.channel));
+    if (self->text.size == 0) {
+        space local = shape_space(&it, tail);
+        vec3 at = space_point(&local, shape_first_point(&it, tail));
+        buffer_printf(&self->text, "%s at %g, %g, %g", shape_kinds[it.head.kind].name, (double)at.x, (double)at.y,
+                      (double)at.z);
+    }
+}
+
+static void note_handed_to_tree(unpacker *self, bool was_taken)
+{
+    self->is_row_in_tree = was_taken;
+    self->row = was_taken ? self->row : NULL;
+}
+
+static void read_tree(unpacker *self)
+{
+    note_handed_to_tree(self, forest_add_tree(&self->trees, self->row, self->out->rows.size));
+}
+
+static void read_branch(unpacker *self)
+{
+    uint32_t parent = bytes_u32(&self->packed);
+    forest_add_branch(&self->trees, parent, bytes_double(&self->packed));
+}
+
+static void add_to_branch(unpacker *self, uint32_t branch, uint32_t shared_branch)
+{
+    if (forest_has_branched(&self->trees, branch)) {
+        self->severity = 2;
+        buffer_clear(&self->text);
+        buffer_append_text(&self->text, "added to a parent that has already branched");
+    }
+    note_handed_to_tree(self, forest_add_node(&self->trees, self->row, branch, shared_branch));
+}
+
+static void read_node(unpacker *self)
+{
+    uint32_t branch = bytes_u32(&self->packed);
+    uint64_t id = bytes_u64(&self->packed);
+    json_add(self->row, "node", id != 0 ? json_object_id(id) : cJSON_CreateNull());
+    read_text(self);
+    add_to_branch(self, branch, 0);
+}
+
+static void read_shared(unpacker *self)
+{
+    buffer_append_text(&self->text, "shared");
+    note_handed_to_tree(self, forest_add_shared(&self->trees, self->row, bytes_u32(&self->packed)));
+}
+
+static void read_link(unpacker *self)
+{
+    uint32_t branch = bytes_u32(&self->packed);
+    buffer_append_text(&self->text, "uses the shared subtree");
+    add_to_branch(self, branch, bytes_u32(&self->packed));
+}
+
 static const struct {
     void (*read)(unpacker *self);
     const char *row_kind;
@@ -181,8 +263,36 @@ static const struct {
     [SNAPSHOT_TEXT] = {read_text, "text"},     [SNAPSHOT_NUMBER] = {read_number, "number"},
     [SNAPSHOT_BOOL] = {read_bool, "bool"},     [SNAPSHOT_STATUS] = {read_status, "status"},
     [SNAPSHOT_RATIO] = {read_ratio, "ratio"},  [SNAPSHOT_PERSON] = {read_person, "person"},
-    [SNAPSHOT_ASSET] = {read_asset, "asset"},
+    [SNAPSHOT_ASSET] = {read_asset, "asset"}, [SNAPSHOT_SHAPE] = {read_shape, NULL},
+    [SNAPSHOT_BRANCH] = {read_branch, NULL}, [SNAPSHOT_SHAPES] = {read_shapes, "shape"},
+    [SNAPSHOT_TREE] = {read_tree, "tree"}, [SNAPSHOT_NODE] = {read_node, "node"},
+    [SNAPSHOT_SHARED] = {read_shared, "shared"}, [SNAPSHOT_LINK] = {read_link, "link"},
 };
+
+typedef struct splice {
+    buffer others;
+    size_t copied;
+    buffer *rows;
+} splice;
+
+static void add_tree_row(cJSON *row, size_t position, void *user)
+{
+    splice *self = user;
+    buffer_append(self->rows, self->others.data + self->copied, position - self->copied);
+    self->copied = position;
+    json_print(self->rows, row);
+    buffer_append_char(self->rows, ',');
+}
+
+/* Puts each tree's rows where the tree was begun. */
+static void splice_in_trees(unpacker *self)
+{
+    splice state = {.others = self->out->rows, .rows = &self->out->rows};
+    *state.rows = (buffer){.failed = state.others.failed};
+    forest_finish(&self->trees, add_tree_row, &state);
+    buffer_append(state.rows, state.others.data + state.copied, state.others.size - state.copied);
+    buffer_free(&state.others);
+}
 
 void snapshot_to_json(bytes packed, snapshot_json *out)
 {
@@ -198,6 +308,10 @@ void snapshot_to_json(bytes packed, snapshot_json *out)
         operations[op].read(&self);
     }
     end_row(&self);
+    if (self.trees.nodes.capacity > 0) {
+        splice_in_trees(&self);
+    }
+    out->rows.size -= out->rows.size > 1; /* the last comma */
     buffer_append_char(&out->rows, ']');
     buffer_free(&self.section);
     buffer_free(&self.text);

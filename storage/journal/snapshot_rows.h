@@ -15,6 +15,8 @@ typedef enum snapshot_op {
     SNAPSHOT_SEVERITY, /* severity (u8) */
     SNAPSHOT_BADGE,    /* state, text */
     SNAPSHOT_SUMMARY,  /* name, headline, detail, state, active (u8) */
+    SNAPSHOT_SHAPE,    /* a packed shape (shapes/shape.h), for the last row */
+    SNAPSHOT_BRANCH,   /* parent (u32), weight (number) */
     /* Rows. */
     SNAPSHOT_TEXT,   /* TEXT */
     SNAPSHOT_NUMBER, /* number */
@@ -23,6 +25,11 @@ typedef enum snapshot_op {
     SNAPSHOT_RATIO,  /* number, has text (u8), text */
     SNAPSHOT_PERSON, /* id, state, roles */
     SNAPSHOT_ASSET,  /* path */
+    SNAPSHOT_SHAPES, /* nothing more */
+    SNAPSHOT_TREE,   /* nothing more */
+    SNAPSHOT_NODE,   /* branch (u32), id (u64), TEXT */
+    SNAPSHOT_SHARED, /* the branch that first links to it (u32) */
+    SNAPSHOT_LINK,   /* branch (u32), shared branch (u32) */
     SNAPSHOT_OP_COUNT
 } snapshot_op;
 

@@ -1,0 +1,89 @@
+/* Cutting away the shapes before or after a time. */
+#include "shapes/stored.h"
+
+/* The world's frame that a time lies in, or else the one after its last. */
+#define TICK_AT(world, time)                                                                                     \
+    "coalesce((SELECT tick FROM shape_frames WHERE world_id = " world " AND time_ns >= " time                    \
+    " ORDER BY tick LIMIT 1), (SELECT max(tick) + 1 FROM shape_frames WHERE world_id = " world "), 0)"
+
+typedef struct world_cut {
+    db *file;
+    db_value world;
+    db_value time;
+    int64_t tick;
+    bool has_frames;
+} world_cut;
+
+static void cut_each_world(db *file, int64_t time_ns, void (*cut)(const world_cut *world))
+{
+    sqlite3_stmt *row = DB_QUERY(file,
+                                 "SELECT w.id, " TICK_AT("w.id", "?1") ","
+                                 " EXISTS (SELECT 1 FROM shape_frames WHERE world_id = w.id) FROM worlds w",
+                                 db_int(time_ns));
+    while (db_next(file, row)) {
+        cut(&(world_cut){file, db_int(sqlite3_column_int64(row, 0)), db_int(time_ns), sqlite3_column_int64(row, 1),
+                         sqlite3_column_int(row, 2) != 0});
+    }
+}
+
+/* The chain of the last block before the cut stays, as the next block may continue it. */
+static void shorten_chain(const world_cut *cut, block_kind kind, int64_t tick)
+{
+    DB_RUN(cut->file,
+           "DELETE FROM shape_blocks WHERE world_id = ?1 AND kind = ?2 AND reach = 0 AND tick <= ?3"
+           " AND +id < (SELECT coalesce(key_id, id) FROM shape_blocks WHERE world_id = ?1 AND kind = ?2 AND reach = 0"
+           "  AND tick <= ?3 AND time_ns < ?4 ORDER BY tick DESC, id DESC LIMIT 1)",
+           cut->world, db_int(kind), db_int(tick), cut->time);
+}
+
+static void cut_endless_frame(const world_cut *cut)
+{
+    shorten_chain(cut, BLOCK_PASSING, 0);
+    shorten_chain(cut, BLOCK_ANCHORS, 0);
+    DB_RUN(cut->file,
+           "DELETE FROM shape_blocks WHERE world_id = ?1 AND time_ns < ?2"
+           " AND (removed_tick IS NOT NULL OR (kind = ?3 AND time_ns + (1000000 << reach) <= ?2))",
+           cut->world, cut->time, db_int(BLOCK_TIMED));
+}
+
+/* A world's last frame always stays, as it is what the world shows from then on. */
+static void cut_before(const world_cut *cut)
+{
+    if (!cut->has_frames) {
+        cut_endless_frame(cut);
+        return;
+    }
+    db_value tick = db_int(DB_NUMBER(cut->file, "SELECT min(max(tick), ?2) FROM shape_frames WHERE world_id = ?1",
+                                     cut->world, db_int(cut->tick)));
+    shorten_chain(cut, BLOCK_PASSING, tick.number - 1);
+    shorten_chain(cut, BLOCK_ANCHORS, tick.number);
+    DB_RUN(cut->file,
+           "DELETE FROM shape_blocks AS b WHERE world_id = ?1 AND tick < ?2 AND CASE kind WHEN ?3 THEN reach > 0"
+           " WHEN ?4 THEN (SELECT clock_ns FROM shape_frames WHERE world_id = ?1 AND tick >= b.tick ORDER BY tick LIMIT 1)"
+           "  + (1000000 << reach) <= (SELECT clock_ns FROM shape_frames WHERE world_id = ?1 AND tick = ?2)"
+           " ELSE removed_tick <= ?2 END",
+           cut->world, tick, db_int(BLOCK_PASSING), db_int(BLOCK_TIMED));
+    DB_RUN(cut->file,
+           "DELETE FROM shape_frames WHERE world_id = ?1 AND tick < ?2"
+           " AND tick NOT IN (SELECT tick FROM shape_blocks WHERE world_id = ?1 AND kind = ?3 AND tick < ?2)",
+           cut->world, tick, db_int(BLOCK_TIMED));
+}
+
+static void cut_after(const world_cut *cut)
+{
+    DB_RUN(cut->file, "DELETE FROM shape_blocks WHERE world_id = ?1 AND iif(?4, tick > ?2, time_ns > ?3)", cut->world,
+           db_int(cut->tick), cut->time, db_int(cut->has_frames));
+    DB_RUN(cut->file, "DELETE FROM shape_frames WHERE world_id = ? AND tick > ?", cut->world, db_int(cut->tick));
+}
+
+void shapes_delete_before(db *file, int64_t time_ns)
+{
+    cut_each_world(file, time_ns, cut_before);
+    DB_RUN(file, "DELETE FROM invalid_shapes WHERE last_ns < ?", db_int(time_ns));
+}
+
+void shapes_delete_after(db *file, int64_t time_ns)
+{
+    cut_each_world(file, time_ns, cut_after);
+    DB_RUN(file, "DELETE FROM invalid_shapes WHERE time_ns > ?", db_int(time_ns));
+}
