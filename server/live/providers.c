@@ -72,7 +72,8 @@ static ph_provider add(const ph_provider_desc *desc, failure *why)
                       .gather = desc->gather,
                       .user = desc->user};
     uint8_t has_name = desc->name != NULL;
-    snprintf(added.facts.title, sizeof added.facts.title, "%s%s%s", category, has_name ? ": " : "", text_or(desc->name, ""));
+    snprintf(added.facts.title, sizeof added.facts.title, "%s%s%s", category, has_name ? ": " : "",
+             text_or(desc->name, ""));
     record_head head = {.kind = RECORD_PROVIDER_ADD, .priority = PRIORITY_VITAL, .where = desc->owner};
     if (world_slot_of(desc->owner.world) == NULL) {
         fail_with(why, FAILURE_INVALID, "ph_provider_add: the owner's world is not open");

@@ -14,7 +14,7 @@ typedef struct unpacker {
     snapshot_json *out;
     buffer section;
     int64_t depth;
-    cJSON *row; /* the last one, which later calls may add to */
+    cJSON *row;          /* the last one, which later calls may add to */
     bool is_row_in_tree; /* which then owns it */
     forest trees;
     int severity;
@@ -257,15 +257,15 @@ static const struct {
     void (*read)(unpacker *self);
     const char *row_kind;
 } operations[SNAPSHOT_OP_COUNT] = {
-    [SNAPSHOT_SECTION] = {read_section, NULL}, [SNAPSHOT_PUSH] = {read_push, NULL},
-    [SNAPSHOT_POP] = {read_pop, NULL},         [SNAPSHOT_SEVERITY] = {read_severity, NULL},
-    [SNAPSHOT_BADGE] = {read_badge, NULL},     [SNAPSHOT_SUMMARY] = {read_summary, NULL},
-    [SNAPSHOT_TEXT] = {read_text, "text"},     [SNAPSHOT_NUMBER] = {read_number, "number"},
-    [SNAPSHOT_BOOL] = {read_bool, "bool"},     [SNAPSHOT_STATUS] = {read_status, "status"},
-    [SNAPSHOT_RATIO] = {read_ratio, "ratio"},  [SNAPSHOT_PERSON] = {read_person, "person"},
-    [SNAPSHOT_ASSET] = {read_asset, "asset"}, [SNAPSHOT_SHAPE] = {read_shape, NULL},
-    [SNAPSHOT_BRANCH] = {read_branch, NULL}, [SNAPSHOT_SHAPES] = {read_shapes, "shape"},
-    [SNAPSHOT_TREE] = {read_tree, "tree"}, [SNAPSHOT_NODE] = {read_node, "node"},
+    [SNAPSHOT_SECTION] = {read_section, NULL},   [SNAPSHOT_PUSH] = {read_push, NULL},
+    [SNAPSHOT_POP] = {read_pop, NULL},           [SNAPSHOT_SEVERITY] = {read_severity, NULL},
+    [SNAPSHOT_BADGE] = {read_badge, NULL},       [SNAPSHOT_SUMMARY] = {read_summary, NULL},
+    [SNAPSHOT_TEXT] = {read_text, "text"},       [SNAPSHOT_NUMBER] = {read_number, "number"},
+    [SNAPSHOT_BOOL] = {read_bool, "bool"},       [SNAPSHOT_STATUS] = {read_status, "status"},
+    [SNAPSHOT_RATIO] = {read_ratio, "ratio"},    [SNAPSHOT_PERSON] = {read_person, "person"},
+    [SNAPSHOT_ASSET] = {read_asset, "asset"},    [SNAPSHOT_SHAPE] = {read_shape, NULL},
+    [SNAPSHOT_BRANCH] = {read_branch, NULL},     [SNAPSHOT_SHAPES] = {read_shapes, "shape"},
+    [SNAPSHOT_TREE] = {read_tree, "tree"},       [SNAPSHOT_NODE] = {read_node, "node"},
     [SNAPSHOT_SHARED] = {read_shared, "shared"}, [SNAPSHOT_LINK] = {read_link, "link"},
 };
 

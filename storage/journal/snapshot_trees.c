@@ -17,6 +17,7 @@ typedef struct tree_node {
 } tree_node;
 
 typedef struct tree_branch {
+    uint32_t first_node;
     uint32_t last_node; /* what its next one goes under */
     uint32_t top;       /* the trunk or shared branch that it grows from */
     uint32_t tree_node;
@@ -24,7 +25,7 @@ typedef struct tree_branch {
     double weight_in_top;
     double top_weight; /* of a top: 1 for a trunk, and for a shared one the sum of its links' */
     double next_top_weight;
-    bool is_shared, has_nodes, has_branched;
+    bool is_shared, has_branched;
 } tree_branch;
 
 static tree_node *node_at(const forest *self, uint32_t number)
@@ -59,13 +60,13 @@ static void add_top(forest *self, tree_node node, uint32_t tree)
     node.branch = (uint32_t)self->branches.count + 1;
     node.parent = tree;
     self->nodes.items[self->nodes.count++] = node;
-    self->branches.items[self->branches.count++] = (tree_branch){.last_node = number,
+    self->branches.items[self->branches.count++] = (tree_branch){.first_node = number,
+                                                                 .last_node = number,
                                                                  .top = node.branch,
                                                                  .tree_node = tree != 0 ? tree : number,
                                                                  .weight_in_top = 1,
                                                                  .top_weight = tree == 0,
-                                                                 .is_shared = tree != 0,
-                                                                 .has_nodes = true};
+                                                                 .is_shared = tree != 0};
 }
 
 bool forest_add_tree(forest *self, cJSON *row, size_t position)
@@ -97,11 +98,14 @@ bool forest_add_node(forest *self, cJSON *row, uint32_t branch, uint32_t shared_
                                                          .parent = chain->last_node,
                                                          .branch = branch,
                                                          .shared_branch = shared_branch,
-                                                         .starts_branch = !chain->has_nodes,
+                                                         .starts_branch = chain->first_node == 0,
                                                          .depth = node_at(self, chain->last_node)->depth + 1};
-    attach(self, (uint32_t)self->nodes.count, chain->last_node);
+    if (chain->first_node == 0) {
+        chain->first_node = (uint32_t)self->nodes.count;
+    } else {
+        attach(self, (uint32_t)self->nodes.count, chain->last_node);
+    }
     chain->last_node = chain->has_branched ? chain->last_node : (uint32_t)self->nodes.count;
-    chain->has_nodes = true;
     return true;
 }
 
@@ -163,7 +167,8 @@ static void finish_row(const forest *self, const tree_node *node)
     }
     const char *description = json_get_text(node->row, "description", "");
     buffer text = {0};
-    buffer_printf(&text, "%.0f%%%s%s", isnan(weight) ? NAN : weight * 100, *description != '\0' ? " " : "", description);
+    buffer_printf(&text, "%.0f%%%s%s", isnan(weight) ? NAN : weight * 100, *description != '\0' ? " " : "",
+                  description);
     json_set(node->row, "text", json_text(buffer_text(&text)));
     buffer_free(&text);
 }
@@ -180,16 +185,22 @@ static uint32_t next_in_order(const forest *self, uint32_t number)
     return node->next_sibling;
 }
 
+/* In the order the branches were made, whichever was filled first. */
+static void attach_branches(forest *self, bool shared)
+{
+    for (size_t i = 0; i < self->branches.count; i++) {
+        uint32_t first = self->branches.items[i].first_node;
+        if (self->branches.items[i].is_shared == shared && first != 0 && node_at(self, first)->parent != 0) {
+            attach(self, first, node_at(self, first)->parent);
+        }
+    }
+}
+
 void forest_finish(forest *self, void (*visit)(cJSON *row, size_t position, void *user), void *user)
 {
     weigh_shared(self);
-    for (uint32_t number = 1; number <= self->nodes.count; number++) {
-        const tree_node *node = node_at(self, number);
-        const tree_branch *branch = branch_at(self, node->branch);
-        if (branch->is_shared && node->parent == branch->tree_node) {
-            attach(self, number, node->parent);
-        }
-    }
+    attach_branches(self, false);
+    attach_branches(self, true);
     for (uint32_t root = 1; root <= self->nodes.count; root++) {
         for (uint32_t at = node_at(self, root)->parent == 0 ? root : 0; at != 0; at = next_in_order(self, at)) {
             finish_row(self, node_at(self, at));

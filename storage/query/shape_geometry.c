@@ -31,7 +31,8 @@ static cJSON *json_base64(const void *data, size_t size)
     *at++ = '"';
     for (size_t i = 0; i < size; i += 3) {
         size_t left = size - i;
-        unsigned bits = (unsigned)from[i] << 16 | (left > 1 ? (unsigned)from[i + 1] << 8 : 0) | (left > 2 ? from[i + 2] : 0u);
+        unsigned bits =
+            (unsigned)from[i] << 16 | (left > 1 ? (unsigned)from[i + 1] << 8 : 0) | (left > 2 ? from[i + 2] : 0u);
         *at++ = digits[bits >> 18];
         *at++ = digits[bits >> 12 & 63];
         *at++ = left > 1 ? digits[bits >> 6 & 63] : '=';
@@ -116,11 +117,12 @@ static void add_snapshot_shapes(const stored_frame *frame, const cJSON *provider
     shape_list list = {0};
     const cJSON *provider;
     cJSON_ArrayForEach (provider, providers) {
-        sqlite3_stmt *row = DB_QUERY(frame->file,
-                                     "SELECT p.object, (SELECT rows FROM snapshots WHERE provider_id = p.id AND time_ns <= ?3"
-                                     " ORDER BY time_ns DESC LIMIT 1) FROM providers p"
-                                     " WHERE id = ?1 AND world_id = ?2 AND coalesce(removed_ns > ?3, 1)",
-                                     db_int((int64_t)provider->valuedouble), db_int(frame->world_id), db_int(time_ns));
+        sqlite3_stmt *row =
+            DB_QUERY(frame->file,
+                     "SELECT p.object, (SELECT rows FROM snapshots WHERE provider_id = p.id AND time_ns <= ?3"
+                     " ORDER BY time_ns DESC LIMIT 1) FROM providers p"
+                     " WHERE id = ?1 AND world_id = ?2 AND coalesce(removed_ns > ?3, 1)",
+                     db_int((int64_t)provider->valuedouble), db_int(frame->world_id), db_int(time_ns));
         while (db_next(frame->file, row)) {
             shape owner = {.head.flags = sqlite3_column_type(row, 0) != SQLITE_NULL ? SHAPE_HAS_OBJECT : 0,
                            .object = (uint64_t)sqlite3_column_int64(row, 0),

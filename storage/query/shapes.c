@@ -106,9 +106,9 @@ void shapes_answer_end(cJSON *answer, stored_frame *frame, asked_scene *shown)
     }
     json_add(answer, "invalid", invalid);
     json_add(answer, "dropped",
-             json_int(DB_NUMBER(file, "SELECT sum(count) FROM drops WHERE kind BETWEEN ? AND ? AND to_ns > ? AND from_ns <= ?",
-                                db_int(RECORD_SHAPE), db_int(RECORD_SHAPES_FRAME),
-                                db_int(json_get_int(times, "begin_ns", 0)), end)));
+             json_int(DB_NUMBER(
+                 file, "SELECT sum(count) FROM drops WHERE kind BETWEEN ? AND ? AND to_ns > ? AND from_ns <= ?",
+                 db_int(RECORD_SHAPE), db_int(RECORD_SHAPES_FRAME), db_int(json_get_int(times, "begin_ns", 0)), end)));
     json_add(answer, "truncated", cJSON_CreateBool(frame->is_truncated));
     cJSON_Delete(shown->unanchored);
     stored_frame_close(frame);
@@ -139,11 +139,12 @@ static cJSON *describe(const listing *self, const placed_shape *placed)
     json_add(json, "age_ns", json_int(placed->age_ns));
     json_add(json, "static_group", it->head.flags & SHAPE_STATIC ? json_object_id(it->group) : cJSON_CreateNull());
     json_add(json, "tick", json_int(it->tick));
-    json_merge(json, DB_OBJECT(file,
-                               "SELECT (SELECT name FROM draw_channels WHERE id = ?4) AS channel, " SQL_PLACE("?1", "?2", "?3"),
-                               db_int(self->frame->world_id),
-                               db_int_if(it->head.flags & SHAPE_HAS_OBJECT, (int64_t)it->object), self->time,
-                               db_int(it->head.channel)));
+    json_merge(
+        json,
+        DB_OBJECT(file,
+                  "SELECT (SELECT name FROM draw_channels WHERE id = ?4) AS channel, " SQL_PLACE("?1", "?2", "?3"),
+                  db_int(self->frame->world_id), db_int_if(it->head.flags & SHAPE_HAS_OBJECT, (int64_t)it->object),
+                  self->time, db_int(it->head.channel)));
     add_site(file, json, it->site);
     json_add(json, "cursor", cursor_json(0, self->count));
     return json;
@@ -176,8 +177,8 @@ cJSON *query_shapes(db *file, const cJSON *arguments)
     if (about == NULL) {
         return NULL;
     }
-    sqlite3_stmt *row = DB_QUERY(file, "SELECT id FROM draw_channels WHERE NOT listed(?, name)",
-                                 argument_list(arguments, "channel"));
+    sqlite3_stmt *row =
+        DB_QUERY(file, "SELECT id FROM draw_channels WHERE NOT listed(?, name)", argument_list(arguments, "channel"));
     while (db_next(file, row)) {
         list.is_channel_hidden[(uint8_t)sqlite3_column_int(row, 0)] = true;
     }
@@ -198,6 +199,7 @@ cJSON *query_shapes(db *file, const cJSON *arguments)
 cJSON *query_draw_channels(db *file, const cJSON *arguments)
 {
     (void)arguments;
-    return list_reply("channels", DB_OBJECTS(file, "SELECT id AS number, name, printf('#%06x', color & 0xFFFFFF) AS color"
-                                                   " FROM draw_channels WHERE id BETWEEN 0 AND 255 ORDER BY id"));
+    return list_reply("channels",
+                      DB_OBJECTS(file, "SELECT id AS number, name, printf('#%06x', color & 0xFFFFFF) AS color"
+                                       " FROM draw_channels WHERE id BETWEEN 0 AND 255 ORDER BY id"));
 }

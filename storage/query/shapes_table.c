@@ -7,14 +7,30 @@
 #include <stdio.h>
 
 /* The first columns are the block's, in the order of BLOCKS. */
-#define DECLARATION                                                                                               \
-    "CREATE TABLE x (frame INTEGER, tick INTEGER, world_id INTEGER, world TEXT, time_ns INTEGER, static_group TEXT," \
+#define DECLARATION                                                                                                        \
+    "CREATE TABLE x (frame INTEGER, tick INTEGER, world_id INTEGER, world TEXT, time_ns INTEGER, static_group TEXT,"       \
     " removed_tick INTEGER, kind TEXT, channel TEXT, object TEXT, x REAL, y REAL, z REAL, text TEXT, lifetime_ns INTEGER," \
     " file TEXT, line INTEGER, shape TEXT)"
 
 enum {
-    FRAME, TICK, WORLD_ID, WORLD, TIME_NS, STATIC_GROUP, REMOVED_TICK,
-    KIND, CHANNEL, OBJECT, X, Y, Z, TEXT, LIFETIME_NS, FILE_NAME, LINE, SHAPE,
+    FRAME,
+    TICK,
+    WORLD_ID,
+    WORLD,
+    TIME_NS,
+    STATIC_GROUP,
+    REMOVED_TICK,
+    KIND,
+    CHANNEL,
+    OBJECT,
+    X,
+    Y,
+    Z,
+    TEXT,
+    LIFETIME_NS,
+    FILE_NAME,
+    LINE,
+    SHAPE,
 };
 enum { BLOCK_ID = KIND, NARROWING_COLUMNS = WORLD };
 
@@ -41,7 +57,8 @@ typedef struct cursor {
     size_t index;
 } cursor;
 
-static int connect_table(sqlite3 *handle, void *file, int count, const char *const *words, sqlite3_vtab **out, char **error)
+static int connect_table(sqlite3 *handle, void *file, int count, const char *const *words, sqlite3_vtab **out,
+                         char **error)
 {
     (void)count, (void)words, (void)error;
     int code = sqlite3_declare_vtab(handle, DECLARATION);
@@ -131,7 +148,8 @@ static int next(sqlite3_vtab_cursor *base)
             }
         }
         int code = sqlite3_step(self->blocks);
-        self->block = code == SQLITE_ROW ? block_read(&self->reader, sqlite3_column_int64(self->blocks, BLOCK_ID)) : NULL;
+        self->block =
+            code == SQLITE_ROW ? block_read(&self->reader, sqlite3_column_int64(self->blocks, BLOCK_ID)) : NULL;
         if (self->block == NULL) {
             return code == SQLITE_DONE ? SQLITE_OK : code == SQLITE_ROW ? SQLITE_CORRUPT_VTAB : code;
         }

@@ -4,12 +4,13 @@
 /* Decodes the chain's blocks up to this one. The ticks of its two ends keep the search to a short range. */
 static bool follow_chain(block_reader *self, int64_t id)
 {
-    sqlite3_stmt *row = DB_QUERY(self->file,
-                                 "SELECT b.id, b.data FROM shape_blocks last CROSS JOIN shape_blocks b"
-                                 " ON (b.world_id, b.kind, b.reach) = (last.world_id, last.kind, last.reach)"
-                                 " AND b.tick BETWEEN (SELECT tick FROM shape_blocks WHERE id = max(?2, ?3)) AND last.tick"
-                                 " WHERE last.id = ?1 AND +b.id > ?3 AND +b.id <= ?1 ORDER BY b.tick, b.id",
-                                 db_int(id), db_int(self->key_id), db_int(self->last_id));
+    sqlite3_stmt *row =
+        DB_QUERY(self->file,
+                 "SELECT b.id, b.data FROM shape_blocks last CROSS JOIN shape_blocks b"
+                 " ON (b.world_id, b.kind, b.reach) = (last.world_id, last.kind, last.reach)"
+                 " AND b.tick BETWEEN (SELECT tick FROM shape_blocks WHERE id = max(?2, ?3)) AND last.tick"
+                 " WHERE last.id = ?1 AND +b.id > ?3 AND +b.id <= ?1 ORDER BY b.tick, b.id",
+                 db_int(id), db_int(self->key_id), db_int(self->last_id));
     bool ok = true;
     for (int count = 1; ok && db_next(self->file, row); count++) {
         self->last_id = sqlite3_column_int64(row, 0);
@@ -21,8 +22,8 @@ static bool follow_chain(block_reader *self, int64_t id)
 
 const block_chain *block_read(block_reader *self, int64_t id)
 {
-    sqlite3_stmt *row = DB_QUERY(self->file, "SELECT key_id, iif(key_id IS NULL, data, NULL) FROM shape_blocks WHERE id = ?",
-                                 db_int(id));
+    sqlite3_stmt *row = DB_QUERY(
+        self->file, "SELECT key_id, iif(key_id IS NULL, data, NULL) FROM shape_blocks WHERE id = ?", db_int(id));
     bool ok = db_next(self->file, row);
     if (ok && sqlite3_column_type(row, 0) == SQLITE_NULL) {
         chain_restart(&self->chain);

@@ -2,8 +2,8 @@
 #include "shapes/stored.h"
 
 /* The world's frame that a time lies in, or else the one after its last. */
-#define TICK_AT(world, time)                                                                                     \
-    "coalesce((SELECT tick FROM shape_frames WHERE world_id = " world " AND time_ns >= " time                    \
+#define TICK_AT(world, time)                                                                  \
+    "coalesce((SELECT tick FROM shape_frames WHERE world_id = " world " AND time_ns >= " time \
     " ORDER BY tick LIMIT 1), (SELECT max(tick) + 1 FROM shape_frames WHERE world_id = " world "), 0)"
 
 typedef struct world_cut {
@@ -16,10 +16,12 @@ typedef struct world_cut {
 
 static void cut_each_world(db *file, int64_t time_ns, void (*cut)(const world_cut *world))
 {
-    sqlite3_stmt *row = DB_QUERY(file,
-                                 "SELECT w.id, " TICK_AT("w.id", "?1") ","
-                                 " EXISTS (SELECT 1 FROM shape_frames WHERE world_id = w.id) FROM worlds w",
-                                 db_int(time_ns));
+    sqlite3_stmt *row =
+        DB_QUERY(file,
+                 "SELECT w.id, " TICK_AT(
+                     "w.id", "?1") ","
+                                   " EXISTS (SELECT 1 FROM shape_frames WHERE world_id = w.id) FROM worlds w",
+                 db_int(time_ns));
     while (db_next(file, row)) {
         cut(&(world_cut){file, db_int(sqlite3_column_int64(row, 0)), db_int(time_ns), sqlite3_column_int64(row, 1),
                          sqlite3_column_int(row, 2) != 0});
@@ -57,12 +59,13 @@ static void cut_before(const world_cut *cut)
                                      cut->world, db_int(cut->tick)));
     shorten_chain(cut, BLOCK_PASSING, tick.number - 1);
     shorten_chain(cut, BLOCK_ANCHORS, tick.number);
-    DB_RUN(cut->file,
-           "DELETE FROM shape_blocks AS b WHERE world_id = ?1 AND tick < ?2 AND CASE kind WHEN ?3 THEN reach > 0"
-           " WHEN ?4 THEN (SELECT clock_ns FROM shape_frames WHERE world_id = ?1 AND tick >= b.tick ORDER BY tick LIMIT 1)"
-           "  + (1000000 << reach) <= (SELECT clock_ns FROM shape_frames WHERE world_id = ?1 AND tick = ?2)"
-           " ELSE removed_tick <= ?2 END",
-           cut->world, tick, db_int(BLOCK_PASSING), db_int(BLOCK_TIMED));
+    DB_RUN(
+        cut->file,
+        "DELETE FROM shape_blocks AS b WHERE world_id = ?1 AND tick < ?2 AND CASE kind WHEN ?3 THEN reach > 0"
+        " WHEN ?4 THEN (SELECT clock_ns FROM shape_frames WHERE world_id = ?1 AND tick >= b.tick ORDER BY tick LIMIT 1)"
+        "  + (1000000 << reach) <= (SELECT clock_ns FROM shape_frames WHERE world_id = ?1 AND tick = ?2)"
+        " ELSE removed_tick <= ?2 END",
+        cut->world, tick, db_int(BLOCK_PASSING), db_int(BLOCK_TIMED));
     DB_RUN(cut->file,
            "DELETE FROM shape_frames WHERE world_id = ?1 AND tick < ?2"
            " AND tick NOT IN (SELECT tick FROM shape_blocks WHERE world_id = ?1 AND kind = ?3 AND tick < ?2)",

@@ -170,8 +170,8 @@ static void add_text(brush *self)
 
 static bool add_owner(geometry *self, const shape *it)
 {
-    geometry_owner owner = {it->object, it->site, it->head.kind, it->head.channel,
-                            (it->head.flags & SHAPE_HAS_OBJECT) != 0, 0};
+    geometry_owner owner = {
+        it->object, it->site, it->head.kind, it->head.channel, (it->head.flags & SHAPE_HAS_OBJECT) != 0, 0};
     size_t count = self->owners.count;
     return (count > 0 && memcmp(&self->owners.items[count - 1], &owner, sizeof owner) == 0) ||
            ARRAY_PUSH(&self->owners, owner);

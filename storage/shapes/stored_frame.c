@@ -64,21 +64,22 @@ static void visit_blocks(stored_frame *self, block_kind kind, block_visitor *vis
 {
     db *file = self->file;
     for (int64_t reach = 0; reach <= REACH_FOREVER; reach++) {
-        int64_t next = DB_NUMBER(file, "SELECT min(reach) + 1 FROM shape_blocks WHERE world_id = ? AND kind = ? AND reach >= ?",
-                                 db_int(self->world_id), db_int(kind), db_int(reach));
+        int64_t next =
+            DB_NUMBER(file, "SELECT min(reach) + 1 FROM shape_blocks WHERE world_id = ? AND kind = ? AND reach >= ?",
+                      db_int(self->world_id), db_int(kind), db_int(reach));
         if (next <= reach) {
             return;
         }
         reach = next - 1;
         db_value first_tick = db_int(first_tick_of(self, kind, reach));
-        sqlite3_stmt *row =
-            DB_QUERY(file,
-                     "SELECT id, iif(?2 != ?8, 0, max(0, coalesce(?6 - time_ns, ?7 - (SELECT clock_ns FROM shape_frames f"
-                     "  WHERE f.world_id = ?1 AND f.tick >= b.tick ORDER BY f.tick LIMIT 1), 0))), static_group"
-                     " FROM shape_blocks b WHERE world_id = ?1 AND kind = ?2 AND reach = ?3 AND tick BETWEEN ?4 AND ?5"
-                     " AND coalesce(removed_tick > ?5, 1) AND coalesce(time_ns <= ?6, 1) ORDER BY tick, id",
-                     db_int(self->world_id), db_int(kind), db_int(reach), first_tick, db_int(self->tick),
-                     db_int_if(self->is_endless, self->at_ns), db_int(self->clock_ns), db_int(BLOCK_TIMED));
+        sqlite3_stmt *row = DB_QUERY(
+            file,
+            "SELECT id, iif(?2 != ?8, 0, max(0, coalesce(?6 - time_ns, ?7 - (SELECT clock_ns FROM shape_frames f"
+            "  WHERE f.world_id = ?1 AND f.tick >= b.tick ORDER BY f.tick LIMIT 1), 0))), static_group"
+            " FROM shape_blocks b WHERE world_id = ?1 AND kind = ?2 AND reach = ?3 AND tick BETWEEN ?4 AND ?5"
+            " AND coalesce(removed_tick > ?5, 1) AND coalesce(time_ns <= ?6, 1) ORDER BY tick, id",
+            db_int(self->world_id), db_int(kind), db_int(reach), first_tick, db_int(self->tick),
+            db_int_if(self->is_endless, self->at_ns), db_int(self->clock_ns), db_int(BLOCK_TIMED));
         while (!self->is_truncated && db_next(file, row)) {
             visit(self, row, user);
         }

@@ -139,8 +139,8 @@ static void build_box(brush *self)
     vec3 half = second(self);
     vec3 corners[8];
     for (unsigned i = 0; i < 8; i++) {
-        corners[i] = vec3_add(first(self),
-                              (vec3){i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y, i & 4 ? half.z : -half.z});
+        corners[i] =
+            vec3_add(first(self), (vec3){i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y, i & 4 ? half.z : -half.z});
     }
     for (unsigned axis = 0; axis < 3; axis++) {
         unsigned along = 1u << axis;
@@ -230,11 +230,20 @@ static void build_polygon(brush *self)
 void brush_build(brush *self)
 {
     static void (*const builders[SHAPE_TEXT])(brush *) = {
-        [SHAPE_POINT] = build_point,   [SHAPE_LINE] = build_line,             [SHAPE_ARROW] = build_arrow,
-        [SHAPE_VECTOR] = build_vector, [SHAPE_CONNECTION] = build_connection, [SHAPE_CIRCLE] = build_circle,
-        [SHAPE_ARC] = build_arc,       [SHAPE_BOX] = build_box,               [SHAPE_SPHERE] = build_sphere,
-        [SHAPE_PLANE] = build_plane,   [SHAPE_CONE] = build_cone,             [SHAPE_CAPSULE] = build_capsule,
-        [SHAPE_AXES] = build_axes,     [SHAPE_POLYGON] = build_polygon,
+        [SHAPE_POINT] = build_point,
+        [SHAPE_LINE] = build_line,
+        [SHAPE_ARROW] = build_arrow,
+        [SHAPE_VECTOR] = build_vector,
+        [SHAPE_CONNECTION] = build_connection,
+        [SHAPE_CIRCLE] = build_circle,
+        [SHAPE_ARC] = build_arc,
+        [SHAPE_BOX] = build_box,
+        [SHAPE_SPHERE] = build_sphere,
+        [SHAPE_PLANE] = build_plane,
+        [SHAPE_CONE] = build_cone,
+        [SHAPE_CAPSULE] = build_capsule,
+        [SHAPE_AXES] = build_axes,
+        [SHAPE_POLYGON] = build_polygon,
     };
     builders[self->placed->it->head.kind](self);
 }

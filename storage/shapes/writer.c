@@ -179,8 +179,8 @@ void shape_writer_flush(shape_writer *self)
     self->has_unwritten = false;
 }
 
-#define REMOVE_BLOCKS_WITH(column)                                                                            \
-    "UPDATE shape_blocks INDEXED BY shape_blocks_by_" column " SET removed_tick = ?3, reach = (WITH RECURSIVE" \
+#define REMOVE_BLOCKS_WITH(column)                                                                                \
+    "UPDATE shape_blocks INDEXED BY shape_blocks_by_" column " SET removed_tick = ?3, reach = (WITH RECURSIVE"    \
     " bits(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM bits WHERE (?3 - tick) >> n > 0) SELECT max(n) FROM bits)" \
     " WHERE world_id = ?1 AND removed_tick IS NULL AND "
 

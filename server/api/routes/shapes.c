@@ -1,7 +1,7 @@
 /* Routes for shapes, their channels, and selecting what the game draws in detail. */
+#include "query/shapes.h"
 #include "api/route.h"
 #include "live/draw/requests.h"
-#include "query/shapes.h"
 #include "record/draw/channels.h"
 
 static cJSON *list_channels(api_call *call)
@@ -43,7 +43,7 @@ static cJSON *select_object(api_call *call)
     return answer;
 }
 
-#define FRAME_PARAMS                                                                           \
+#define FRAME_PARAMS                                                                              \
     WORLD_PARAM, PARAM_ROW("frame", INT, "By the game's number. Where it repeats, the last one"), \
         PARAM_ROW("tick", INT, "By the count of ticks"), PARAM_ROW("at", TIME, "The frame that this time lies in")
 

@@ -13,7 +13,15 @@
 #define WANTED_FOR_NS NS_PER_S
 
 /* The columns start below the first few screen messages. */
-enum { LEFT_PX = 12, TOP_PX = 110, COLUMN_PX = 360, LINE_PX = 17, INDENT_PX = 10, MAX_LINES = 80, MAX_LINE_BYTES = 120 };
+enum {
+    LEFT_PX = 12,
+    TOP_PX = 110,
+    COLUMN_PX = 360,
+    LINE_PX = 17,
+    INDENT_PX = 10,
+    MAX_LINES = 80,
+    MAX_LINE_BYTES = 120
+};
 
 typedef struct column {
     shape_list *shapes;
@@ -39,10 +47,11 @@ static void add_line(column *self, int64_t indent, ph_color color, const char *n
     line->size = self->line_count == MAX_LINES ? 0 : length < MAX_LINE_BYTES ? length : MAX_LINE_BYTES;
     text_mend(line, 0);
     buffer_append_string(line, is_cut ? "..." : "");
-    shape text = {.head = {SHAPE_TEXT, 0, SHAPE_ON_SCREEN, SHAPE_ALIGN_LEFT | SHAPE_ALIGN_TOP},
-                  .style = {.tint = color, .opacity = 1, .size_px = 12},
-                  .tail_size = (uint32_t)line->size,
-                  .values = {(float)(self->left_px + INDENT_PX * indent), (float)(TOP_PX + LINE_PX * self->line_count)}};
+    shape text = {
+        .head = {SHAPE_TEXT, 0, SHAPE_ON_SCREEN, SHAPE_ALIGN_LEFT | SHAPE_ALIGN_TOP},
+        .style = {.tint = color, .opacity = 1, .size_px = 12},
+        .tail_size = (uint32_t)line->size,
+        .values = {(float)(self->left_px + INDENT_PX * indent), (float)(TOP_PX + LINE_PX * self->line_count)}};
     if (!line->failed) {
         shape_list_add(self->shapes, &text, line->data);
     }
@@ -58,7 +67,9 @@ static void add_rows(column *self, const cJSON *rows)
             add_line(self, 1, PH_GRAY, section, "");
         }
         const char *severity = json_get_text(row, "severity", "");
-        ph_color color = strcmp(severity, "error") == 0 ? PH_RED : strcmp(severity, "warning") == 0 ? PH_YELLOW : PH_WHITE;
+        ph_color color = strcmp(severity, "error") == 0     ? PH_RED
+                         : strcmp(severity, "warning") == 0 ? PH_YELLOW
+                                                            : PH_WHITE;
         add_line(self, 1 + json_get_int(row, "depth", 0), color, json_get_text(row, "name", ""),
                  json_get_text(row, "text", ""));
     }
@@ -146,7 +157,8 @@ void overlay_serve(ph_world world)
 static world_shapes *lock_overlay(ph_world world, const char *function)
 {
     world_shapes *shapes = list_lock(world);
-    bool is_enabled_now = shapes == NULL && world_slot_or_warn(world, function) != NULL && ph_draw_list_enable(world) == PH_OK;
+    bool is_enabled_now =
+        shapes == NULL && world_slot_or_warn(world, function) != NULL && ph_draw_list_enable(world) == PH_OK;
     return is_enabled_now ? list_lock(world) : shapes;
 }
 
@@ -190,7 +202,8 @@ const ph_draw_list *ph_overlay_get_sized(ph_world world, const char *categories,
     overlay->wanted_until_ns = os_monotonic_ns() + WANTED_FOR_NS;
     ph_view given;
     options_read(&given, sizeof given, view, view_size);
-    const ph_draw_list *list = list_expand(shapes, &(const shape_list *){&overlay->shapes}, 1, &given, &overlay->output);
+    const ph_draw_list *list =
+        list_expand(shapes, &(const shape_list *){&overlay->shapes}, 1, &given, &overlay->output);
     list_unlock(shapes);
     return list;
 }

@@ -30,7 +30,7 @@ typedef struct world_requests {
 
 ph_variable draw_all = PH_BOOL_VARIABLE("draw.all", false, "Draw every object and node as if it were selected");
 
-static world_requests worlds[WORLD_SLOTS]; /* the pages of a set that is never used are never touched */
+static world_requests worlds[WORLD_SLOTS];      /* the pages of a set that is never used are never touched */
 static os_mutex selection_lock = OS_MUTEX_INIT; /* among requests' threads only */
 
 static world_requests *requests_of(ph_world world)

@@ -67,7 +67,8 @@ void ph_snap_node(ph_snapshot *snapshot, ph_branch branch, uint64_t id, const ch
 
 ph_branch ph_snap_branch(ph_snapshot *snapshot, ph_branch parent, double weight)
 {
-    ph_branch added = is_branch_of(snapshot, parent, __func__) ? add_branch(snapshot, SNAPSHOT_BRANCH, NULL, parent) : 0;
+    ph_branch added =
+        is_branch_of(snapshot, parent, __func__) ? add_branch(snapshot, SNAPSHOT_BRANCH, NULL, parent) : 0;
     if (added != 0) {
         ADD_VALUE(snapshot, weight);
     }

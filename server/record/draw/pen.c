@@ -63,7 +63,8 @@ void pen_look_apply(pen_look *look, const ph_modifier *modifiers)
     for (const ph_modifier *it = modifiers; it != NULL && it->kind != PH_MODIFIER_END; it++) {
         switch (it->kind) {
         case PH_MODIFIER_CHANNEL:
-            look->head.channel = channel_exists(it->integer) || channel_exists_or_warn(it->integer) ? (uint8_t)it->integer : 0;
+            look->head.channel =
+                channel_exists(it->integer) || channel_exists_or_warn(it->integer) ? (uint8_t)it->integer : 0;
             break;
         case PH_MODIFIER_ALIGNED:
             look->head.alignment = (uint8_t)it->integer;
