@@ -274,11 +274,12 @@ test('a range goes from a marker to the next, a later one or the end, is named a
 });
 
 test('plots are picked, share the axis of the track, and keep a lone spike when zoomed out', async (t) => {
-  const { page, timeline, checkAccessibility } = await show(t, { worlds: 'extras' });
+  const { page, timeline, checkAccessibility } = await show(t, { worlds: 'extras', plot: 'Bodies' });
   const plot = (name) => page.getByRole('group', { name, exact: true });
   await plot('Frame time').waitFor();
+  await plot('Bodies').waitFor();
   await timeline.button('Plots').click();
-  await timeline.choose('Bodies', '<b>100%', 'Frame time');
+  await timeline.choose('<b>100%', 'Frame time');
   await page.keyboard.press('Escape');
   await plot('Frame time').waitFor({ state: 'detached' });
   await plot('<b>100%').getByText('NaN').waitFor();
@@ -334,6 +335,21 @@ test('awkward names show, filter and search as plain text', async (t) => {
   await timeline.row('<img').getByRole('gridcell').first().click();
   assert.equal(await timeline.detail.locator('pre').textContent(), names[0]);
   assert.equal(await page.locator('.page img').count(), 0);
+});
+
+test('rows imported from before the session began show at their negative times', async (t) => {
+  const later = await startScene();
+  t.after(() => later.stop());
+  const { bytes } = await game.request('GET', '/export', { query: { format: 'json', world: 'server' } });
+  const { json } = await later.request('POST', '/import', { query: { name: 'earlier.json' }, body: bytes });
+  const world = json.worlds[0].id;
+  const [error] = await later.list('/events', { world, severity: 'error' });
+  assert.ok(error.time_ns < 0);
+  const { page, timeline } = await openTimeline(open, t, later, { worlds: world });
+  await timeline.expectTexts(STORY);
+  await timeline.expectColor([error.time_ns, 'Net'], '--error', { reachPx: 7 });
+  await page.mouse.click(...await timeline.pointAt(error.time_ns, 'Net'));
+  await timeline.detail.getByText('Lost a player').waitFor();
 });
 
 test('an empty timeline says which call fills it, and zooming it is harmless', async (t) => {

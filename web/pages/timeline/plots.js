@@ -13,6 +13,7 @@ import { widthOf } from '../../lib/timeline-viewport.js';
 import { attempt } from '../../state/notices.js';
 import { preference } from '../../state/preferences.js';
 import { query } from '../../state/query.js';
+import { paramList, setParams } from '../../state/route.js';
 import { selectedWorldIds } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
 import { cursorNs } from '../../state/time.js';
@@ -24,7 +25,16 @@ const AXIS_PX = 44;
 /** A line needs fewer points than the track has pixels; each still carries its minimum and maximum. */
 const TRACK_BUCKETS_PER_POINT = 2;
 
-const shownNames = preference('timeline.plots', ['Frame time']);
+const pickedNames = preference('timeline.plots', ['Frame time']);
+
+/** Those that a link names come first, then the remembered ones. */
+const shownNames = () => [...new Set([...paramList('plot'), ...pickedNames.value])];
+
+/** @param {string} name */
+function togglePlot(name) {
+  pickedNames.value = toggled(shownNames(), name);
+  setParams({ plot: null }, { replace: true });
+}
 
 /** @param {MouseEvent} click */
 export async function openPlotPicker(click) {
@@ -35,9 +45,9 @@ export async function openPlotPicker(click) {
   openMenu(anchor, 'Plots', () => (named.length ? named.map(([name, [plot]]) => ({
     label: formatName(name),
     detail: formatNumber(plot.last, 4),
-    checked: shownNames.value.includes(name),
+    checked: shownNames().includes(name),
     keepOpen: true,
-    run: () => (shownNames.value = toggled(shownNames.peek(), name)),
+    run: () => togglePlot(name),
   })) : [{ heading: 'No plots yet. Record one with PH_PLOT.' }]));
 }
 
@@ -74,10 +84,10 @@ class TimelinePlots extends View {
   static properties = { window: { attribute: false } };
 
   #plots = query(this, '/plots', () => {
-    if (!this.window || !shownNames.value.length) return null;
+    if (!this.window || !shownNames().length) return null;
     const { fromNs, toNs, bucketNs } = this.window;
     const buckets = (toNs - fromNs) / bucketNs / TRACK_BUCKETS_PER_POINT;
-    return { world: selectedWorldIds(), name: shownNames.value, from: fromNs, to: toNs, buckets };
+    return { world: selectedWorldIds(), name: shownNames(), from: fromNs, to: toNs, buckets };
   }, { everyMs: () => (viewport().follows ? 100 : 500) });
 
   constructor() {
@@ -106,7 +116,7 @@ class TimelinePlots extends View {
   }
 
   render() {
-    return html`${queryError(this.#plots)}${shownNames.value.map((name) => this.#plotRow(name))}`;
+    return html`${queryError(this.#plots)}${shownNames().map((name) => this.#plotRow(name))}`;
   }
 }
 customElements.define('ph-timeline-plots', TimelinePlots);
