@@ -89,6 +89,8 @@ test('snapshots are exported and imported, a bad file changes nothing, and the s
   await importFile(page, join(dir, 'before.json'));
   await expectText(button(page, /^World:/), /before.*imported/);
   await expectText(rowValues(page, 'Health'), ['70']);
+  await pageLink(page, 'Overview').click();
+  await expectText(page.getByRole('main'), /No events yet.*No frames to plot/);
 
   writeFileSync(join(dir, 'broken.json'), '{"events": [');
   const [{ worlds }, address] = [await game.get('/worlds'), page.url()];

@@ -8,7 +8,7 @@ import { providerHref } from '../state/links.js';
 import { Query } from '../state/query.js';
 import { isMerged, selectedWorldIds } from '../state/selection.js';
 import { worldName } from '../state/session.js';
-import { findProviders, gatherEvery, getSnapshots, snapshotScope } from '../state/snapshots.js';
+import { findProviders, gatherEvery, getSnapshots, onlyProviders, snapshotScope } from '../state/snapshots.js';
 import { toggleWatch, watches } from '../state/watches.js';
 import { button } from './controls.js';
 import { queryError } from './layout.js';
@@ -19,17 +19,13 @@ class WatchList extends View {
   #history = new ValueHistory();
 
   // Finding the providers first means that only they are gathered, however many share their name.
-  #ids = new Query(this, () => ({
+  #providers = new Query(this, () => ({
     keys: watches().map((watch) => watch.provider)
       .filter((key, i, keys) => keys.findIndex((other) => isSameProvider(other, key)) === i),
     scope: snapshotScope(),
-  }), async ({ keys, scope }) => {
-    const found = await Promise.all(keys.map((key) => findProviders(key, scope)));
-    return found.flat().map((provider) => provider.id);
-  }, { everyMs: 1000 });
+  }), findProviders, { everyMs: 1000 });
 
-  #snapshots = new Query(this, () => (this.#ids.data?.length ? { ...snapshotScope(), provider: this.#ids.data } : null),
-    getSnapshots, gatherEvery(150));
+  #snapshots = new Query(this, () => onlyProviders(this.#providers.data ?? []), getSnapshots, gatherEvery(150));
 
   /**
    * @param {Watch} watch
@@ -48,7 +44,7 @@ class WatchList extends View {
         <span class="faint clip">${isMerged() ? worldName(worldId) : nothing}</span>
         ${snapshot && row
           ? rowValue(row, worldId, this.#history.of(snapshot.id, rowKey))
-          : html`<span class="faint">${this.#ids.data && !this.#snapshots.loading ? 'Not there' : '…'}</span>`}
+          : html`<span class="faint">${this.#providers.data && !this.#snapshots.loading ? 'Not there' : '…'}</span>`}
         ${index ? html`<span></span>`
           : button({ label: `Stop watching ${formatName(rowName)}`, icon: 'close', iconOnly: true, onClick: unpin })}
       </div>`;
@@ -57,7 +53,7 @@ class WatchList extends View {
   render() {
     this.#history.observe(this.#snapshots.data, performance.now());
     return html`
-      ${queryError(this.#ids, this.#snapshots)}
+      ${queryError(this.#providers, this.#snapshots)}
       <div class="watches" role="list">
         ${watches().map((watch) => selectedWorldIds().map((id, index) => this.#line(watch, id, index)))}
       </div>`;

@@ -16,5 +16,6 @@ export const PAGES = [
   { id: 'live', title: 'Live', icon: 'live', topic: 'snapshots' },
   { id: 'reports', title: 'Reports', icon: 'reports', topic: 'reports' },
   { id: 'logs', title: 'Logs', icon: 'logs', topic: 'logs' },
+  { id: 'sql', title: 'SQL', icon: 'database' },
   { id: 'gallery', title: 'Blocks', icon: 'blocks', secondary: true },
 ];

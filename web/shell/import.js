@@ -4,9 +4,10 @@ import { post } from '../lib/api.js';
 import { plural } from '../lib/format.js';
 import { Signal } from '../lib/signal.js';
 import { attempt, notify } from '../state/notices.js';
+import { forgetSessionParams } from '../state/route.js';
 import { selectWorlds } from '../state/selection.js';
 import { worldById, worlds } from '../state/session.js';
-import { pauseView, setCursor } from '../state/time.js';
+import { pauseView } from '../state/time.js';
 
 /**
  * @typedef {object} Import
@@ -39,7 +40,7 @@ function showWhenListed(ids) {
     unsubscribe();
     selectWorlds(ids);
     pauseView(false);
-    setCursor(null, { replace: true });
+    forgetSessionParams();
   };
   const unsubscribe = worlds.subscribe(show);
   show();

@@ -11,7 +11,7 @@ import { navigate, param, setParams } from '../state/route.js';
 import { selectedWorldIds, selectedWorlds } from '../state/selection.js';
 import { worlds } from '../state/session.js';
 import { getSnapshots, snapshotScope } from '../state/snapshots.js';
-import { cursorNs, isViewPaused, momentNs, nowNs, peekNowNs, setCursor } from '../state/time.js';
+import { cursorNs, isViewPaused, momentNs, nowNs, peekNowNs, setCursor, shownRange } from '../state/time.js';
 
 /** @typedef {{ text?: string, warnings?: number, errors?: number }} Badge */
 /** @typedef {QueryOptions & { background?: boolean, onData?: (data: any) => unknown }} PluginQueryOptions */
@@ -55,8 +55,8 @@ function createQueries(view) {
     spans: (seconds, readFilter = () => ({}), options) => keepFresh(
       () => ({ filter: { world: selectedWorldIds(), ...readFilter() }, moment: momentNs() }),
       async ({ filter, moment }) => {
-        const toNs = moment ?? peekNowNs();
-        const fromNs = Math.max(toNs - seconds * 1e9, 0);
+        const toNs = moment ?? shownRange(peekNowNs()).endNs;
+        const fromNs = Math.max(toNs - seconds * 1e9, toNs < 0 ? -Infinity : 0);
         const { spans } = await get('/timeline', { ...filter, from: fromNs, to: toNs + 1, buckets: 4096 });
         return { fromNs, toNs, spans: spans.sort((a, b) => a.begin_ns - b.begin_ns) };
       }, options),

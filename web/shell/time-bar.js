@@ -10,7 +10,7 @@ import { attempt } from '../state/notices.js';
 import { query } from '../state/query.js';
 import { mainWorld, selectedWorlds } from '../state/selection.js';
 import { calmStatus, canAct, isLive, worldName, worlds } from '../state/session.js';
-import { cursorNs, momentNs, pausedAtNs, playing, setCursor, stepCursor } from '../state/time.js';
+import { cursorNs, momentNs, pausedAtNs, playing, setCursor, shownRange, stepCursor } from '../state/time.js';
 import { consoleIsOpen, toggleConsole } from './console.js';
 
 const SCALES = [0.1, 0.25, 0.5, 1, 2, 4];
@@ -61,14 +61,13 @@ class Scrubber extends View {
   #heldEndNs = /** @type {number | null} */ (null);
 
   render() {
-    const shown = selectedWorlds();
-    const beginNs = shown.length ? Math.min(...shown.map((world) => world.begin_ns)) : 0;
-    const nowNs = pausedAtNs.value ?? calmStatus.value?.now_ns ?? 0;
-    const endNs = this.#heldEndNs ?? Math.max(beginNs + 1, ...shown.map((world) => world.end_ns ?? nowNs));
+    const range = shownRange(pausedAtNs.value ?? calmStatus.value?.now_ns ?? 0);
+    const { beginNs } = range;
+    const endNs = this.#heldEndNs ?? Math.max(range.endNs, beginNs + 1);
     const timeNs = cursorNs() ?? endNs;
     const share = (timeNs - beginNs) / (endNs - beginNs);
     const frame = momentNs() === null
-      ? calmStatus.value?.worlds.find((world) => world.id === shown[0]?.id)?.frame
+      ? calmStatus.value?.worlds.find((world) => world.id === mainWorld()?.id)?.frame
       : this.#frame.data?.frame?.frame;
     /** @param {Event} event */
     const scrub = (event) => {

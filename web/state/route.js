@@ -135,8 +135,11 @@ export const navigate = (page, params) => go(routeTo(page, params), false);
 addEventListener('popstate', () => publish(parse()));
 publish(current);
 
-onRestart(() => {
+/** Drops the moments and rows that every page's URL names, for when another session comes on show. */
+export function forgetSessionParams() {
   const dropped = Object.fromEntries(SESSION_BOUND.map((key) => [key, null]));
   for (const [page, params] of lastParams) lastParams.set(page, changed(params, dropped));
   setParams(dropped, { replace: true });
-});
+}
+
+onRestart(forgetSessionParams);

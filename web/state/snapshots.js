@@ -27,6 +27,15 @@ export function snapshotScope(asked = selectedWorlds()) {
 }
 
 /**
+ * The parameters that ask for just these providers, in their own worlds, or null for none.
+ * @param {Provider[]} providers
+ */
+export function onlyProviders(providers) {
+  const homes = worlds.value.filter((world) => providers.some((provider) => provider.world_id === world.id));
+  return homes.length ? { ...snapshotScope(homes), provider: providers.map(({ id }) => id) } : null;
+}
+
+/**
  * A query's options for what is gathered. The past changes only as late records come in, so it is read rarely.
  * @param {number} everyMs
  */
@@ -61,12 +70,12 @@ export const gatherProviders = async (params) =>
   (await getGathered('/providers', { ...params, gather: params.at === null || null })).providers;
 
 /**
- * The providers that a key names, the newest in each world. Gathers nothing.
+ * The providers that a key names, the newest in each world.
  * @param {ProviderKey} key
  * @param {SnapshotScope} scope
  * @returns {Promise<Provider[]>}
  */
-export async function findProviders(key, scope) {
+async function findNamesakes(key, scope) {
   const { providers } = await getAll('/providers',
     { ...scope, category: key.category, name: key.name, q: key.object_name || null });
   const matches = providers.filter((provider) => isSameProvider(provider, key));
@@ -75,6 +84,13 @@ export async function findProviders(key, scope) {
     return inWorld.findLast((provider) => provider.object === key.object) ?? inWorld.at(-1) ?? [];
   });
 }
+
+/**
+ * The providers that some keys name. Gathers nothing.
+ * @param {{ keys: ProviderKey[], scope: SnapshotScope }} wanted
+ */
+export const findProviders = async ({ keys, scope }) =>
+  (await Promise.all(keys.map((key) => findNamesakes(key, scope)))).flat();
 
 /**
  * Every provider that has a problem, and the rows of the worst of them. This looks at all providers.

@@ -3,7 +3,7 @@ import { get } from '../lib/api.js';
 import { MILLISECOND_NS } from '../lib/format.js';
 import { Signal } from '../lib/signal.js';
 import { numberParam, setParams } from './route.js';
-import { mainWorld } from './selection.js';
+import { mainWorld, selectedWorlds } from './selection.js';
 import { onRestart, status } from './session.js';
 
 const PLAY_STEP_MS = 33;
@@ -24,6 +24,19 @@ export const nowNs = () => pausedAtNs.value ?? status.value?.now_ns ?? 0;
 
 /** The same without the redraws, for a query's loader. */
 export const peekNowNs = () => pausedAtNs.peek() ?? status.peek()?.now_ns ?? 0;
+
+/**
+ * The time that the selected worlds cover. An imported one may lie before 0, or after now.
+ * @param {number} runningToNs the end of those that still run
+ */
+export function shownRange(runningToNs) {
+  const worlds = selectedWorlds();
+  if (!worlds.length) return { beginNs: 0, endNs: runningToNs };
+  return {
+    beginNs: Math.min(...worlds.map((world) => world.begin_ns)),
+    endNs: Math.max(...worlds.map((world) => world.end_ns ?? runningToNs)),
+  };
+}
 
 /** The time cursor, or null at now. */
 export const cursorNs = () => numberParam('t');
@@ -74,7 +87,7 @@ playing.subscribe(() => {
     const elapsedMs = performance.now() - lastMs;
     lastMs += elapsedMs;
     const t = Math.round((cursorNs() ?? Infinity) + elapsedMs * MILLISECOND_NS);
-    if (t < peekNowNs()) setParams({ t }, { replace: true });
+    if (t < shownRange(peekNowNs()).endNs) setParams({ t }, { replace: true });
     else setCursor(null, { replace: true });
   }, PLAY_STEP_MS);
 });

@@ -15,7 +15,7 @@ import { Query } from '../../state/query.js';
 import { numberParam, param, setParams } from '../../state/route.js';
 import { isMerged } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
-import { gatherEvery, gatherProviders, snapshotScope } from '../../state/snapshots.js';
+import { gatherEvery, gatherProviders, onlyProviders } from '../../state/snapshots.js';
 import { outline } from './outline.js';
 
 const folded = preference('live-folded', /** @type {string[]} */ ([]));
@@ -33,8 +33,8 @@ class ProviderList extends View {
   #revealed = '';
 
   #inSight = new Query(this, () => {
-    const provider = this.#rows().slice(this.range.first, this.range.last).flatMap((row) => row.provider?.id ?? []);
-    return provider.length ? { ...snapshotScope(), provider } : null;
+    const rows = this.#rows().slice(this.range.first, this.range.last);
+    return onlyProviders(rows.flatMap((row) => row.provider ?? []));
   }, gatherProviders, gatherEvery(400));
 
   constructor() {

@@ -10,9 +10,9 @@ import { ValueHistory } from '../../lib/value-history.js';
 import { resolveWorlds } from '../../lib/worlds.js';
 import { Query } from '../../state/query.js';
 import { param } from '../../state/route.js';
-import { mainWorld, selectedWorlds } from '../../state/selection.js';
+import { mainWorld } from '../../state/selection.js';
 import { worlds } from '../../state/session.js';
-import { findProviders, gatherEvery, getSnapshots, snapshotScope } from '../../state/snapshots.js';
+import { findProviders, gatherEvery, getSnapshots, onlyProviders, snapshotScope } from '../../state/snapshots.js';
 import './snapshot-card.js';
 
 const CARDS_AT_A_TIME = 12;
@@ -32,17 +32,12 @@ class SnapshotCards extends View {
   #counterparts = new Query(this, () => {
     const world = comparedWorld();
     return world && { keys: this.#shown().map(providerKey), scope: snapshotScope([world]) };
-  }, async ({ keys, scope }) => {
-    const found = await Promise.all(keys.map((key) => findProviders(key, scope)));
-    return found.flat().map((provider) => provider.id);
-  }, { everyMs: 2000 });
+  }, findProviders, { everyMs: 2000 });
 
   // Both sides come from one request, so that they are gathered as close together as the game allows.
   #snapshots = new Query(this, () => {
-    const other = comparedWorld();
-    const provider = [...this.#shown().map(({ id }) => id), ...this.#counterparts.data ?? []];
-    if (!provider.length || (other && !this.#counterparts.data)) return null;
-    return { ...snapshotScope([...new Set([...selectedWorlds(), ...(other ? [other] : [])])]), provider };
+    const counterparts = comparedWorld() ? this.#counterparts.data : [];
+    return counterparts ? onlyProviders([...this.#shown(), ...counterparts]) : null;
   }, getSnapshots, gatherEvery(150));
 
   constructor() {
