@@ -1,6 +1,9 @@
 /* Puts the parts of a process together, and runs one tick of them. */
 #include "app.h"
 
+#include "debug/cheats.h"
+#include "workers.h"
+
 /* Without their libraries the command line refuses these parts, so `net` and `screen` stay NULL. */
 #ifndef ARENA_HAS_ENET
 #define network_listen(...) NULL
@@ -38,19 +41,37 @@ void app_close_devices(app *it)
     }
 }
 
+static void open_drawing(const game *sim, bool is_in_window)
+{
+    if (is_in_window) {
+        ph_draw_list_enable(sim->world);
+    }
+    drawing_open(sim);
+}
+
 void app_open_worlds(app *it, const options *given)
 {
-    link_quality quality = {(int)given->delay_ms, (double)given->loss_percent / 100};
+    tuning_open((int)given->delay_ms, (int)given->loss_percent);
     it->time_scale = 1;
     it->has_server = !given->connect;
     it->player_count = given->server ? given->window != 0 : given->connect ? 1 : MAX_LOCAL_CLIENTS;
     if (it->has_server) {
-        server_open(&it->host, (uint64_t)given->seed, quality, (bug)given->bug);
+        server_open(&it->host, (uint64_t)given->seed, (bug)given->bug);
+        cheats_open_server(&it->host);
+        open_drawing(&it->host.sim, it->screen != NULL);
     }
     for (int i = 0; i < it->player_count; i++) {
         int seat_index = it->has_server ? server_join(&it->host) : it->remote_seat;
-        client_open(&it->players[i], seat_index, (uint64_t)given->seed, quality);
+        client_open(&it->players[i], seat_index, (uint64_t)given->seed);
+        cheats_open_client(&it->players[i], !it->has_server);
+        open_drawing(&it->players[i].sim, it->screen && i == 0);
     }
+    app_open_dashboard(it);
+}
+
+const game *app_main_game(const app *it)
+{
+    return it->has_server ? &it->host.sim : &it->players[0].sim;
 }
 
 void app_close_worlds(app *it)
@@ -61,6 +82,7 @@ void app_close_worlds(app *it)
     if (it->has_server) {
         server_close(&it->host);
     }
+    workers_stop();
 }
 
 static void carry_packets(app *it, double now_s)
@@ -144,6 +166,6 @@ bool app_tick(app *it)
 void app_draw(app *it)
 {
     if (it->screen) {
-        window_draw(it->screen, &it->players[0]);
+        window_draw(it->screen, &it->players[0], it->has_server ? &it->host.sim : NULL);
     }
 }

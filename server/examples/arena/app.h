@@ -30,6 +30,9 @@ bool app_open_devices(app *it, const options *given);
 void app_close_devices(app *it);
 void app_open_worlds(app *it, const options *given);
 void app_close_worlds(app *it);
+void app_open_dashboard(app *it);
+/* The server's, or without one the client's. */
+const game *app_main_game(const app *it);
 /* One sixtieth of a second, in which any number of frames may run. False once the window has been closed. */
 bool app_tick(app *it);
 void app_draw(app *it);

@@ -1,6 +1,5 @@
 /* arena, Porthole's demo game: starts Porthole, opens the worlds, and runs them at a fixed rate. */
 #include "app.h"
-#include "embedded.h"
 #include "platform.h"
 
 #include <signal.h>
@@ -21,11 +20,6 @@ static void request_stop(int signal_number)
 static void wake_chipmunk(void)
 {
     cpSpaceFree(cpSpaceNew());
-}
-
-static const game *main_game(const app *it)
-{
-    return it->has_server ? &it->host.sim : &it->players[0].sim;
 }
 
 static void run(app *it, const options *given)
@@ -51,9 +45,6 @@ static int play(app *it, const options *given)
         return 1;
     }
     app_open_worlds(it, given);
-    ph_page_add(&(ph_page_desc){.id = "online", .title = "Online", .icon = "globe", .order = 1, .source = online_js});
-    ph_page_add(&(ph_page_desc){.id = "camera", .title = "Camera", .icon = "camera", .order = 2, .source = camera_js});
-    ph_page_add(&(ph_page_desc){.id = "pings", .title = "Pings", .icon = "target", .order = 3, .source = pings_js});
     printf("%s\n%s\n", ph_url(), ph_session_path());
     if (given->server) {
         printf("Join with: arena --connect --port %d\n", it->port);
@@ -62,8 +53,8 @@ static int play(app *it, const options *given)
 
     run(it, given);
 
-    const game_state *state = &main_game(it)->state;
-    printf("Frame %d, round %d: Blue %d, Red %d\n", main_game(it)->frame, state->round, state->scores[0],
+    const game_state *state = &app_main_game(it)->state;
+    printf("Frame %d, round %d: Blue %d, Red %d\n", app_main_game(it)->frame, state->round, state->scores[0],
            state->scores[1]);
     app_close_worlds(it);
     ph_stop();

@@ -14,6 +14,16 @@ typedef struct inspector {
     bot_handle bots[BOT_COUNT];
 } inspector;
 
+/* providers.c */
 void inspector_open(inspector *handles, game *sim);
+
+/* columns.c */
+void columns_track(const game *sim);
+
+/* drawing.c */
+void drawing_open(const game *sim);
+void stage_drawing(game *sim);
+void draw_shot(const game *sim, cpVect from, const ray_hit *to, bool stopped);
+void draw_pose(const game *sim, int index, pose it, const char *label);
 
 #endif

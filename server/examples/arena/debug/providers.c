@@ -51,7 +51,7 @@ static void describe_bot(ph_snapshot *snapshot, void *user)
     const bot *it = &sim->state.bots[handle->index];
     const brain *mind = &sim->brains[handle->index];
     char detail[64];
-    snprintf(detail, sizeof detail, "%d kills, %d deaths", it->kills, it->deaths);
+    snprintf(detail, sizeof detail, "Kills %d, deaths %d", it->kills, it->deaths);
     ph_summary summary = {.name = bot_name(sim, handle->index),
                           .headline = bot_is_alive(it) ? "Alive" : "Waiting to respawn",
                           .detail = detail,
@@ -63,6 +63,11 @@ static void describe_bot(ph_snapshot *snapshot, void *user)
     ph_snap_section(snapshot, "Brain");
     ph_snap_text(snapshot, "Plan", "%s", game_thinks_for(sim, handle->index) ? plan_names[mind->plan] : "Remote");
     ph_snap_text(snapshot, "Target", "%s", mind->target == NOBODY ? "None" : bot_name(sim, mind->target));
+    if (game_thinks_for(sim, handle->index)) {
+        PH_SNAP_SHAPE(snapshot, "Goal", ph_point(PH_XY(level_tile_centre(mind->goal_tile))), ph_tint(PH_CYAN));
+    }
+    ph_snap_section(snapshot, "Animation");
+    animation_describe(snapshot, &sim->animations[handle->index]);
 }
 
 static void describe_match(ph_snapshot *snapshot, void *user)

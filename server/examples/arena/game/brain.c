@@ -1,7 +1,6 @@
 /* What bots see, and the input that they make of it. */
 #include "game/game.h"
 
-#define SIGHT_M 18.0
 #define FIGHT_DISTANCE_M 9.0
 #define SHOT_LEAD_S 0.15
 
@@ -12,7 +11,7 @@ void stage_sight(game *sim)
     bot *bots = sim->state.bots;
     for (int i = 0; i < BOT_COUNT; i++) {
         int nearest = NOBODY;
-        double nearest_m = SIGHT_M;
+        double nearest_m = ph_variable_double(&tuning.bot_sight);
         for (int other = 0; other < BOT_COUNT && bot_is_alive(&bots[i]); other++) {
             double distance_m = cpvdist(bot_position(&bots[i]), bot_position(&bots[other]));
             if (bots[other].team != bots[i].team && bot_is_alive(&bots[other]) && distance_m < nearest_m &&
@@ -117,12 +116,13 @@ void stage_thinking(game *sim)
 {
     for (int i = 0; i < BOT_COUNT; i++) {
         bot *it = &sim->state.bots[i];
-        if (game_thinks_for(sim, i) && bot_is_alive(it)) {
+        if (game_thinks_for(sim, i) && bot_is_alive(it) && ph_variable_bool(&tuning.bot_think)) {
             choose_plan(sim, i);
             check_progress(sim, i);
             it->input = steer(sim, i);
         } else {
             set_plan(sim, i, PLAN_PATROL, level_tile_at(bot_position(it)));
+            it->input = game_thinks_for(sim, i) ? (input){.aim = it->input.aim} : it->input;
         }
     }
 }

@@ -3,7 +3,7 @@
 
 #define BLEND_PER_FRAME 0.05
 
-enum { CALM_AFTER_FRAMES = FRAME_HZ };
+enum { CALM_AFTER_FRAMES = FRAME_HZ, SUBJECT_FRAMES = 5 * FRAME_HZ };
 
 static const struct {
     const char *name;
@@ -18,6 +18,9 @@ static const struct {
 
 static camera_mode wanted_mode(const camera *view, const game *sim)
 {
+    if (view->subject_frames > 0) {
+        return CAMERA_FOLLOW;
+    }
     if (sim->state.phase != PHASE_PLAYING) {
         return CAMERA_OVERVIEW;
     }
@@ -34,9 +37,19 @@ static void enter_mode(camera *view, const game *sim, camera_mode mode)
     view->mode = mode;
 }
 
+void camera_look_at(camera *view, uint64_t object)
+{
+    view->subject = object;
+    view->subject_frames = SUBJECT_FRAMES;
+}
+
 void camera_update(camera *view, const game *sim)
 {
     const bot *player = &sim->state.bots[sim->local_bot];
+    cpVect subject = bot_position(player);
+    if (view->subject_frames > 0) {
+        view->subject_frames = game_locate(sim, view->subject, &subject) ? view->subject_frames - 1 : 0;
+    }
     view->calm_frames = player->visible ? 0 : view->calm_frames + (view->calm_frames < CALM_AFTER_FRAMES);
     camera_mode mode = wanted_mode(view, sim);
     if (mode != view->mode) {
@@ -45,7 +58,7 @@ void camera_update(camera *view, const game *sim)
     view->centre = cpvzero;
     view->height_m = 0;
     for (int i = 0; i < CAMERA_MODE_COUNT; i++) {
-        cpVect ahead = cpvadd(bot_position(player), cpvmult(cpvforangle(player->input.aim), modes[i].look_ahead_m));
+        cpVect ahead = cpvadd(subject, cpvmult(cpvforangle(player->input.aim), modes[i].look_ahead_m));
         cpVect centre = i == CAMERA_OVERVIEW ? cpv(LEVEL_WIDTH_M / 2, LEVEL_HEIGHT_M / 2) : ahead;
         view->weights[i] = cpflerp(view->weights[i], i == (int)mode, BLEND_PER_FRAME);
         view->centre = cpvadd(view->centre, cpvmult(centre, view->weights[i]));
@@ -68,6 +81,7 @@ static void describe(ph_snapshot *snapshot, void *user)
         ph_snap_ratio(snapshot, modes[i].name, round(view->weights[i] * 1000) / 1000, NULL);
     }
     ph_snap_section(snapshot, "View");
+    ph_snap_bool(snapshot, "Shows the selection", view->subject_frames > 0);
     ph_snap_text(snapshot, "Centre", "%.1f, %.1f", view->centre.x, view->centre.y);
     ph_snap_number(snapshot, "Height (m)", round(view->height_m * 10) / 10);
 }

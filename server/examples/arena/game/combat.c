@@ -1,12 +1,12 @@
 /* Weapons, shots in flight, damage and death. Only the server runs these. */
-#include "game/game.h"
+#include "debug/debug.h"
 
 #include <time.h>
 
 #define SHOT_SPEED_MPS 28.0
 #define SPREAD_RADIANS 0.22
 
-enum { SHOT_DAMAGE = 17, SHOT_FRAMES = 50, COOLDOWN_FRAMES = 14, RELOAD_FRAMES = 80, RESPAWN_FRAMES = 3 * FRAME_HZ };
+enum { SHOT_FRAMES = 50, COOLDOWN_FRAMES = 14, RELOAD_FRAMES = 80, RESPAWN_FRAMES = 3 * FRAME_HZ };
 
 static double spread_radians(game *sim)
 {
@@ -26,7 +26,9 @@ static void fire(game *sim, int index)
     it->cooldown_frames = COOLDOWN_FRAMES;
     for (shot *slot = sim->state.shots; slot < sim->state.shots + MAX_SHOTS; slot++) {
         if (slot->frames_left == 0) {
-            cpVect velocity = cpvmult(cpvforangle(it->input.aim + spread_radians(sim)), SHOT_SPEED_MPS);
+            double angle = it->input.aim + spread_radians(sim);
+            PH_WROTE(bot_ref(sim, index), "shot_angle", angle);
+            cpVect velocity = cpvmult(cpvforangle(angle), SHOT_SPEED_MPS);
             *slot = (shot){it->x, it->y, (float)velocity.x, (float)velocity.y, index, SHOT_FRAMES};
             if (--it->clip == 0 && it->ammo == 0) {
                 PH_EVENT(bot_ref(sim, index), "Combat", "Weapon", PH_WARNING, "Out of ammo");
@@ -80,7 +82,13 @@ static void die(game *sim, int victim, int attacker)
     if (attacker != NOBODY) {
         bot *killer = &sim->state.bots[attacker];
         killer->kills++;
+        if (bot_is_alive(killer)) {
+            killer->health = (int32_t)cpfclamp(killer->health + script_call(sim, "on_kill", attacker), 1, FULL_HEALTH);
+        }
         sim->state.scores[killer->team]++;
+        PH_DRAW(ph_in(sim->world),
+                ph_screen_messagef("%s eliminated %s", bot_name(sim, attacker), bot_name(sim, victim)), ph_lasting(4));
+        PH_LOG_OBJECT(bot_ref(sim, victim), PH_CHANNEL_GAME, PH_INFO, "Eliminated by %s", bot_name(sim, attacker));
         PH_EVENT(bot_ref(sim, attacker), "Combat", "Kill", PH_INFO, "Eliminated %s from %.1f m", bot_name(sim, victim),
                  cpvdist(bot_position(it), bot_position(killer)));
     }
@@ -93,8 +101,12 @@ void combat_damage(game *sim, int victim, int attacker, int amount)
         return;
     }
     it->health -= amount;
-    PH_EVENT(bot_ref(sim, victim), "Combat", "Hit", PH_INFO, "Took %d damage from %s", amount,
-             attacker == NOBODY ? "a cheat" : bot_name(sim, attacker));
+    ph_message_desc message = {.channel = attacker == NOBODY ? "Combat.Damage.Cheat" : "Combat.Damage.Shot",
+                               .sender = attacker == NOBODY ? ph_in(sim->world) : bot_ref(sim, attacker),
+                               .target = bot_ref(sim, victim),
+                               .tags = bot_is_alive(it) ? NULL : "fatal",
+                               .amount = amount};
+    ph_message(&message);
     if (!bot_is_alive(it)) {
         die(sim, victim, attacker);
     }
@@ -110,11 +122,12 @@ void stage_shots(game *sim)
         ray_hit hit;
         cpVect next = cpv(it->x + it->vx * FRAME_S, it->y + it->vy * FRAME_S);
         bool stopped = physics_cast(sim, cpv(it->x, it->y), next, it->owner, &hit);
+        draw_shot(sim, cpv(it->x, it->y), &hit, stopped);
         it->x = (float)hit.at.x;
         it->y = (float)hit.at.y;
         it->frames_left = stopped ? 0 : it->frames_left - 1;
         if (hit.bot != NOBODY && bots[hit.bot].team != bots[it->owner].team && sim->state.phase == PHASE_PLAYING) {
-            combat_damage(sim, hit.bot, it->owner, SHOT_DAMAGE);
+            combat_damage(sim, hit.bot, it->owner, ph_variable_int(&tuning.shot_damage));
         }
     }
 }

@@ -30,6 +30,19 @@ void game_name_bot(const game *sim, int index)
     ph_name(bot_ref(sim, index), "Bot", bot_name(sim, index));
 }
 
+bool game_locate(const game *sim, uint64_t id, cpVect *at)
+{
+    if (id - FIRST_BOT_ID < BOT_COUNT && bot_is_alive(&sim->state.bots[id - FIRST_BOT_ID])) {
+        *at = bot_position(&sim->state.bots[id - FIRST_BOT_ID]);
+        return true;
+    }
+    if (id - FIRST_ITEM_ID < ITEM_COUNT) {
+        *at = sim->level.items[id - FIRST_ITEM_ID].at;
+        return true;
+    }
+    return false;
+}
+
 void game_set_state(game *sim, const game_state *state)
 {
     game_state before = sim->state;
@@ -62,6 +75,8 @@ void game_open(game *sim, const char *name, ph_role role, uint64_t seed)
     sim->local_bot = NOBODY;
     sim->random = seed;
 
+    PH_LOG(PH_CHANNEL_CORE, PH_INFO, "Opening %s with seed %llu", name, (unsigned long long)seed);
+    ph_log_push();
     ph_report report = ph_report_begin(ph_in(sim->world), "Level", "Load", "Load the arena");
     ph_report_meta(report, "seed", "%llu", (unsigned long long)seed);
     level_load(&sim->level, report);
@@ -72,11 +87,18 @@ void game_open(game *sim, const char *name, ph_role role, uint64_t seed)
     place_objects(sim);
     ph_report_entry(report, PH_INFO, "%d bots and %d items", BOT_COUNT, ITEM_COUNT);
     ph_report_section_end(report);
+    if (sim->is_server) {
+        ph_report_section_begin(report, "Run scripts");
+        script_open(sim);
+    }
     ph_report_finish(report, PH_RESULT_SUCCESS);
+    PH_LOG(PH_CHANNEL_CORE, PH_INFO, "%d walls, %d bots, %d items", sim->level.wall_count, BOT_COUNT, ITEM_COUNT);
+    ph_log_pop();
 }
 
 void game_close(game *sim)
 {
+    script_close(sim);
     ph_world_close(sim->world);
     physics_close(sim);
 }
@@ -84,7 +106,9 @@ void game_close(game *sim)
 void game_run_stages(game *sim, const stage *stages, int count)
 {
     for (int i = 0; i < count; i++) {
+        sim->stage = ph_stage_begin(sim->world, stages[i].name);
         stages[i].run(sim);
+        ph_stage_end(sim->stage);
     }
 }
 

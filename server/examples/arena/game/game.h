@@ -3,7 +3,9 @@
 #ifndef ARENA_GAME_H
 #define ARENA_GAME_H
 
+#include "game/animation.h"
 #include "game/level.h"
+#include "game/tuning.h"
 
 #define FRAME_HZ 60
 #define FRAME_S (1.0f / FRAME_HZ)
@@ -69,10 +71,13 @@ typedef struct game {
     uint64_t random;
     game_state state;
     brain brains[BOT_COUNT];
+    animation animations[BOT_COUNT];
     level level;
+    struct lua_State *script;
     cpSpace *space;
     cpShape *bot_shapes[BOT_COUNT];
     cpShape *wall_shapes[MAX_WALLS];
+    ph_stage stage; /* the one that is running */
     ph_span round_span, reload_spans[BOT_COUNT], respawn_spans[BOT_COUNT];
 } game;
 
@@ -97,6 +102,8 @@ void game_end_frame(game *sim);
 void game_set_state(game *sim, const game_state *state);
 /* Tells Porthole what a bot is called, which changes with its team. */
 void game_name_bot(const game *sim, int index);
+/* Where a living bot or an item is. False for any other id. */
+bool game_locate(const game *sim, uint64_t id, cpVect *at);
 const char *bot_name(const game *sim, int index);
 /* From 0 up to 1. The only source of chance, so that one seed always gives one game. */
 double random_unit(uint64_t *random);
@@ -119,10 +126,19 @@ void stage_movement(game *sim);
 void stage_sight(game *sim);
 void stage_thinking(game *sim);
 
+/* animation.c */
+void stage_animation(game *sim);
+
 /* combat.c */
 void combat_damage(game *sim, int victim, int attacker, int amount);
 void stage_weapons(game *sim);
 void stage_shots(game *sim);
+
+/* script.c */
+void script_open(game *sim);
+void script_close(game *sim);
+/* Calls one of the script's hooks with a bot's id and name. Gives the integer that it returns, or 0. */
+int script_call(game *sim, const char *hook, int index);
 
 /* rules.c */
 void rules_spawn(game *sim, int index);
@@ -134,6 +150,13 @@ void stage_rounds(game *sim);
 static inline cpVect bot_position(const bot *it)
 {
     return cpv(it->x, it->y);
+}
+
+/* `side` is 1 for the left foot and -1 for the right. */
+static inline cpVect foot_position(const bot *it, pose posed, int side)
+{
+    cpVect offset = cpvmult(cpv(posed.stride_m, BOT_RADIUS_M / 2), side);
+    return cpvadd(bot_position(it), cpvrotate(offset, cpvforangle(atan2f(it->vy, it->vx))));
 }
 
 static inline bool bot_is_alive(const bot *it)

@@ -132,6 +132,20 @@ static void count_steps(uint8_t *steps, int goal)
     }
 }
 
+void level_log(int marked_tile)
+{
+    PH_LOG(PH_CHANNEL_EDITOR, PH_INFO, "%s", LEVEL_ASSET);
+    ph_log_push();
+    for (int row = LEVEL_ROWS - 1; row >= 0; row--) {
+        char line[LEVEL_COLUMNS + 1] = "";
+        for (int column = 0, tile = row * LEVEL_COLUMNS; column < LEVEL_COLUMNS; column++, tile++) {
+            line[column] = (char)(tile == marked_tile ? '@' : symbol_at(tile));
+        }
+        PH_LOG(PH_CHANNEL_EDITOR, PH_INFO, "%s", line);
+    }
+    ph_log_pop();
+}
+
 void level_load(level *map, ph_report report)
 {
     ph_report_section_begin(report, "Read map");

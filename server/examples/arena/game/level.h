@@ -30,6 +30,8 @@ typedef struct level {
 } level;
 
 void level_load(level *map, ph_report report);
+/* Logs the map, with @ on one tile. */
+void level_log(int marked_tile);
 int level_tile_at(cpVect at);
 cpVect level_tile_centre(int tile);
 bool level_is_wall(int tile);

@@ -1,7 +1,6 @@
 /* Moves bodies and casts rays with Chipmunk2D. The bot array is the truth: Chipmunk gets a copy for each step. */
 #include "game/game.h"
 
-#define RUN_SPEED_MPS 6.0
 #define HASTE_FACTOR 1.5
 #define ACCELERATION_MPS2 40.0
 
@@ -57,7 +56,8 @@ void stage_acceleration(game *sim)
 {
     for (bot *it = sim->state.bots; it < sim->state.bots + BOT_COUNT; it++) {
         bool may_run = bot_is_alive(it) && sim->state.phase != PHASE_WARMUP;
-        double speed_mps = may_run ? RUN_SPEED_MPS * (it->haste_frames > 0 ? HASTE_FACTOR : 1) : 0;
+        double speed_mps =
+            may_run ? ph_variable_double(&tuning.bot_speed) * (it->haste_frames > 0 ? HASTE_FACTOR : 1) : 0;
         cpVect wanted = cpvmult(cpvclamp(cpv(it->input.move_x, it->input.move_y), 1), speed_mps);
         cpVect velocity = cpvlerpconst(cpv(it->vx, it->vy), wanted, ACCELERATION_MPS2 * FRAME_S);
         it->vx = (float)velocity.x;
@@ -86,5 +86,7 @@ void stage_movement(game *sim)
         it->y = (float)cpBodyGetPosition(body).y;
         it->vx = (float)cpBodyGetVelocity(body).x;
         it->vy = (float)cpBodyGetVelocity(body).y;
+        PH_ENSURE(bot_ref(sim, i), !level_is_wall(level_tile_at(bot_position(it))), "In a wall at %.1f, %.1f", it->x,
+                  it->y);
     }
 }

@@ -6,7 +6,7 @@
 
 #define PICK_UP_M 1.3
 
-enum { WINNING_SCORE = 10, ITEM_WAIT_FRAMES = 12 * FRAME_HZ, HASTE_FRAMES = 6 * FRAME_HZ };
+enum { ITEM_WAIT_FRAMES = 12 * FRAME_HZ, HASTE_FRAMES = 6 * FRAME_HZ };
 
 static const int phase_lengths_s[PHASE_COUNT] = {[PHASE_WARMUP] = 1, [PHASE_PLAYING] = 60, [PHASE_ROUND_OVER] = 3};
 
@@ -21,6 +21,7 @@ void rules_spawn(game *sim, int index)
     it->clip = CLIP_SIZE;
     it->ammo = FULL_AMMO / 2;
     it->cooldown_frames = it->reload_frames = it->respawn_frames = it->haste_frames = 0;
+    script_call(sim, "on_spawn", index);
     ph_span_close(sim->reload_spans[index]);
     PH_SPAN_END(sim->respawn_spans[index], PH_INFO, "Back at %.0f, %.0f", at.x, at.y);
     sim->reload_spans[index] = sim->respawn_spans[index] = 0;
@@ -94,6 +95,7 @@ void rules_start_round(game *sim)
     char title[32];
     snprintf(title, sizeof title, "Round %d", ++state->round);
     ph_marker(title);
+    PH_LOG(PH_CHANNEL_GAME, PH_INFO, "%s begins", title);
     PH_SPAN_END(sim->round_span, PH_WARNING, "Abandoned");
     sim->round_span = PH_SPAN_BEGIN(ph_in(sim->world), "Match", "Round", "%s", title);
     memset(state->scores, 0, sizeof state->scores);
@@ -105,18 +107,33 @@ void rules_start_round(game *sim)
     enter_phase(sim, PHASE_WARMUP);
 }
 
+static void end_round(game *sim)
+{
+    const game_state *state = &sim->state;
+    PH_SPAN_END(sim->round_span, PH_INFO, "Blue %d, Red %d", state->scores[0], state->scores[1]);
+    sim->round_span = 0;
+    PH_LOG(PH_CHANNEL_GAME, PH_INFO, "Round %d is over: Blue %d, Red %d", state->round, state->scores[0],
+           state->scores[1]);
+    ph_log_push();
+    for (int i = 0; i < BOT_COUNT; i++) {
+        PH_LOG(PH_CHANNEL_GAME, PH_INFO, "%-6s kills %2d, deaths %2d", bot_name(sim, i), state->bots[i].kills,
+               state->bots[i].deaths);
+    }
+    ph_log_pop();
+    enter_phase(sim, PHASE_ROUND_OVER);
+}
+
 void stage_rounds(game *sim)
 {
     game_state *state = &sim->state;
-    bool won = state->scores[0] >= WINNING_SCORE || state->scores[1] >= WINNING_SCORE;
+    int winning_score = ph_variable_int(&tuning.round_score);
+    bool won = state->scores[0] >= winning_score || state->scores[1] >= winning_score;
     bool time_is_up = --state->phase_frames <= 0;
     if (state->round == 0 || (state->phase == PHASE_ROUND_OVER && time_is_up)) {
         rules_start_round(sim);
     } else if (state->phase == PHASE_WARMUP && time_is_up) {
         enter_phase(sim, PHASE_PLAYING);
     } else if (state->phase == PHASE_PLAYING && (won || time_is_up)) {
-        PH_SPAN_END(sim->round_span, PH_INFO, "Blue %d, Red %d", state->scores[0], state->scores[1]);
-        sim->round_span = 0;
-        enter_phase(sim, PHASE_ROUND_OVER);
+        end_round(sim);
     }
 }

@@ -16,6 +16,7 @@ static const char *finish_report(ph_report report, const char *problem)
 {
     if (problem) {
         ph_report_entry(report, PH_ERROR, "%s", problem);
+        PH_LOG(PH_CHANNEL_CORE, PH_ERROR, "%s", problem);
     }
     ph_report_finish(report, problem ? PH_RESULT_FAILURE : PH_RESULT_SUCCESS);
     return problem;
@@ -59,6 +60,12 @@ const char *save_write(saves *slots, int slot, const game *sim)
     }
     slots->files[slot] = file;
     slots->sizes[slot] = out.size;
+    ph_attach(&(ph_attachment_desc){.where = ph_in(sim->world),
+                                    .name = "arena.save",
+                                    .data = out.bytes,
+                                    .size = out.size,
+                                    .source = "Save",
+                                    .text = slot == AUTOSAVE_SLOT ? "Autosaved" : "Saved"});
     return finish_report(report, NULL);
 }
 

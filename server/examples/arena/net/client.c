@@ -24,6 +24,7 @@ static void stage_reconcile(game *sim)
     }
     bool same_life = bot_is_alive(&predicted) && bot_is_alive(me) && predicted_round == sim->state.round;
     player->correction_m = same_life ? cpvdist(bot_position(&predicted), bot_position(me)) : 0;
+    PH_PLOT(sim->world, "Correction (m)", player->correction_m);
     if (player->correction_m > BAD_CORRECTION_M) {
         PH_EVENT(bot_ref(sim, sim->local_bot), "Network", "Prediction", PH_WARNING, "Corrected by %.2f m",
                  player->correction_m);
@@ -68,10 +69,9 @@ static void stage_camera(game *sim)
 }
 
 static const stage stages[] = {
-    {"reconcile", stage_reconcile}, {"sight", stage_sight},
-    {"input", stage_input},         {"acceleration", stage_acceleration},
-    {"movement", stage_movement},   {"shots", stage_shot_flight},
-    {"camera", stage_camera},
+    {"reconcile", stage_reconcile},       {"sight", stage_sight},       {"input", stage_input},
+    {"acceleration", stage_acceleration}, {"movement", stage_movement}, {"shots", stage_shot_flight},
+    {"animation", stage_animation},       {"camera", stage_camera},     {"drawing", stage_drawing},
 };
 
 static bool can_predict(const client *player)
@@ -142,6 +142,9 @@ void client_receive(client *player, wire *in)
     case PACKET_PING:
         in->failed = !ph_ping_client_receive(player->pings, in->bytes + in->read_at, in->size - in->read_at);
         break;
+    case PACKET_COMMAND:
+        in->failed = ph_command_receive(player->sim.world, 0, in->bytes + in->read_at, in->size - in->read_at) != PH_OK;
+        break;
     default:
         in->failed = true;
     }
@@ -168,7 +171,7 @@ static void describe_network(ph_snapshot *snapshot, void *user)
     ph_snap_severity(snapshot, player->correction_m > BAD_CORRECTION_M ? PH_WARNING : PH_INFO);
 }
 
-void client_open(client *player, int seat_index, uint64_t seed, link_quality quality)
+void client_open(client *player, int seat_index, uint64_t seed)
 {
     game *sim = &player->sim;
     char name[32];
@@ -178,8 +181,9 @@ void client_open(client *player, int seat_index, uint64_t seed, link_quality qua
     sim->local_bot = seat_index;
     player->server.time_scale = 1;
     player->crosshair = bot_position(&sim->state.bots[seat_index]);
-    connection_open(&player->link, sim->world, quality, ~seed);
+    connection_open(&player->link, sim->world, ~seed);
     inspector_open(&player->inspector, sim);
+    columns_track(sim);
     online_open(player->services, sim);
     camera_open(&player->camera, sim);
     pings_open_client(player);

@@ -26,7 +26,7 @@ typedef struct client {
 } client;
 
 /* `player` starts out zeroed. */
-void client_open(client *player, int seat_index, uint64_t seed, link_quality quality);
+void client_open(client *player, int seat_index, uint64_t seed);
 void client_close(client *player);
 void client_lose_server(client *player);
 void client_receive(client *player, wire *in);

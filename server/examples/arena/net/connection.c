@@ -1,10 +1,9 @@
 /* A queue of packets with added delay and loss. */
 #include "net/connection.h"
 
-void connection_open(connection *link, ph_world world, link_quality quality, uint64_t seed)
+void connection_open(connection *link, ph_world world, uint64_t seed)
 {
     link->world = world;
-    link->quality = quality;
     link->random = seed;
     link->first = link->count = link->sent = link->lost = 0;
 }
@@ -20,14 +19,21 @@ void connection_send(connection *link, const wire *data, bool reliable)
     if (data->failed || link->count == MAX_HELD_PACKETS) {
         link->lost++;
         PH_EVENT(ph_in(link->world), "Network", "Send", PH_ERROR, "Dropped a packet: %s",
-                 data->failed ? "it cannot be encoded" : "the send queue is full");
-    } else if (!reliable && random_unit(&link->random) < link->quality.loss) {
+                 data->failed ? "it is too long, or holds a value out of range" : "the send queue is full");
+    } else if (!reliable && random_unit(&link->random) < ph_variable_double(&tuning.link_loss) / 100) {
         link->lost++;
     } else {
         packet *slot = &link->held[(link->first + link->count++) % MAX_HELD_PACKETS];
-        *slot = (packet){*data, reliable, link->now_s + link->quality.delay_ms / 1000.0};
+        *slot = (packet){*data, reliable, link->now_s + ph_variable_double(&tuning.link_delay) / 1000.0};
         slot->data.reading = true;
     }
+}
+
+void connection_send_bytes(connection *link, packet_kind kind, const void *bytes, size_t size)
+{
+    wire out = packet_begin(kind);
+    wire_bytes(&out, (void *)bytes, size);
+    connection_send(link, &out, true);
 }
 
 packet *connection_take_due(connection *link, double now_s)
@@ -45,7 +51,7 @@ packet *connection_take_due(connection *link, double now_s)
 void connection_describe(const connection *link, ph_snapshot *snapshot)
 {
     double loss = link->sent > 0 ? (double)link->lost / link->sent : 0;
-    ph_snap_number(snapshot, "Added delay (ms)", link->quality.delay_ms);
+    ph_snap_number(snapshot, "Added delay (ms)", ph_variable_double(&tuning.link_delay));
     ph_snap_number(snapshot, "Packets sent", link->sent);
     ph_snap_ratio(snapshot, "Packets lost", loss, NULL);
     ph_snap_severity(snapshot, loss > 0.1 ? PH_WARNING : PH_INFO);

@@ -12,14 +12,10 @@ typedef enum packet_kind {
     PACKET_INPUT,   /* to the server: the newest few inputs */
     PACKET_REQUEST, /* to the server, for an online service */
     PACKET_REPLY,
-    PACKET_PING, /* either way: the ping module's own bytes */
+    PACKET_PING,    /* either way: the ping module's own bytes */
+    PACKET_COMMAND, /* either way: a forwarded command, or its answer */
     PACKET_KIND_COUNT
 } packet_kind;
-
-typedef struct link_quality {
-    int delay_ms; /* each way */
-    double loss;  /* 0 to 1, of the packets that are not reliable */
-} link_quality;
 
 typedef struct packet {
     wire data;
@@ -29,7 +25,6 @@ typedef struct packet {
 
 typedef struct connection {
     ph_world world;
-    link_quality quality;
     uint64_t random;
     double now_s;
     packet held[MAX_HELD_PACKETS];
@@ -37,10 +32,12 @@ typedef struct connection {
     int sent, lost;
 } connection;
 
-void connection_open(connection *link, ph_world world, link_quality quality, uint64_t seed);
+void connection_open(connection *link, ph_world world, uint64_t seed);
 /* Starts a packet, to be filled with the wire functions. */
 wire packet_begin(packet_kind kind);
 void connection_send(connection *link, const wire *data, bool reliable);
+/* Sends bytes that another module made, reliably. */
+void connection_send_bytes(connection *link, packet_kind kind, const void *bytes, size_t size);
 /* The next packet that has waited long enough, ready to be read, or NULL. It lasts until the next send. */
 packet *connection_take_due(connection *link, double now_s);
 void connection_describe(const connection *link, ph_snapshot *snapshot);

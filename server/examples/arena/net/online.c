@@ -22,6 +22,8 @@ static const struct {
     [SERVICE_LEADERBOARD] = {"Leaderboard", "Read leaderboard", "Up to date", SERVICE_STATS, 0.45, 11},
 };
 
+static ph_log_channel online_channel;
+
 static void wire_request(wire *io, int32_t *kind, int32_t *id)
 {
     wire_int(io, kind, 0, SERVICE_COUNT - 1);
@@ -39,8 +41,9 @@ void online_update(service services[SERVICE_COUNT], connection *link)
 {
     for (service *it = services; it < services + SERVICE_COUNT; it++) {
         int needs = kinds[it->kind].needs;
-        if (it->waiting && link->now_s - it->sent_s > TIMEOUT_S + link->quality.delay_ms / 500.0) {
+        if (it->waiting && link->now_s - it->sent_s > TIMEOUT_S + ph_variable_double(&tuning.link_delay) / 500.0) {
             PH_SPAN_END(it->span, PH_ERROR, "Timed out after %.1f s", link->now_s - it->sent_s);
+            PH_LOG(online_channel, PH_WARNING, "%s timed out; trying again in a second", kinds[it->kind].request);
             it->waiting = false;
             it->timed_out = true;
             it->failures++;
@@ -67,7 +70,10 @@ void online_receive_reply(service services[SERVICE_COUNT], wire *in, double now_
         return;
     }
     it->waiting = it->timed_out = false;
-    it->answers++;
+    if (it->answers++ == 0) {
+        PH_LOG_OBJECT(bot_ref(it->sim, it->sim->local_bot), online_channel, PH_INFO, "%s: %s", kinds[kind].name,
+                      kinds[kind].headline);
+    }
     it->latency_s = now_s - it->sent_s;
     it->next_s = kinds[kind].repeat_s > 0 ? now_s + kinds[kind].repeat_s : INFINITY;
     bool slow = it->latency_s > SLOW_S;
@@ -162,13 +168,15 @@ static void describe_hosted_lobby(ph_snapshot *snapshot, void *user)
         players += sim->state.bots[i].has_player;
     }
     char detail[64];
-    snprintf(detail, sizeof detail, "%d players, %d bots", players, BOT_COUNT - players);
-    ph_snap_summary(snapshot, &(ph_summary){"Lobby", "Hosting", detail, PH_STATE_OK, true});
+    snprintf(detail, sizeof detail, "Players %d, bots %d", players, BOT_COUNT - players);
+    ph_snap_summary(snapshot,
+                    &(ph_summary){"Lobby", ph_variable_string(&tuning.lobby_name), detail, PH_STATE_OK, true});
     describe_members(snapshot, sim);
 }
 
 void online_open(service services[SERVICE_COUNT], const game *sim)
 {
+    online_channel = ph_log_channel_add(&(ph_log_channel_desc){.name = "Online", .short_id = "Net", .icon = "globe"});
     for (int i = 0; i < SERVICE_COUNT; i++) {
         services[i] = (service){.kind = (service_kind)i, .sim = sim};
         ph_provider_add(

@@ -7,16 +7,9 @@
 #define AUTO_PING_GAP_S 9.0
 #define BURST_GAP_S 0.3
 
-static void send_bytes(connection *link, const void *bytes, size_t size)
-{
-    wire out = packet_begin(PACKET_PING);
-    wire_bytes(&out, (void *)bytes, size);
-    connection_send(link, &out, true);
-}
-
 static void send_to_player(uint64_t player, const void *bytes, size_t size, void *user)
 {
-    send_bytes(&((server *)user)->seats[player - FIRST_BOT_ID].link, bytes, size);
+    connection_send_bytes(&((server *)user)->seats[player - FIRST_BOT_ID].link, PACKET_PING, bytes, size);
 }
 
 void pings_open_server(server *host)
@@ -43,7 +36,7 @@ void pings_update_server(server *host)
 
 static void send_to_server(const void *bytes, size_t size, void *user)
 {
-    send_bytes(&((client *)user)->link, bytes, size);
+    connection_send_bytes(&((client *)user)->link, PACKET_PING, bytes, size);
 }
 
 /* Seen from above, walls hide nothing: the place is the crosshair itself, and the target whatever is there. */
@@ -70,13 +63,10 @@ static bool aim(double reach_m, ph_ping_place *place, void *user)
 
 static bool locate(uint64_t target, ph_ping_vec3 *position, void *user)
 {
-    const bot *bots = ((const client *)user)->sim.state.bots;
-    uint64_t index = target - FIRST_BOT_ID;
-    if (index >= BOT_COUNT || !bot_is_alive(&bots[index])) {
-        return false;
-    }
-    *position = ping_vec(bot_position(&bots[index]));
-    return true;
+    cpVect at = cpvzero;
+    bool found = game_locate(&((const client *)user)->sim, target, &at);
+    *position = ping_vec(at);
+    return found;
 }
 
 /* For the Pings page, which draws the walls as an SVG path. */
@@ -113,7 +103,8 @@ void pings_update_client(client *player)
         player->burst_left--;
         player->pinged_s = now_s;
         ph_ping_client_ping(player->pings, NULL, NULL);
-    } else if (!player->controls && mind->plan != PLAN_PATROL && now_s >= player->pinged_s + AUTO_PING_GAP_S) {
+    } else if (!player->controls && ph_variable_bool(&tuning.ping_auto) && mind->plan != PLAN_PATROL &&
+               now_s >= player->pinged_s + AUTO_PING_GAP_S) {
         player->pinged_s = now_s;
         ph_ping_client_ping(player->pings, mind->plan == PLAN_CHASE ? "enemy" : "item", NULL);
     }

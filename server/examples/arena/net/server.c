@@ -22,18 +22,24 @@ static void stage_input(game *sim)
     }
 }
 
-static const stage stages[] = {
-    {"rounds", stage_rounds},
-    {"input", stage_input},
-    {"sight", stage_sight},
-    {"thinking", stage_thinking},
-    {"acceleration", stage_acceleration},
-    {"movement", stage_movement},
-    {"weapons", stage_weapons},
-    {"shots", stage_shots},
-    {"items", stage_items},
-    {"respawn", stage_respawn},
-};
+static void run_frame(game *sim)
+{
+    stage stages[] = {
+        {"rounds", stage_rounds}, //
+        {"input", stage_input},       {"sight", stage_sight},
+        {"thinking", stage_thinking}, {"acceleration", stage_acceleration},
+        {"movement", stage_movement}, {"weapons", stage_weapons},
+        {"shots", stage_shots},       {"items", stage_items},
+        {"respawn", stage_respawn},   {"animation", stage_animation},
+        {"drawing", stage_drawing},
+    };
+    if (sim->bug == BUG_SWAPPED) {
+        stage acceleration = stages[4]; /* the planted fault: bodies move before they accelerate */
+        stages[4] = stages[5];
+        stages[5] = acceleration;
+    }
+    game_run_stages(sim, stages, COUNT_OF(stages));
+}
 
 void wire_state_header(wire *io, state_header *header)
 {
@@ -54,13 +60,29 @@ static void send_state(server *host, seat *to, double time_scale)
     connection_send(&to->link, &out, false);
 }
 
+static void plot(const game *sim)
+{
+    int health[TEAM_COUNT] = {0};
+    int shots = 0;
+    for (const bot *it = sim->state.bots; it < sim->state.bots + BOT_COUNT; it++) {
+        health[it->team] += it->health;
+    }
+    for (const shot *it = sim->state.shots; it < sim->state.shots + MAX_SHOTS; it++) {
+        shots += it->frames_left > 0;
+    }
+    PH_PLOT(sim->world, "Blue health", health[0]);
+    PH_PLOT(sim->world, "Red health", health[1]);
+    PH_PLOT(sim->world, "Shots in flight", shots);
+}
+
 void server_step(server *host)
 {
     game *sim = &host->sim;
-    game_run_stages(sim, stages, COUNT_OF(stages));
+    run_frame(sim);
     if (sim->frame % AUTOSAVE_FRAMES == FRAME_HZ && !save_write(&host->saves, AUTOSAVE_SLOT, sim)) {
         save_verify(&host->saves, AUTOSAVE_SLOT, sim);
     }
+    plot(sim);
     game_end_frame(sim);
 }
 
@@ -116,6 +138,10 @@ void server_receive(server *host, int index, wire *in)
     case PACKET_PING:
         ph_ping_server_receive(host->pings, bot_id(index), in->bytes + in->read_at, in->size - in->read_at);
         break;
+    case PACKET_COMMAND:
+        in->failed = ph_command_receive(host->sim.world, (uint64_t)index, in->bytes + in->read_at,
+                                        in->size - in->read_at) != PH_OK;
+        break;
     default:
         in->failed = true;
     }
@@ -132,7 +158,7 @@ int server_join(server *host)
         if (!it->taken) {
             memset(it, 0, sizeof *it);
             it->taken = true;
-            connection_open(&it->link, host->sim.world, host->quality, host->seed + 100 + (uint64_t)i);
+            connection_open(&it->link, host->sim.world, host->seed + 100 + (uint64_t)i);
             it->link.now_s = host->now_s;
             pings_update_server(host);
             PH_EVENT(bot_ref(&host->sim, i), "Network", "Seat", PH_INFO, "A player took seat %d", i + 1);
@@ -166,14 +192,14 @@ static void describe_network(ph_snapshot *snapshot, void *user)
     }
 }
 
-void server_open(server *host, uint64_t seed, link_quality quality, bug fault)
+void server_open(server *host, uint64_t seed, bug fault)
 {
     game *sim = &host->sim;
     game_open(sim, "server", PH_ROLE_SERVER, seed);
     sim->bug = fault;
     host->seed = seed;
-    host->quality = quality;
     inspector_open(&host->inspector, sim);
+    columns_track(sim);
     backend_open(sim);
     pings_open_server(host);
     ph_provider_add(&(ph_provider_desc){ph_in(sim->world), "Network", "Seats", describe_network, host});

@@ -33,7 +33,6 @@ typedef struct server {
     game sim; /* first, so that a stage can get from it to the server */
     seat seats[SEAT_COUNT];
     saves saves;
-    link_quality quality;
     uint64_t seed;
     double now_s; /* runs on while the game is paused */
     int32_t ticks;
@@ -42,7 +41,7 @@ typedef struct server {
 } server;
 
 /* `host` starts out zeroed. */
-void server_open(server *host, uint64_t seed, link_quality quality, bug fault);
+void server_open(server *host, uint64_t seed, bug fault);
 void server_close(server *host);
 /* The seat that a new client gets, or NOBODY if all are taken. */
 int server_join(server *host);

@@ -43,8 +43,8 @@ function pathRow(page, { key, first, check, answers }) {
   /** @type {(event: Row, text: string) => unknown} */
   const step = (event, text) => html`
     <a href=${page.links.event(event)} title=${event.text}>
-      ${chip(event === first ? text : `${text}, +${formatDuration(event.time_ns - first.time_ns)}`,
-        event.severity === 'warning' ? 'warning' : event.category === 'Refusal' ? 'off' : 'ok')}
+      ${chip(text, event.severity === 'warning' ? 'warning' : event.category === 'Refusal' ? 'off' : 'ok')}
+      ${event === first ? nothing : html`<span class="muted">+${formatDuration(event.time_ns - first.time_ns)}</span>`}
     </a>`;
   return html`
     <tr>

@@ -44,6 +44,10 @@ void canvas_text(SDL_Renderer *canvas, cpVect at, double align, int scale, uint3
 void draw_level(SDL_Renderer *canvas, lens view, const game *sim);
 void draw_scene(SDL_Renderer *canvas, lens view, const game *sim);
 
+/* debug_view.c */
+void draw_debug_shapes(SDL_Renderer *canvas, lens view, ph_world world, bool only_on_screen);
+void draw_debug_overlay(SDL_Renderer *canvas, lens view, const game *sim);
+
 /* hud.c */
 void draw_hud(SDL_Renderer *canvas, lens view, const client *player);
 

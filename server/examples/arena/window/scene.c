@@ -20,7 +20,11 @@ static void draw_bot(SDL_Renderer *canvas, lens view, const game *sim, int index
         canvas_ring(canvas, at, radius - 2, radius, team_colors[it->team] & 0xFFFFFF60);
         return;
     }
-    canvas_line(canvas, at, cpvadd(at, cpvmult(cpvforangle(-it->input.aim), radius * 1.7)), radius / 3, COLOR_TEXT);
+    pose posed = sim->animations[index].pose;
+    canvas_ring(canvas, to_pixels(view, foot_position(it, posed, 1)), 0, radius / 2.5, COLOR_DIM);
+    canvas_ring(canvas, to_pixels(view, foot_position(it, posed, -1)), 0, radius / 2.5, COLOR_DIM);
+    cpVect barrel = cpvmult(cpvforangle(-it->input.aim - posed.gun_turn), radius * 1.8);
+    canvas_line(canvas, at, cpvadd(at, barrel), radius / 3, COLOR_TEXT);
     canvas_ring(canvas, at, 0, radius, team_colors[it->team]);
     canvas_arc(canvas, at, radius + 2, radius + 5, 0, 2 * CP_PI * it->health / FULL_HEALTH,
                index == sim->local_bot ? COLOR_TEXT : COLOR_DIM);

@@ -14,6 +14,7 @@ struct window {
     cpVect mouse_px;
     cpVect stick_aim; /* zero while the mouse aims */
     bool mouse_fires;
+    bool shows_shapes, shows_overlay;
 };
 
 static const struct {
@@ -91,6 +92,9 @@ static void handle_event(window *screen, const SDL_Event *event)
         screen->mouse_fires = true;
     } else if (event->type == SDL_MOUSEBUTTONUP && event->button.button == SDL_BUTTON_LEFT) {
         screen->mouse_fires = false;
+    } else if (event->type == SDL_KEYDOWN && !event->key.repeat) {
+        screen->shows_shapes ^= event->key.keysym.scancode == SDL_SCANCODE_F1;
+        screen->shows_overlay ^= event->key.keysym.scancode == SDL_SCANCODE_F2;
     } else if (event->type == SDL_CONTROLLERDEVICEADDED) {
         SDL_GameControllerClose(screen->pad);
         screen->pad = SDL_GameControllerOpen(event->cdevice.which);
@@ -147,12 +151,19 @@ bool window_read_input(window *screen, client *player)
     return true;
 }
 
-void window_draw(window *screen, const client *player)
+void window_draw(window *screen, const client *player, const game *authority)
 {
     lens view = camera_lens(&player->camera);
     SDL_SetRenderDrawColor(screen->canvas, 0x0B, 0x0E, 0x14, 0xFF);
     SDL_RenderClear(screen->canvas);
     draw_scene(screen->canvas, view, &player->sim);
+    if (authority) {
+        draw_debug_shapes(screen->canvas, view, authority->world, !screen->shows_shapes);
+    }
+    draw_debug_shapes(screen->canvas, view, player->sim.world, !screen->shows_shapes);
     draw_hud(screen->canvas, view, player);
+    if (screen->shows_overlay) {
+        draw_debug_overlay(screen->canvas, view, &player->sim);
+    }
     SDL_RenderPresent(screen->canvas);
 }

@@ -11,6 +11,7 @@ window *window_open(void);
 void window_close(window *screen);
 /* Turns keyboard, mouse and gamepad into the player's input and pings. False once the window has been closed. */
 bool window_read_input(window *screen, client *player);
-void window_draw(window *screen, const client *player);
+/* `authority` is the server's game, where that is in this process; its debug shapes are shown too. */
+void window_draw(window *screen, const client *player, const game *authority);
 
 #endif
