@@ -40,7 +40,7 @@ const WAYS = [
   ['overflow', 'SIGSEGV', OVERFLOW],
   ['thread-overflow', 'SIGSEGV', OVERFLOW],
   ['exception', 'SIGABRT', /^Crashed with SIGABRT .* unhandled exception game::save_error: slot 3 is corrupt\n#0 /],
-  ['inside', 'SIGSEGV', /^Crashed with SIGSEGV .* ph_log_at /s],
+  ['inside', 'SIGSEGV', /^Crashed with SIGSEGV .* ph_log_\w+ /s],
   ['no-room', 'SIGSEGV', FAULT],
 ];
 

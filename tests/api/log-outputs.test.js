@@ -87,16 +87,16 @@ test('outputs and the file are told how many lines the journal had no room for',
 });
 
 test('with a full disk and a full journal, outputs get an error and every line', async (t) => {
-  const game = await host(t, ['output', 'limit 0', 'info first', 'flush', 'flush', 'fill', 'many 2000', 'flush'],
-    { args: ['small'] });
+  const game = await host(t, ['output', 'limit 0', 'info first', 'flush', 'flush', 'fill', 'many 2000',
+    'info a string of some length', 'flush'], { args: ['small'] });
   assert.deepEqual((await game.get('/status')).problems.map(({ code }) => code).sort(), ['cannot_write', 'log_file']);
   for (const command of ['limit', 'flush', 'info room again', 'flush']) await game.ask(command);
   assert.deepEqual((await game.get('/status')).problems, []);
   const calls = await callsOf(game);
   assert.match(calls[1], /^Core\|2\|\|0\|The log file is not being written: .*File too large/);
-  assert.deepEqual(calls.slice(2, -1), numberedLines(2000, 'Game|0||0|'));
+  assert.deepEqual(calls.slice(2, -1), [...numberedLines(2000, 'Game|0||0|'), 'Game|0||0|a string of some length']);
   assert.deepEqual(fileEntries(game).sort(),
-    ['CORE warning: 2001 log lines were dropped: this file could not be written', 'GAME room again']);
+    ['CORE warning: 2002 log lines were dropped: this file could not be written', 'GAME room again']);
 });
 
 test('where the file cannot be created, an output added later is told so', async (t) => {

@@ -109,7 +109,8 @@ test('a channel is added once, and a wrong one is refused by its cause', async (
   assert.match(await game.ask('channel a,b c'), /^0 .*has a space/);
   assert.match(await game.ask('channel a,MUCHTOOLONG'), /^0 .*short id .* longer than 8 bytes/);
   await game.ask('flush');
-  assert.deepEqual((await game.get('/logs/channels')).channels.map((c) => c.short_id), ['CORE', 'EDIT', 'GAME', 'PATH']);
+  const { channels } = await game.get('/logs/channels');
+  assert.deepEqual(channels.map((channel) => channel.short_id), ['CORE', 'EDIT', 'GAME', 'PATH']);
 });
 
 test('a soft assertion yields its condition every time, and reports once', async (t) => {

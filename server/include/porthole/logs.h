@@ -30,7 +30,7 @@ PH_API ph_log_channel ph_log_channel_add_sized(const ph_log_channel_desc *desc, 
 #define PH_LOG(channel, severity, ...) PH_LOG_OBJECT(ph_in(PH_DEFAULT_WORLD), channel, severity, __VA_ARGS__)
 /* The same with an object's name. The line is on that object's timeline too. */
 #define PH_LOG_OBJECT(object, channel, severity, ...) \
-    PH_IF_ON_(PH_RUNNING_, "", "", ph_log_at(&ph_site_, object, channel, severity, "" __VA_ARGS__))
+    PH_IF_ON_(PH_RUNNING_, "", "", PH_RECORD_(ph_log, &ph_site_, (object, channel, severity), __VA_ARGS__))
 /* For a format that is known only at run time. */
 PH_API void ph_log(ph_log_channel channel, ph_severity severity, const char *format, ...) PH_PRINTF_(3);
 /* Of a site, these use the file and the line. It may be NULL. */
@@ -40,6 +40,8 @@ PH_API void ph_log_v(ph_site *site, ph_ref object, ph_log_channel channel, ph_se
                      va_list arguments) PH_VPRINTF_(5);
 PH_API void ph_log_text(ph_site *site, ph_ref object, ph_log_channel channel, ph_severity severity, const char *text,
                         size_t length);
+PH_API void ph_log_words_(ph_site *site, const uint64_t *words, ph_ref object, ph_log_channel channel,
+                          ph_severity severity);
 
 /* Indents this thread's next lines under its last one. Other threads keep their own indentation. */
 PH_API void ph_log_push(void);

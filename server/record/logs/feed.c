@@ -124,13 +124,14 @@ static void pass_on_overflow(feed *self, uint64_t until)
         if (line.header.stamp > until) {
             return;
         }
-        bytes body = bytes_of(bytes_take(&rest, line.header.size), line.header.size);
+        bytes body = bytes_of(rest.at, line.header.size);
+        bytes_take(&rest, line.header.size);
         self->overflow_left = rest;
         log_head head = {.prefix = line.prefix, .error = line.error, .before = bytes_string(&body)};
         head.after = bytes_string(&body);
         const char *format = bytes_string(&body);
         buffer_clear(&self->text);
-        format_render(&self->text, format, &body);
+        format_render_record(&self->text, format, line.header.flags, body);
         pass_on(self, &line.header, &head, line.thread);
     }
 }
@@ -154,11 +155,7 @@ static bool read_line(feed *self, journal_record *record)
     }
     pass_on_overflow(self, record->header.stamp);
     buffer_clear(&self->text);
-    if (record->header.flags & RECORD_PLAIN_TEXT) {
-        text_append_clean(&self->text, (const char *)record->body.at, record->body.left);
-    } else {
-        format_render(&self->text, text_or(format, ""), &record->body);
-    }
+    format_render_record(&self->text, text_or(format, ""), record->header.flags, record->body);
     self->lines++;
     pass_on(self, &record->header, &head, record->thread);
     return true;

@@ -100,8 +100,8 @@ static void record_draft(draft *line, ph_site *site, const char *format, va_list
     errno = error;
 }
 
-OS_NEVER_INLINE void ph_log_v(ph_site *site, ph_ref object, ph_log_channel channel, ph_severity severity,
-                              const char *format, va_list arguments)
+void ph_log_v(ph_site *site, ph_ref object, ph_log_channel channel, ph_severity severity, const char *format,
+              va_list arguments)
 {
     if (PH_ON_(PH_RUNNING_)) {
         draft line;
@@ -112,17 +112,31 @@ OS_NEVER_INLINE void ph_log_v(ph_site *site, ph_ref object, ph_log_channel chann
 
 void ph_log_at(ph_site *site, ph_ref object, ph_log_channel channel, ph_severity severity, const char *format, ...)
 {
-    log_prefix prefix = {(uint8_t)channel, indent, timeline_flag(object.has_object)};
     va_list arguments;
     va_start(arguments, format);
-    bool is_done = log_channel_exists(channel) &&
-                   hot_printf(RECORD_LOG, site, object, severity, &prefix, sizeof prefix, &arguments);
+    ph_log_v(site, object, channel, severity, format, arguments);
     va_end(arguments);
-    if (!OS_LIKELY(is_done)) {
-        va_list again;
-        va_start(again, format);
-        ph_log_v(site, object, channel, severity, format, again);
-        va_end(again);
+}
+
+static OS_NEVER_INLINE void log_words_generally(ph_site *site, const uint64_t *words, ph_ref object,
+                                                ph_log_channel channel, ph_severity severity)
+{
+    int error = errno;
+    draft line;
+    begin_draft(&line, object, channel, severity);
+    if (!record_words(&line.head, line.parts, line.part_count, site, words)) {
+        log_overflow_words(&line.head, &line.extras, site, words);
+    }
+    errno = error;
+}
+
+OS_NONNULL(1)
+void ph_log_words_(ph_site *site, const uint64_t *words, ph_ref object, ph_log_channel channel, ph_severity severity)
+{
+    log_prefix prefix = {(uint8_t)channel, indent, timeline_flag(object.has_object)};
+    if (!OS_LIKELY(log_channel_exists(channel) &&
+                   hot_words(RECORD_LOG, site, object, severity, &prefix, sizeof prefix, words))) {
+        log_words_generally(site, words, object, channel, severity);
     }
 }
 

@@ -7,6 +7,7 @@ enum { OVERFLOW_BYTES = 1 << 20, LOCK_TRIES = 1000 };
 
 static os_mutex lock = OS_MUTEX_INIT;
 static char waiting[OVERFLOW_BYTES];
+static size_t line_start;
 static size_t waiting_size; /* past OVERFLOW_BYTES while a line that does not fit is being put */
 /* These publish nothing. */
 static atomic_bool takes_lines;
@@ -21,44 +22,78 @@ static void put(void *unused, const void *data, size_t size)
     waiting_size += size;
 }
 
-static bool put_line(const record_head *head, const log_head *extras, const char *format, va_list arguments)
+static void count_lost(void)
 {
-    size_t start = waiting_size;
-    waiting_size += sizeof(overflow_line);
-    const char *const strings[] = {extras->before, extras->after, format};
-    for (size_t i = 0; i < COUNT_OF(strings); i++) {
-        put(NULL, strings[i], strlen(strings[i]) + 1);
+    if (record_is_running()) {
+        atomic_fetch_add_explicit(&lost, 1, memory_order_relaxed);
     }
-    format_pack(format, arguments, put, NULL);
-    if (waiting_size > OVERFLOW_BYTES) {
-        waiting_size = start;
-        return false;
+}
+
+/* Puts all that comes before the arguments, and holds the lock until end_line. False where the line is lost. */
+static bool begin_line(const log_head *extras, const char *format)
+{
+    for (int tries = 0; tries < LOCK_TRIES && atomic_load_explicit(&takes_lines, memory_order_relaxed); tries++) {
+        if (os_try_lock(&lock)) {
+            line_start = waiting_size;
+            waiting_size += sizeof(overflow_line);
+            const char *const strings[] = {extras->before, extras->after, format};
+            for (size_t i = 0; i < COUNT_OF(strings); i++) {
+                put(NULL, strings[i], strlen(strings[i]) + 1);
+            }
+            return true;
+        }
     }
-    overflow_line line = {.header = {.size = (uint32_t)(waiting_size - start - sizeof line),
-                                     .flags = record_flags(head->where, head->severity),
+    count_lost();
+    return false;
+}
+
+static void end_line(const record_head *head, const log_head *extras, uint8_t more_flags)
+{
+    overflow_line line = {.header = {.size = (uint32_t)(waiting_size - line_start - sizeof line),
+                                     .flags = record_flags(head->where, head->severity) | more_flags,
                                      .world = world_id(head->where.world),
                                      .object = head->where.object,
                                      .stamp = os_counter()},
                           .prefix = extras->prefix,
                           .error = extras->error,
                           .thread = recorder_current != NULL ? recorder_current->thread : 0};
-    memcpy(waiting + start, &line, sizeof line);
-    return true;
+    if (waiting_size <= OVERFLOW_BYTES) {
+        memcpy(waiting + line_start, &line, sizeof line);
+    } else {
+        waiting_size = line_start;
+        count_lost();
+    }
+    os_unlock(&lock);
 }
 
 void log_overflow_printf(const record_head *head, const log_head *extras, const char *format, va_list arguments)
 {
-    bool is_kept = false;
-    for (int i = 0; i < LOCK_TRIES && atomic_load_explicit(&takes_lines, memory_order_relaxed); i++) {
-        if (os_try_lock(&lock)) {
-            is_kept = put_line(head, extras, format, arguments);
-            os_unlock(&lock);
-            break;
+    if (begin_line(extras, format)) {
+        format_pack(format, arguments, put, NULL);
+        end_line(head, extras, 0);
+    }
+}
+
+/* As format.h lays words out, with each string at the start of a block. */
+void log_overflow_words(const record_head *head, const log_head *extras, ph_site *site, const uint64_t *words)
+{
+    static const char zeros[sizeof *words];
+    uint32_t plan = atomic_load_explicit(site_cached_plan(site), memory_order_acquire);
+    if (!begin_line(extras, PH_LOAD_(site->cache_format_))) {
+        return;
+    }
+    for (unsigned i = 0; i < plan_word_count(plan); i++) {
+        uint64_t word = (plan_strings(plan) >> i & 1) && words[i] != 0 ? sizeof zeros : words[i];
+        put(NULL, &word, sizeof word);
+    }
+    for (unsigned i = 0; i < plan_word_count(plan); i++) {
+        if ((plan_strings(plan) >> i & 1) && words[i] != 0) {
+            record_part text = record_string((const char *)(uintptr_t)words[i]); /* NOLINT(*-int-to-ptr) */
+            put(NULL, text.data, text.size);
+            put(NULL, zeros, sizeof zeros - text.size % sizeof zeros);
         }
     }
-    if (!is_kept && record_is_running()) {
-        atomic_fetch_add_explicit(&lost, 1, memory_order_relaxed);
-    }
+    end_line(head, extras, record_words_flag(plan));
 }
 
 void log_overflow_set_open(bool is_open)

@@ -7,7 +7,7 @@
 #include "record/record.h"
 
 /* What log_overflow_take gives for each line. `size` bytes follow it: the strings before and after the text, the
- * format, and the packed arguments. */
+ * format, and the arguments. */
 typedef struct overflow_line {
     record_header header;
     log_prefix prefix;
@@ -15,8 +15,9 @@ typedef struct overflow_line {
     uint32_t thread;
 } overflow_line;
 
-/* It takes no lock that it would have to wait for, and allocates nothing. */
+/* These take no lock that they would have to wait for, and allocate nothing. */
 void log_overflow_printf(const record_head *head, const log_head *extras, const char *format, va_list arguments);
+void log_overflow_words(const record_head *head, const log_head *extras, ph_site *site, const uint64_t *words);
 
 /* For the writer. */
 void log_overflow_set_open(bool is_open);
