@@ -198,6 +198,23 @@ static void output_and_failures_go_to_the_log(void **state)
                         "Core|info|<100%s>; Core|info|trying; Core|warning|refuse: no");
 }
 
+static void output_is_on_the_screen_where_it_was_typed(void **state)
+{
+    (void)state;
+    ph_world server = ph_world_open("server", PH_ROLE_SERVER);
+    ph_world client = ph_world_open("client", PH_ROLE_CLIENT);
+    ph_draw_list_enable(client);
+    ph_command_add(&(ph_command_desc){"echo", "a:text", .run = echo, .world = server, .server_only = true});
+    ph_console_run(client, "echo 1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12\n13");
+    ph_tick(server);
+    ph_tick(client);
+    const ph_draw_list *list = ph_draw_list_get(client, NULL);
+    for (size_t i = 0; i < list->text_count; i++) {
+        buffer_printf(&seen, "%s\n", list->texts[i].text);
+    }
+    assert_string_equal(take_seen(), "<1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12\n(the rest is in the log)\n");
+}
+
 static void note_completion(const ph_completion *completion, void *user)
 {
     (void)user;
@@ -378,6 +395,7 @@ int main(void)
         GAME_TEST(nothing_runs_or_is_written_outside_a_tick_or_after_removal),
         GAME_TEST(a_command_can_call_anything),
         GAME_TEST(output_and_failures_go_to_the_log),
+        GAME_TEST(output_is_on_the_screen_where_it_was_typed),
         GAME_TEST(names_choices_and_bools_complete),
         GAME_TEST(forwarding_takes_only_whole_packets_and_server_only_commands),
         GAME_TEST(events_and_reports_are_read_back_by_world),
