@@ -1,5 +1,6 @@
 // The Logs page, on a real game and with real input.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { startProgram, waitUntil } from '../support/program.js';
 import { useDashboard } from './support/dashboard.js';
@@ -41,6 +42,11 @@ test('lines are filtered, folded, selected, copied and cleared', async (t) => {
 
   await press('Problems');
   await shows([SCENE[3], SCENE[5]]);
+  await press('Export');
+  const saving = page.waitForEvent('download');
+  await page.getByRole('menuitem', { name: 'JSON Lines' }).click();
+  const exported = readFileSync(await (await saving).path(), 'utf8');
+  assert.ok(exported.includes(SCENE[3]) && !exported.includes(SCENE[0]), exported);
   await press('All');
   await page.getByRole('searchbox', { name: 'Search the log' }).pressSequentially('blue');
   await shows(['Spawned']);

@@ -7,15 +7,16 @@ import { problemCounts } from '../../blocks/marks.js';
 import { openMenu } from '../../blocks/menu.js';
 import { sourceFilter } from '../../blocks/source-filter.js';
 import { View, loadStyles } from '../../blocks/view.js';
-import { post } from '../../lib/api.js';
+import { apiUrl, post } from '../../lib/api.js';
 import { groupBy, sumCounts } from '../../lib/collections.js';
 import { plural } from '../../lib/format.js';
-import { attempt } from '../../state/notices.js';
+import { attempt, download } from '../../state/notices.js';
 import { query } from '../../state/query.js';
 import { numberParam, param, paramList, setParams } from '../../state/route.js';
 import { selectedWorldIds } from '../../state/selection.js';
 import { canAct } from '../../state/session.js';
-import { clearsOnNewRun, deselect } from './filters.js';
+import { pausedAtNs } from '../../state/time.js';
+import { clearsOnNewRun, deselect, logFilter } from './filters.js';
 import './list.js';
 
 await loadStyles(new URL('page.css', import.meta.url));
@@ -27,6 +28,8 @@ const SEVERITIES = [
   { value: 'warning,error', label: 'Problems' },
   { value: 'error', label: 'Errors' },
 ];
+
+const EXPORT_FORMATS = { csv: 'CSV', json: 'JSON', jsonl: 'JSON Lines' };
 
 const DEPTHS = [
   { value: null, label: 'All levels' },
@@ -69,6 +72,20 @@ const newRunToggle = () => toggle({
   onChange: (pressed) => (clearsOnNewRun.value = pressed),
 });
 
+function exportMenu() {
+  /** @param {string} format */
+  const save = (format) => download(apiUrl('/export',
+    { ...logFilter(), max_indent: null, content: 'logs', format, world: selectedWorldIds(), to: pausedAtNs.value }));
+  const items = Object.entries(EXPORT_FORMATS).map(([format, label]) => ({ label, run: () => save(format) }));
+  return button({
+    label: 'Export',
+    icon: 'download',
+    iconOnly: true,
+    menu: true,
+    onClick: (event) => openMenu(event, 'Export', items),
+  });
+}
+
 function depthMenu() {
   const depth = numberParam('max_indent');
   const items = DEPTHS.map(({ value, label }) => (
@@ -102,7 +119,7 @@ export default class LogsPage extends View {
     });
     const count = html`<span class="logs-count muted number">${plural(total.count, 'line')}</span>`;
     return toolbar(search(), channelFilter(channels), severityFilter(), depthMenu(), spacer(),
-      problemCounts(total), count, separator(), compact(newRunToggle(), clear));
+      problemCounts(total), count, separator(), compact(exportMenu(), newRunToggle(), clear));
   }
 
   render() {

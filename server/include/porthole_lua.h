@@ -1,0 +1,23 @@
+/* Porthole's Lua 5.4 module, for a game that links it into its own Lua state. Link Porthole::lua, and then:
+ *
+ *   luaL_requiref(lua, "porthole", luaopen_porthole, 0);
+ *   lua_pop(lua, 1);
+ *
+ * A script's providers and commands run inside ph_tick and ph_poll, so call those where the state may be used.
+ * Closing the state removes them. A world is its ph_world as an integer. */
+#ifndef PORTHOLE_LUA_H
+#define PORTHOLE_LUA_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct lua_State;
+
+int luaopen_porthole(struct lua_State *lua);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,57 @@
+/* Reading a script's arguments. A wrong one raises a Lua error that names it.
+ *
+ * With PORTHOLE_DISABLE a Porthole call does not evaluate its arguments, so read each into a variable first. Then a
+ * script gets the same errors in both builds. Names here start with phl_, as they are linked into the game. */
+#ifndef LUA_ARGUMENTS_H
+#define LUA_ARGUMENTS_H
+
+#include <porthole.h>
+
+#include <lauxlib.h>
+#include <lua.h>
+
+/* In the order of their enums, and each ends with NULL. */
+extern const char *const phl_severities[], *const phl_states[], *const phl_results[], *const phl_policies[];
+
+/* The nearest line of a script. It points into `frame`. */
+ph_site phl_site(lua_State *lua, lua_Debug *frame);
+
+/* nil is the default world. */
+ph_world phl_world(lua_State *lua, int argument);
+/* A world, or a table with `world` and `object`. */
+ph_ref phl_place(lua_State *lua, int argument);
+/* The same, which must have an object. */
+ph_ref phl_object(lua_State *lua, int argument);
+ph_severity phl_severity(lua_State *lua, int argument);
+bool phl_boolean(lua_State *lua, int argument);
+/* The last arguments: a text, or a format for string.format and its values. `length` may be NULL. */
+const char *phl_text(lua_State *lua, int argument, size_t *length);
+/* The same, and "" where there are none. */
+const char *phl_optional_text(lua_State *lua, int argument);
+
+void phl_push_place(lua_State *lua, ph_ref place);
+
+/* A table of options among the arguments. An absent one counts as empty. */
+typedef struct phl_options {
+    lua_State *lua;
+    int argument;
+    bool is_given;
+} phl_options;
+
+/* `names` has the fields that it may have, separated by spaces. */
+phl_options phl_options_at(lua_State *lua, int argument, const char *names);
+/* Raises the error for one field. */
+void phl_bad_field(phl_options options, const char *name, const char *problem);
+/* Pushes a field and returns true, unless it is nil. LUA_TNONE takes any type. */
+bool phl_push_field(phl_options options, const char *name, int type);
+void phl_require_field(phl_options options, const char *name, int type);
+
+/* Where the field is nil, these give NULL, zero or the fallback. A string lasts as long as it is in the table. */
+const char *phl_string_field(phl_options options, const char *name);
+double phl_number_field(phl_options options, const char *name, double fallback);
+lua_Integer phl_integer_field(phl_options options, const char *name, lua_Integer min, lua_Integer max);
+bool phl_boolean_field(phl_options options, const char *name);
+int phl_choice_field(phl_options options, const char *name, const char *const *choices);
+ph_ref phl_place_field(phl_options options, const char *name);
+
+#endif

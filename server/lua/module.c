@@ -1,0 +1,197 @@
+/* Opening the module, and keeping Porthole from ever calling into a state or an object that is gone. */
+#include "module.h"
+
+#include <porthole_lua.h>
+
+#include <string.h>
+
+#define STATE_CLASS "porthole.State"
+#define STATE_KEY "porthole.state"
+#define KEPT_KEY "porthole.kept"
+
+/* One for each Lua state. It is finalized when that closes, while all that it keeps is still there. */
+typedef struct module_state {
+    bool is_closing;
+    bool owns_session;
+} module_state;
+
+static module_state *state_of(lua_State *lua)
+{
+    lua_getfield(lua, LUA_REGISTRYINDEX, STATE_KEY);
+    module_state *state = lua_touserdata(lua, -1);
+    lua_pop(lua, 1);
+    return state;
+}
+
+void phl_set_owns_session(lua_State *lua, bool owns)
+{
+    module_state *state = state_of(lua);
+    state->owns_session = owns;
+    if (owns && state->is_closing) {
+        ph_stop();
+    }
+}
+
+void phl_define_class(lua_State *lua, const char *name, const luaL_Reg *methods)
+{
+    luaL_newmetatable(lua, name);
+    lua_newtable(lua);
+    for (const luaL_Reg *method = methods; method->name != NULL; method++) {
+        lua_pushcfunction(lua, method->func);
+        lua_setfield(lua, method->name[0] == '_' ? -3 : -2, method->name);
+    }
+    lua_setfield(lua, -2, "__index");
+    lua_pushstring(lua, name);
+    lua_setfield(lua, -2, "__metatable");
+    lua_pop(lua, 1);
+}
+
+void *phl_new(lua_State *lua, const char *class_name, size_t size)
+{
+    void *object = memset(lua_newuserdatauv(lua, size, 1), 0, size);
+    luaL_setmetatable(lua, class_name);
+    return object;
+}
+
+int phl_push_status(lua_State *lua, ph_status status)
+{
+    if (status == PH_OK) {
+        lua_pushboolean(lua, true);
+        return 1;
+    }
+    luaL_pushfail(lua);
+    lua_pushstring(lua, ph_last_error());
+    return 2;
+}
+
+bool phl_keep(lua_State *lua, phl_kept *self, void (*remove)(phl_kept *))
+{
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    *self = (phl_kept){.main = lua_tothread(lua, -1), .remove = remove};
+    lua_getfield(lua, LUA_REGISTRYINDEX, KEPT_KEY);
+    lua_pushvalue(lua, -3);
+    lua_rawsetp(lua, -2, self);
+    lua_pop(lua, 2);
+    return !state_of(lua)->is_closing;
+}
+
+void phl_release(lua_State *lua, phl_kept *self)
+{
+    if (self->handle != 0) {
+        self->remove(self);
+        self->handle = 0;
+    }
+    lua_getfield(lua, LUA_REGISTRYINDEX, KEPT_KEY);
+    lua_pushnil(lua);
+    lua_rawsetp(lua, -2, self);
+    lua_pop(lua, 1);
+}
+
+int phl_return_kept(lua_State *lua, phl_kept *self)
+{
+    if (self->handle != 0) {
+        return 1;
+    }
+    phl_release(lua, self);
+    const char *cause = ph_last_error();
+    lua_pushstring(lua, *cause != '\0' ? cause : NULL);
+    return 2;
+}
+
+static int describe_error(lua_State *lua)
+{
+    luaL_tolstring(lua, 1, NULL);
+    return 1;
+}
+
+/* The object stays on this stack, so the callback may remove it and collect garbage. */
+static int run_callback(lua_State *lua)
+{
+    lua_getfield(lua, LUA_REGISTRYINDEX, KEPT_KEY);
+    if (lua_rawgetp(lua, -1, lua_touserdata(lua, 1)) == LUA_TUSERDATA) {
+        lua_pushvalue(lua, 2);
+        lua_getiuservalue(lua, -2, 1);
+        lua_pushvalue(lua, 3);
+        lua_call(lua, 2, 0);
+    }
+    return 0;
+}
+
+void phl_call_back(phl_kept *self, lua_CFunction call, void *data, void (*fail)(void *data, const char *message))
+{
+    lua_State *lua = self->main;
+    if (!lua_checkstack(lua, LUA_MINSTACK)) {
+        fail(data, "the Lua stack is full");
+        return;
+    }
+    int top = lua_gettop(lua);
+    lua_pushcfunction(lua, describe_error);
+    lua_pushcfunction(lua, run_callback);
+    lua_pushlightuserdata(lua, self);
+    lua_pushcfunction(lua, call);
+    lua_pushlightuserdata(lua, data);
+    if (lua_pcall(lua, 3, 0, top + 1) != LUA_OK) {
+        fail(data, lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "an error with no message");
+    }
+    lua_settop(lua, top);
+}
+
+void phl_call_with_loan(lua_State *lua, const char *class_name, void *pointer, int extra_count)
+{
+    int function = lua_gettop(lua) - extra_count;
+    phl_loan *loan = phl_new(lua, class_name, sizeof *loan);
+    lua_pushvalue(lua, -1);
+    lua_insert(lua, function + 1);
+    lua_insert(lua, function); /* this copy keeps it alive through the call */
+    loan->pointer = pointer;
+    int status = lua_pcall(lua, extra_count + 1, 1, 0);
+    loan->pointer = NULL;
+    if (status != LUA_OK) {
+        lua_error(lua);
+    }
+}
+
+void *phl_borrow(lua_State *lua, const char *class_name)
+{
+    const phl_loan *loan = luaL_checkudata(lua, 1, class_name);
+    if (loan->pointer == NULL) {
+        luaL_error(lua, "a %s can be used only until the callback that was given it returns", class_name);
+    }
+    return loan->pointer;
+}
+
+static int close_state(lua_State *lua)
+{
+    module_state *state = lua_touserdata(lua, 1);
+    state->is_closing = true;
+    lua_getfield(lua, LUA_REGISTRYINDEX, KEPT_KEY);
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        phl_release(lua, lua_touserdata(lua, -1));
+    }
+    if (state->owns_session) {
+        ph_stop();
+    }
+    return 0;
+}
+
+int luaopen_porthole(lua_State *lua)
+{
+    luaL_checkversion(lua);
+    if (state_of(lua) == NULL) {
+        lua_newtable(lua);
+        lua_setfield(lua, LUA_REGISTRYINDEX, KEPT_KEY);
+        phl_define_class(lua, STATE_CLASS, (const luaL_Reg[]){{"__gc", close_state}, {NULL, NULL}});
+        phl_new(lua, STATE_CLASS, sizeof(module_state));
+        lua_setfield(lua, LUA_REGISTRYINDEX, STATE_KEY);
+    }
+    lua_newtable(lua);
+    phl_open_session(lua);
+    phl_open_timeline(lua);
+    phl_open_snapshots(lua);
+    phl_open_reports(lua);
+    phl_open_logs(lua);
+    phl_open_drawing(lua);
+    phl_open_commands(lua);
+    phl_open_read_back(lua);
+    return 1;
+}

@@ -1,0 +1,140 @@
+/* Starting and stopping, worlds and objects. */
+#include "module.h"
+
+static int start(lua_State *lua)
+{
+    static const char *const when_full[] = {"drop", "wait", NULL};
+    phl_options options =
+        phl_options_at(lua, 1,
+                       "app build dir port address token read_only when_full journal_bytes gather_ms "
+                       "history_hz report_policy report_files log_to_console no_log_file no_crash_hook");
+    ph_config config = {.app = phl_string_field(options, "app"),
+                        .build = phl_string_field(options, "build"),
+                        .dir = phl_string_field(options, "dir"),
+                        .port = (int)phl_integer_field(options, "port", PH_PORT_NONE, UINT16_MAX),
+                        .address = phl_string_field(options, "address"),
+                        .token = phl_string_field(options, "token"),
+                        .read_only = phl_boolean_field(options, "read_only"),
+                        .when_full = (ph_when_full)phl_choice_field(options, "when_full", when_full),
+                        .journal_bytes = (size_t)phl_integer_field(options, "journal_bytes", 0, UINT32_MAX),
+                        .gather_ms = phl_number_field(options, "gather_ms", 0),
+                        .history_hz = phl_number_field(options, "history_hz", 0),
+                        .report_policy = (ph_report_policy)phl_choice_field(options, "report_policy", phl_policies),
+                        .report_files = (int)phl_integer_field(options, "report_files", 0, INT32_MAX),
+                        .log_to_console = phl_boolean_field(options, "log_to_console"),
+                        .no_log_file = phl_boolean_field(options, "no_log_file"),
+                        .no_crash_hook = phl_boolean_field(options, "no_crash_hook")};
+    ph_status status = ph_start(&config);
+    if (status == PH_OK) {
+        phl_set_owns_session(lua, true);
+    }
+    return phl_push_status(lua, status);
+}
+
+static int stop(lua_State *lua)
+{
+    phl_set_owns_session(lua, false);
+    ph_stop();
+    return 0;
+}
+
+static int flush(lua_State *lua)
+{
+    (void)lua;
+    ph_flush();
+    return 0;
+}
+
+static int url(lua_State *lua)
+{
+    lua_pushstring(lua, ph_url());
+    return 1;
+}
+
+static int session_path(lua_State *lua)
+{
+    lua_pushstring(lua, ph_session_path());
+    return 1;
+}
+
+static int recording(lua_State *lua)
+{
+    lua_pushboolean(lua, ph_recording());
+    return 1;
+}
+
+static int world_open(lua_State *lua)
+{
+    static const char *const roles[] = {"standalone", "server", "listen_server", "client", NULL};
+    const char *name = luaL_checkstring(lua, 1);
+    ph_role role = (ph_role)luaL_checkoption(lua, 2, roles[0], roles);
+    lua_pushinteger(lua, ph_world_open(name, role));
+    return 1;
+}
+
+#define WORLD_FUNCTION(name)                \
+    static int name(lua_State *lua)         \
+    {                                       \
+        ph_world world = phl_world(lua, 1); \
+        ph_##name(world);                   \
+        return 0;                           \
+    }
+
+WORLD_FUNCTION(world_close)
+WORLD_FUNCTION(world_clear)
+WORLD_FUNCTION(tick)
+WORLD_FUNCTION(poll)
+
+static int set_frame(lua_State *lua)
+{
+    ph_world world = phl_world(lua, 1);
+    int64_t frame = luaL_checkinteger(lua, 2);
+    ph_set_frame(world, frame);
+    return 0;
+}
+
+static int obj(lua_State *lua)
+{
+    ph_world world = phl_world(lua, 1);
+    phl_push_place(lua, ph_obj(world, (uint64_t)luaL_checkinteger(lua, 2)));
+    return 1;
+}
+
+static int name_object(lua_State *lua)
+{
+    ph_ref object = phl_object(lua, 1);
+    const char *class_name = luaL_checkstring(lua, 2);
+    const char *name = luaL_checkstring(lua, 3);
+    ph_name(object, class_name, name);
+    return 0;
+}
+
+static int forget(lua_State *lua)
+{
+    ph_ref object = phl_object(lua, 1);
+    ph_forget(object);
+    return 0;
+}
+
+void phl_open_session(lua_State *lua)
+{
+    static const luaL_Reg functions[] = {
+        {"start", start},
+        {"stop", stop},
+        {"flush", flush},
+        {"url", url},
+        {"session_path", session_path},
+        {"recording", recording},
+        {"world_open", world_open},
+        {"world_close", world_close},
+        {"world_clear", world_clear},
+        {"tick", tick},
+        {"poll", poll},
+        {"set_frame", set_frame},
+        {"obj", obj},
+        {"name", name_object},
+        {"forget", forget},
+        {NULL, NULL},
+    };
+    luaL_setfuncs(lua, functions, 0);
+}

@@ -1,0 +1,173 @@
+/* Reading shapes, modifiers and vectors. */
+#include "shapes.h"
+
+enum { MAX_CORNERS = 1024 };
+
+/* In the order of ph_shape_kind. */
+static const char *const kinds[] = {"point", "line",    "arrow",  "vector",         "connection", "circle",
+                                    "arc",   "box",     "sphere", "plane",          "cone",       "capsule",
+                                    "axes",  "polygon", "text",   "screen_message", NULL};
+/* Each one's arguments: a vector, quaternion, number, string, or list of corners. */
+static const char *const signatures[] = {
+    [PH_SHAPE_POINT] = "v",       [PH_SHAPE_LINE] = "vv",    [PH_SHAPE_ARROW] = "vv", [PH_SHAPE_VECTOR] = "vv",
+    [PH_SHAPE_CONNECTION] = "vv", [PH_SHAPE_CIRCLE] = "vvn", [PH_SHAPE_ARC] = "vvvn", [PH_SHAPE_BOX] = "vv",
+    [PH_SHAPE_SPHERE] = "vn",     [PH_SHAPE_PLANE] = "vvn",  [PH_SHAPE_CONE] = "vvn", [PH_SHAPE_CAPSULE] = "vvn",
+    [PH_SHAPE_AXES] = "vqn",      [PH_SHAPE_POLYGON] = "c",  [PH_SHAPE_TEXT] = "vs",  [PH_SHAPE_SCREEN_MESSAGE] = "s",
+};
+
+/* By name, as a game's own vector class has them, or else by position. A vector may leave z out. */
+static bool to_floats(lua_State *lua, int index, float *out, int count)
+{
+    static const char *const names[] = {"x", "y", "z", "w"};
+    index = lua_absindex(lua, index);
+    bool is_table = lua_istable(lua, index);
+    bool is_whole = is_table || lua_type(lua, index) == LUA_TUSERDATA;
+    for (int i = 0; i < count && is_whole; i++) {
+        int type = lua_getfield(lua, index, names[i]);
+        if (type == LUA_TNIL && is_table) {
+            lua_pop(lua, 1);
+            type = lua_geti(lua, index, i + 1);
+        }
+        is_whole = type == LUA_TNUMBER || (type == LUA_TNIL && i == 2 && count == 3);
+        out[i] = (float)lua_tonumber(lua, -1);
+        lua_pop(lua, 1);
+    }
+    return is_whole;
+}
+
+static void read_corners(lua_State *lua, int argument, ph_shape *shape)
+{
+    luaL_checktype(lua, argument, LUA_TTABLE);
+    lua_Integer count = luaL_len(lua, argument);
+    luaL_argcheck(lua, count >= 0 && count <= MAX_CORNERS, argument, "a polygon has at most 1024 corners");
+    ph_vec3 *corners = lua_newuserdatauv(lua, (size_t)count * sizeof *corners, 0);
+    for (lua_Integer i = 0; i < count; i++) {
+        float values[3] = {0};
+        lua_geti(lua, argument, i + 1);
+        luaL_argcheck(lua, to_floats(lua, -1, values, 3), argument,
+                      lua_pushfstring(lua, "corner %I is not a vector", i + 1));
+        corners[i] = ph_xyz(values[0], values[1], values[2]);
+        lua_pop(lua, 1);
+    }
+    *shape = ph_polygon(corners, (uint32_t)count);
+}
+
+/* False where a part is there and is wrong. */
+static bool to_transform(lua_State *lua, int index, ph_transform *out)
+{
+    static const char *const names[] = {"position", "rotation", "scale"};
+    float parts[3][4] = {{0}};
+    bool is_whole = lua_istable(lua, index);
+    for (int i = 0; i < 3 && is_whole; i++) {
+        is_whole = lua_getfield(lua, index, names[i]) == LUA_TNIL || to_floats(lua, -1, parts[i], i == 1 ? 4 : 3);
+        lua_pop(lua, 1);
+    }
+    *out = (ph_transform){ph_xyz(parts[0][0], parts[0][1], parts[0][2]),
+                          {parts[1][0], parts[1][1], parts[1][2], parts[1][3]},
+                          ph_xyz(parts[2][0], parts[2][1], parts[2][2])};
+    return is_whole;
+}
+
+ph_transform phl_transform(lua_State *lua, int argument)
+{
+    ph_transform transform;
+    luaL_argexpected(lua, to_transform(lua, argument, &transform), argument, "transform");
+    return transform;
+}
+
+typedef enum value_kind {
+    VALUE_NUMBER,
+    VALUE_UNSIGNED,
+    VALUE_ID,
+    VALUE_FLAG,
+    VALUE_ALIGNMENT,
+    VALUE_TRANSFORM
+} value_kind;
+
+#define MODIFIER_NAMES                                                                                    \
+    "channel tint opacity filled pixels aligned lasting static depth_offset no_perspective screen_space " \
+    "anchored transform"
+
+static const struct modifier_field {
+    const char *name;
+    ph_modifier_kind kind;
+    value_kind value;
+} modifier_fields[PHL_MAX_MODIFIERS - 1] = {
+    {"channel", PH_MODIFIER_CHANNEL, VALUE_UNSIGNED},
+    {"tint", PH_MODIFIER_TINT, VALUE_UNSIGNED},
+    {"opacity", PH_MODIFIER_OPACITY, VALUE_NUMBER},
+    {"filled", PH_MODIFIER_FILLED, VALUE_NUMBER},
+    {"pixels", PH_MODIFIER_PIXELS, VALUE_NUMBER},
+    {"aligned", PH_MODIFIER_ALIGNED, VALUE_ALIGNMENT},
+    {"lasting", PH_MODIFIER_LASTING, VALUE_NUMBER},
+    {"static", PH_MODIFIER_STATIC, VALUE_ID},
+    {"depth_offset", PH_MODIFIER_DEPTH_OFFSET, VALUE_NUMBER},
+    {"no_perspective", PH_MODIFIER_NO_PERSPECTIVE, VALUE_NUMBER},
+    {"screen_space", PH_MODIFIER_SCREEN_SPACE, VALUE_FLAG},
+    {"anchored", PH_MODIFIER_ANCHORED, VALUE_FLAG},
+    {"transform", PH_MODIFIER_TRANSFORM, VALUE_TRANSFORM},
+};
+
+/* The field's value is on top of the stack. */
+static ph_modifier read_modifier(phl_options options, const struct modifier_field *field, ph_transform *transform)
+{
+    static const char *const alignments[] = {"center",    "left",   "right",       "top",          "top_left",
+                                             "top_right", "bottom", "bottom_left", "bottom_right", NULL};
+    ph_modifier modifier = {.kind = field->kind};
+    switch (field->value) {
+    case VALUE_NUMBER:
+        modifier.number = (float)phl_number_field(options, field->name, 0);
+        return modifier;
+    case VALUE_UNSIGNED:
+        modifier.integer = (uint64_t)phl_integer_field(options, field->name, 0, UINT32_MAX);
+        return modifier;
+    case VALUE_ID:
+        return ph_static((uint64_t)phl_integer_field(options, field->name, LUA_MININTEGER, LUA_MAXINTEGER));
+    case VALUE_FLAG:
+        return phl_boolean_field(options, field->name) ? modifier : ph_no_modifier();
+    case VALUE_ALIGNMENT: {
+        unsigned index = (unsigned)phl_choice_field(options, field->name, alignments);
+        return ph_aligned(index % 3 * PH_ALIGN_LEFT | index / 3 * PH_ALIGN_TOP);
+    }
+    default:
+        if (!to_transform(options.lua, lua_gettop(options.lua), transform)) {
+            phl_bad_field(options, field->name, "transform expected");
+        }
+        return ph_transformed(transform);
+    }
+}
+
+static void read_modifiers(lua_State *lua, int argument, phl_drawing *out)
+{
+    phl_options options = phl_options_at(lua, argument, MODIFIER_NAMES);
+    ph_modifier *next = out->modifiers;
+    for (size_t i = 0; i < PHL_MAX_MODIFIERS - 1; i++) {
+        if (phl_push_field(options, modifier_fields[i].name, LUA_TNONE)) {
+            *next++ = read_modifier(options, &modifier_fields[i], &out->transform);
+            lua_pop(lua, 1);
+        }
+    }
+}
+
+void phl_read_drawing(lua_State *lua, int first, phl_drawing *out)
+{
+    *out = (phl_drawing){.shape.kind = (ph_shape_kind)luaL_checkoption(lua, first, NULL, kinds)};
+    float *values = out->shape.values;
+    int argument = first + 1;
+    for (const char *type = signatures[out->shape.kind]; *type != '\0'; type++, argument++) {
+        if (*type == 'c') {
+            lua_settop(lua, argument + 1); /* so that the corners' memory is not taken for the modifiers */
+            read_corners(lua, argument, &out->shape);
+        } else if (*type == 's') {
+            out->shape.data = luaL_checkstring(lua, argument);
+        } else if (*type == 'n') {
+            *values++ = (float)luaL_checknumber(lua, argument);
+        } else {
+            int count = *type == 'q' ? 4 : 3;
+            luaL_argexpected(lua, to_floats(lua, argument, values, count), argument,
+                             count == 4 ? "rotation" : "vector");
+            values += count;
+        }
+    }
+    read_modifiers(lua, argument, out);
+}

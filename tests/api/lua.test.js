@@ -1,0 +1,128 @@
+// The Lua module, in the stock interpreter and in a game's own state.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { describe, test } from 'node:test';
+import { sessionRows } from '../support/logs.js';
+import { BUILD_DIR, ROOT, runProgram, scratchDir, startProgram } from '../support/program.js';
+
+const MODULE = join(BUILD_DIR, 'lua', 'porthole.so');
+const LUA = process.env.PATH.split(delimiter).map((dir) => join(dir, 'lua5.4')).find((path) => existsSync(path));
+const skip = !(LUA && existsSync(MODULE)) && 'Lua 5.4 is not installed';
+
+const script = (name) => join(ROOT, 'tests', 'lua', name);
+const lineOf = (comment) => readFileSync(script('everything.lua'), 'utf8').split('\n')
+  .findIndex((line) => line.endsWith(`-- ${comment}`)) + 1;
+
+/** The interpreter is not built with the sanitizer that the module may have, which has to be loaded first. */
+function interpreter(args, folder = '') {
+  const linked = process.platform === 'linux' ? execFileSync('ldd', [MODULE], { encoding: 'utf8' }) : '';
+  const LD_PRELOAD = linked.match(/\/\S*libasan\S*/)?.[0];
+  const env = { LUA_CPATH_5_4: join(BUILD_DIR, 'lua', folder, '?.so'), LD_PRELOAD };
+  return { args, env, dir: scratchDir() };
+}
+
+describe('a script that uses everything', { skip }, () => {
+  test('is recorded with its own files and lines, and serves snapshots and commands', async (t) => {
+    const game = await startProgram(LUA, interpreter([script('everything.lua')]));
+    const polling = setInterval(() => game.send(''), 5);
+    t.after(() => clearInterval(polling));
+    t.after(() => game.stop());
+    assert.equal(await game.readLine(), 'true\t0\t1.5\t3\thi');
+
+    const events = await game.list('/events', { kind: 'event,marker,span' });
+    const pick = (rows, ...fields) => rows.map((row) => fields.map((field) => row[field]));
+    assert.deepEqual(pick(events.slice(0, 2), 'text', 'severity', 'object_name', 'frame', 'file', 'line'), [
+      ['12 damage', 'warning', 'Blue 1', 40, script('everything.lua'), lineOf('the event')],
+      ['100%d', 'info', null, 40, script('everything.lua'), lineOf('through pcall')],
+    ]);
+    assert.equal(events[0].object, '18446744073709551615');
+    assert.deepEqual(pick(events.slice(2, 4), 'text', 'severity', 'end_text'),
+      [['Level 1', 'warning', 'late'], ['Level 2', 'error', 'no such level']]);
+    assert.deepEqual(events.slice(4, 6).map((row) => row.source), ['Marker', 'Messages']);
+    assert.deepEqual(events.filter((row) => row.source === 'Porthole'), []);
+    assert.equal((await game.get('/plots', { name: ['Speed'] })).plots[0].last, 2.5);
+
+    const logs = await game.list('/logs');
+    assert.deepEqual(pick(logs.slice(0, 3), 'channel', 'indent', 'text'), [
+      ['Quests', 0, 'Starting'], ['Game', 1, 'Stuck'],
+      ['Game', 0, `Ensure failed: no target (everything.lua:${logs[2].line})`],
+    ]);
+    assert.equal(logs[0].line, lineOf('the log line'));
+    assert.match(logs[3].text, /^Here\nstack traceback:\n.*everything\.lua/);
+
+    const reports = await game.list('/reports');
+    assert.deepEqual(pick(reports, 'title', 'result'), [['Slot 3', 'warning'], ['Slot 4', 'failure']]);
+    const { nodes, metadata } = await game.get(`/reports/${reports[0].id}`);
+    assert.deepEqual(pick(nodes, 'depth', 'text', 'payload'),
+      [[0, 'Actors', null], [1, 'No class', { a: 1 }], [0, 'Thumbnail', null]]);
+    assert.deepEqual(metadata, [{ key: 'Size', value: '12 kB' }]);
+
+    const [bot, broken] = await game.list('/snapshots');
+    assert.equal(bot.summary.headline, 'Chasing');
+    assert.deepEqual(pick(bot.rows.slice(0, 7), 'kind', 'depth', 'severity', 'text').map(String), [
+      'text,0,info,flag!', 'number,1,warning,12.5', 'bool,0,info,true', 'status,0,info,joining', 'ratio,0,info,25%',
+      `person,0,info,${bot.rows[5].text}`, 'asset,0,info,bot.glb',
+    ]);
+    assert.deepEqual([bot.rows[5].person_id, bot.rows[5].roles, bot.rows[7].kind], ['42', ['host'], 'shape']);
+    assert.equal(bot.rows.find((row) => row.name === 'Run').weight, 0.25);
+    assert.deepEqual(pick(broken.rows, 'name', 'severity'), [['Before', 'info'], ['Script error', 'error']]);
+    assert.match(broken.rows[1].text, new RegExp(`everything\\.lua:${lineOf('the fault')}: .*missing`));
+
+    const run = async (line) => (await game.request('POST', '/commands', { body: { line, world: 'Match' } })).json;
+    for (const line of ['speed 4', 'lives 9', 'god true', 'motd bye']) await run(line);
+    assert.equal((await run('show "Blue 1"')).output.trim(), '-1 "a b:int" 2 1.0 false nil\n4.0 9 true bye');
+    assert.match((await run('show 5 x 7 0.5 true blue')).output, /^5 "x" 7 0.5 true blue\n/);
+    assert.match((await run('boom')).error.message, /everything\.lua:\d+: it broke/);
+    assert.match((await run('refuse')).error.message, /not now/);
+    assert.equal((await run('read')).output.trim(), '12 damage|warning|-1|failure\nHealth|12.5|1|2\ntrue');
+
+    clearInterval(polling);
+    await game.stop();
+    assert.equal((await sessionRows(game, 'SELECT ended FROM session'))[0].ended, 'clean');
+    const shapes = await sessionRows(game, 'SELECT * FROM shapes WHERE frame = 40');
+    assert.equal(new Set(shapes.map((shape) => shape.kind)).size, 16);
+    assert.equal(shapes.filter((shape) => shape.channel === 'Paths').length, 1);
+  });
+
+  for (const [name, folder, env] of [['compiled out', 'disabled', {}], ['turned off', '', { PORTHOLE_OFF: '1' }]]) {
+    test(`runs and does nothing with Porthole ${name}`, async () => {
+      const options = interpreter([script('everything.lua')], folder);
+      const { stdout, stderr } = await runProgram(LUA, { ...options, env: { ...options.env, ...env }, input: '\n' });
+      assert.deepEqual([stdout, stderr, readdirSync(options.dir)], ['\n\ntrue\t0\t1.5\t3\thi\n', '', []]);
+    });
+  }
+});
+
+test('a wrong argument is an error that names it, in both builds', { skip }, async () => {
+  for (const folder of ['', 'disabled']) {
+    const { stdout, stderr } = await runProgram(LUA, interpreter([script('wrong_calls.lua')], folder));
+    assert.deepEqual([stdout, stderr], ['18 refused\n', '']);
+  }
+});
+
+test('dropped handles, removal from inside and a closed state harm nothing', { skip }, async () => {
+  const game = await startProgram('lua_example', { args: [script('lifetimes.lua')] });
+  await game.stop();
+  assert.match(game.stdout, /\ndone\n$/);
+  const [{ time_ns }] = await sessionRows(game, "SELECT time_ns FROM events WHERE text = 'Its state is closed'");
+  const providers = await sessionRows(game, 'SELECT name, removed_ns FROM providers');
+  assert.equal(providers.at(-1).name, 'late');
+  assert.ok(providers.every((provider) => provider.removed_ns !== null && provider.removed_ns <= time_ns));
+});
+
+test('the example script runs in a game\'s own state', { skip }, async () => {
+  const game = await startProgram('lua_example', { args: [join(ROOT, 'server', 'lua', 'example', 'quest.lua')] });
+  await game.stop();
+  assert.deepEqual(await sessionRows(game, "SELECT text FROM events WHERE source = 'Quests'"),
+    [{ text: 'Now: Find the key' }]);
+});
+
+test('the annotations name exactly what the module has', { skip }, async () => {
+  const list = 'for name in pairs(require "porthole") do print(name) end';
+  const { stdout } = await runProgram(LUA, interpreter(['-e', list]));
+  const annotations = readFileSync(join(ROOT, 'server', 'lua', 'porthole.d.lua'), 'utf8');
+  const annotated = [...annotations.matchAll(/^(?:function porthole\.(\w+)|---@field ([A-Z]+) )/gm)];
+  assert.deepEqual(annotated.map((match) => match[1] ?? match[2]).sort(), stdout.trim().split('\n').sort());
+});
