@@ -69,7 +69,8 @@ export const toggleChip = ({ label, pressed, color, onChange }) => html`
  * @param {() => unknown} onRemove
  */
 export const filterChip = (label, onRemove) => html`
-  <button type="button" class="chip toggle-chip active" title="Remove" aria-label="Remove ${label}" @click=${onRemove}>
+  <button type="button" class="chip toggle-chip active" title="Remove ${label}" aria-label="Remove ${label}"
+    @click=${onRemove}>
     <span class="clip">${label}</span>${icon('close')}
   </button>`;
 
