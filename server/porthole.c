@@ -8,12 +8,14 @@
 #include "live/tick.h"
 #include "os/crash.h"
 #include "os/os.h"
+#include "record/flight_recorder.h"
 #include "record/problems.h"
 #include "record/recover.h"
 #include "record/writer.h"
 
 #include <stdlib.h>
 
+#define MIN_SESSION_BYTES (UINT64_C(8) << 20)
 #define MIN_JOURNAL_BYTES ((size_t)1 << 20)
 #define MAX_JOURNAL_BYTES ((size_t)1 << 31)
 
@@ -34,6 +36,8 @@ static void fill_in_defaults(ph_config *config)
     config->dir = dir != NULL && *dir != '\0' ? dir : text_or(config->dir, "porthole-sessions");
     config->port = config->port != 0 ? config->port : HTTP_DEFAULT_PORT;
     config->journal_bytes = config->journal_bytes != 0 ? config->journal_bytes : (size_t)32 << 20;
+    config->session_bytes = config->session_bytes != 0 ? config->session_bytes : UINT64_C(1) << 30;
+    config->sessions_kept = config->sessions_kept != 0 ? config->sessions_kept : 20;
     config->gather_ms = config->gather_ms != 0 ? config->gather_ms : 1;
     config->report_policy = config->report_policy != PH_REPORTS_DEFAULT ? config->report_policy : PH_REPORTS_ON_FAILURE;
     config->report_files = config->report_files != 0 ? config->report_files : 10;
@@ -62,6 +66,10 @@ static bool check_options(ph_config *config, failure *why)
         return fail_with(why, FAILURE_INVALID,
                          "report_policy must be a ph_report_policy, and report_files not negative");
     }
+    if (config->session_bytes < MIN_SESSION_BYTES) {
+        return fail_with(why, FAILURE_INVALID, "session_bytes is %llu, and must be at least 8 MiB",
+                         (unsigned long long)config->session_bytes);
+    }
     if (!(config->gather_ms >= 0.01 && config->gather_ms <= 60000)) {
         return fail_with(why, FAILURE_INVALID, "gather_ms is %g, and must be from 0.01 to 60000", config->gather_ms);
     }
@@ -76,6 +84,9 @@ static bool start_in_folder(const ph_config *config, const char *folder, failure
     buffer absolute = {0};
     if (os_append_absolute_path(&absolute, folder, &(failure){0})) {
         recover_folder(buffer_text(&absolute));
+        if (config->sessions_kept > 0) {
+            sessions_remove_old(buffer_text(&absolute), config->app, config->sessions_kept - 1);
+        }
     }
     buffer_free(&absolute);
     return writer_start(config, folder, why);

@@ -101,7 +101,8 @@ typedef struct route {
 /* Each group ends with a row of zeros, and the list with NULL. */
 extern const route *const route_groups[];
 extern const route state_routes[], timeline_routes[], snapshot_routes[], report_routes[], annotation_routes[],
-    session_routes[], control_routes[], log_routes[], shape_routes[], trace_routes[], exchange_routes[];
+    note_routes[], trim_routes[], session_routes[], control_routes[], log_routes[], shape_routes[], trace_routes[],
+    exchange_routes[];
 
 /* Calls a route from inside the program. `arguments` is as a request body would be, and may be NULL. */
 cJSON *api_ask(api *self, const char *method, const char *path, const cJSON *arguments, failure *why);

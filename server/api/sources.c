@@ -210,7 +210,7 @@ uint64_t api_wait_for_change(api *self, uint64_t seen, int64_t timeout_ns)
     }
     for (;;) {
         uint64_t commits = self->has_game ? writer_wait_for_commit(0, 0) : 0;
-        uint64_t revision = commits + revision_of_files(self);
+        uint64_t revision = commits + revision_of_files(self) + atomic_load(&self->edits);
         if (revision != seen || atomic_load(&self->is_interrupted) || os_monotonic_ns() >= until_ns) {
             return revision;
         }

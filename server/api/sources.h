@@ -27,7 +27,9 @@ typedef struct api_source {
 struct api {
     bool is_read_only;
     bool has_game; /* then it is the first source */
+    bool takes_mcp_commands;
     atomic_bool is_interrupted;
+    _Atomic uint64_t edits; /* how often a route has written to a file */
     os_mutex lock;
     _Atomic size_t source_count; /* stored once the source is complete */
     api_source *sources[API_MAX_SOURCES];

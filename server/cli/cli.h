@@ -36,7 +36,7 @@ typedef struct cli_command {
     int (*run)(cli_input *input); /* returns the exit code */
 } cli_command;
 
-extern const cli_command view_command, sql_command, recover_command;
+extern const cli_command view_command, sql_command, recover_command, trim_command, note_command, pin_command;
 
 static inline bool cli_flag(const cli_input *input, const char *name)
 {
@@ -45,6 +45,8 @@ static inline bool cli_flag(const cli_input *input, const char *name)
 
 /* An api on these files, which are recovered first where they need it. NULL on failure. */
 api *cli_open_files(cli_input *input, char *const *paths, int count);
+/* Where the option was given, in seconds, adds it to `arguments` under its name, in nanoseconds. */
+void cli_add_time(cli_input *input, const char *option, cJSON *arguments);
 /* Writes text that may come from a game or a file, with nothing in it that a terminal would obey. */
 void cli_print(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
 /* On one line of stdout. */

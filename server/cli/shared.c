@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "cli/cli.h"
 
+#include <math.h>
+
 api *cli_open_files(cli_input *input, char *const *paths, int count)
 {
     api *files = api_create(false);
@@ -21,6 +23,19 @@ api *cli_open_files(cli_input *input, char *const *paths, int count)
         }
     }
     return files;
+}
+
+void cli_add_time(cli_input *input, const char *option, cJSON *arguments)
+{
+    const char *text = json_get_text(input->options, option, NULL);
+    char *end = NULL;
+    double seconds = text != NULL ? strtod(text, &end) : 0;
+    if (text != NULL && (end == text || *end != '\0' || !(fabs(seconds) < 1e8))) {
+        fail_with(&input->why, FAILURE_INVALID, "--%s must be a number of seconds, such as 12.5, not \"%s\"", option,
+                  text);
+    } else if (text != NULL) {
+        json_add(arguments, option, json_int(llround(seconds * 1e9)));
+    }
 }
 
 void cli_print(FILE *stream, const char *format, ...)

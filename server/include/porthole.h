@@ -53,6 +53,8 @@ typedef enum ph_report_policy {
 #define PH_PORT_ANY (-1)  /* let the system pick a port */
 #define PH_PORT_NONE (-2) /* record without serving */
 
+#define PH_KEEP_ALL (-1)
+
 typedef struct ph_config {
     const char *app;        /* names the session files. "game" */
     const char *build;      /* a version or commit, stored with the session */
@@ -61,8 +63,11 @@ typedef struct ph_config {
     const char *address;    /* an IPv4 address to listen on. "127.0.0.1"; any other needs a token */
     const char *token;      /* a secret that guards every route */
     bool read_only;         /* refuse commands and every other request that changes something */
+    bool mcp_commands;      /* let MCP clients run commands */
     ph_when_full when_full; /* PH_DROP */
     size_t journal_bytes;   /* memory between the game and the file. 32 MiB */
+    uint64_t session_bytes; /* the size cap, past which the oldest time goes. 1 GiB; at least 8 MiB */
+    int sessions_kept;      /* how many of the app's sessions stay, this one included. 20; PH_KEEP_ALL */
     double gather_ms;       /* how long one tick may spend in providers. 1 ms */
     double history_hz;      /* gather every provider this often, to keep state history. Off */
     ph_report_policy report_policy;

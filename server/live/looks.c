@@ -138,6 +138,12 @@ void look_at_all(ph_world world)
     atomic_store(&sweeps[world_slot_index(world)].is_asked_for, true);
 }
 
+void sweep_end(ph_world world)
+{
+    atomic_store(&sweeps[world_slot_index(world)].is_asked_for, false);
+    atomic_store(&sweeps[world_slot_index(world)].is_running, false);
+}
+
 bool sweep_is_due(ph_world world, int64_t now_ns)
 {
     struct sweep *sweep = &sweeps[world_slot_index(world)];

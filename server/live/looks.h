@@ -20,5 +20,7 @@ cJSON *history_json(void);
 /* For tick.c: whether a marker or state history has work in this world, and doing that until a deadline. */
 bool sweep_is_due(ph_world world, int64_t now_ns);
 void sweep_run(ph_world world, int64_t deadline_ns);
+/* So that the next world in its slot starts with nothing looking. */
+void sweep_end(ph_world world);
 
 #endif

@@ -8,7 +8,13 @@
 #include "record/problems.h"
 #include "record/record.h"
 
-static const live_feature gathering = {.end_world = providers_remove_all};
+static void stop_gathering(ph_world world)
+{
+    providers_remove_all(world);
+    sweep_end(world);
+}
+
+static const live_feature gathering = {.end_world = stop_gathering};
 
 static const live_feature *const features[] = {
     &gathering, &live_control, &live_drawing, &live_trace, &live_logs,

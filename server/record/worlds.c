@@ -5,6 +5,7 @@
 #include "journal/records.h"
 #include "record/problems.h"
 #include "record/record.h"
+#include "record/trace/trace.h"
 
 #include <stdlib.h>
 
@@ -205,5 +206,7 @@ void ph_forget(ph_ref object)
     record_head head = fact_about(object, RECORD_FORGET);
     if (is_an_object(object, __func__)) {
         record_parts(&head, NULL, 0);
+        trace_forget(object);
+        ph_anchor_remove(object);
     }
 }

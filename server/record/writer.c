@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "journal/replay.h"
+#include "record/flight_recorder.h"
 #include "record/handles.h"
 #include "record/logs/feed.h"
 #include "record/problems.h"
@@ -24,6 +25,7 @@ static struct {
     journal_clock clock;
     journal_anchor next_older; /* becomes clock.older once it is a second old */
     size_t journal_bytes;
+    size_t transaction_bytes; /* of records */
     bool has_finished;
     /* Made once and kept, as other threads may be waiting on them at any time. */
     _Atomic(os_signal *) wake;
@@ -34,6 +36,7 @@ static struct {
     _Atomic uint64_t flushes_asked;
     _Atomic uint64_t flushes_done;
     _Atomic uint64_t revision;
+    atomic_bool is_turn_asked_for;
     atomic_bool is_stalled;
     atomic_bool is_active;
     atomic_bool should_stop; /* publishes that recording has stopped */
@@ -91,10 +94,28 @@ static void announce_commit(void)
     }
 }
 
+static void commit(void)
+{
+    log_feed_read(&writer.clock, false);
+    if (!replay_commit(writer.replay, pool_release)) {
+        return;
+    }
+    announce_commit();
+    if (flight_recorder_make_room(writer.file)) {
+        replay_note_cut(writer.replay);
+    }
+    if (atomic_exchange(&writer.is_turn_asked_for, false)) {
+        os_sleep_ns(3 * NS_PER_MS);
+    }
+    if (record_is_running()) {
+        flight_recorder_check_wal(writer.file);
+    }
+}
+
 /* Writes all that was recorded before now. Returns how many bytes that was. */
 static size_t drain(void)
 {
-    journal_window window = {.until = os_counter(), .counter = os_counter, .max_bytes = writer.journal_bytes / 64};
+    journal_window window = {.until = os_counter(), .counter = os_counter, .max_bytes = writer.transaction_bytes / 8};
     size_t total = 0;
     size_t committed = 0;
     int64_t commit_by_ns = os_monotonic_ns() + MAX_TRANSACTION_NS;
@@ -102,11 +123,8 @@ static size_t drain(void)
         size_t size = replay_read(writer.replay, &window, &writer.clock);
         total += size;
         has_more = size >= window.max_bytes;
-        if (!has_more || total - committed >= writer.journal_bytes / 8 || os_monotonic_ns() >= commit_by_ns) {
-            log_feed_read(&writer.clock, false);
-            if (replay_commit(writer.replay, pool_release)) {
-                announce_commit();
-            }
+        if (!has_more || total - committed >= writer.transaction_bytes || os_monotonic_ns() >= commit_by_ns) {
+            commit();
             committed = total;
             commit_by_ns = os_monotonic_ns() + MAX_TRANSACTION_NS;
         }
@@ -133,7 +151,7 @@ static size_t run_pass(void)
     advance_clock();
     log_feed_read(&writer.clock, atomic_load(&writer.is_stalled));
     writer.file->failure.kind = FAILURE_NONE;
-    if (writer.replay == NULL) {
+    if (writer.replay == NULL && (!record_is_running() || flight_recorder_check_wal(writer.file))) {
         writer.replay = replay_open(writer.file, &pool_journal);
     }
     if (record_is_running() && pool_free_chunks() < pool_journal.chunk_count * 7 / 8) {
@@ -201,6 +219,7 @@ static void run_writer(void *unused)
         wakes = os_signal_wait(writer.wake, wakes, is_asked ? 0 : sleep_after(size));
     }
     finish_session();
+    flight_recorder_stop();
     log_feed_finish(&writer.clock);
 }
 
@@ -234,7 +253,8 @@ static bool create_file(const ph_config *config, const char *session_id, failure
                            .build = buffer_text(&build),
                            .platform = os_platform(),
                            .version = PH_VERSION,
-                           .started_unix_ns = writer.clock.older.unix_ns};
+                           .started_unix_ns = writer.clock.older.unix_ns,
+                           .page_bytes = flight_recorder_page_bytes(config->session_bytes)};
     writer.file = session_create(writer_session_path(), &facts, why);
     buffer_free(&app);
     buffer_free(&build);
@@ -242,6 +262,7 @@ static bool create_file(const ph_config *config, const char *session_id, failure
         return false;
     }
     sqlite3_busy_timeout(writer.file->handle, 250);
+    flight_recorder_start(writer.file, config->session_bytes);
     return session_enter_wal(writer.file) ||
            fail_with(why, FAILURE_SYSTEM, "cannot create %s: %s", writer_session_path(), writer.file->failure.message);
 }
@@ -258,6 +279,8 @@ static bool start_thread(const ph_config *config, failure *why)
         return fail_out_of_memory(why);
     }
     writer.journal_bytes = config->journal_bytes;
+    uint64_t within_cap = config->session_bytes / 128;
+    writer.transaction_bytes = within_cap < config->journal_bytes / 8 ? (size_t)within_cap : config->journal_bytes / 8;
     writer.has_finished = false;
     atomic_store(&writer.should_stop, false);
     atomic_store(&writer.is_stalled, false);
@@ -350,6 +373,11 @@ void writer_catch_up(void)
     if (os_monotonic_ns() >= atomic_load(&writer.eager_until_ns) && !atomic_load(&writer.is_stalled)) {
         writer_flush(100 * NS_PER_MS);
     }
+}
+
+void writer_ask_for_a_turn(void)
+{
+    atomic_store(&writer.is_turn_asked_for, true);
 }
 
 void writer_be_eager(int64_t duration_ns)

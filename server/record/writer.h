@@ -16,6 +16,8 @@ void writer_stop_in_child(void);
 bool writer_flush(int64_t timeout_ns);
 /* Makes the file fresh for a reader, by a short flush unless a viewer is keeping the writer eager anyway. */
 void writer_catch_up(void);
+/* Makes the writer pause after its next commit, for another connection that waits to write. */
+void writer_ask_for_a_turn(void);
 /* For a while, commits about once a frame, for someone who is watching. */
 void writer_be_eager(int64_t duration_ns);
 /* Returns the revision once it differs from the one seen, or sooner. */

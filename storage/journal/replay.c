@@ -220,6 +220,11 @@ bool replay_commit(replay *self, void (*release)(uint32_t chunk))
     return db_ok(self->file);
 }
 
+void replay_note_cut(replay *self)
+{
+    timeline_reload(self->timeline);
+}
+
 bool replay_finish(replay *self, const char *how)
 {
     flush(self, true);

@@ -17,6 +17,8 @@ size_t replay_read(replay *self, const journal_window *window, const journal_clo
 /* Commits what was read, together with how far that is. Then passes on the chunks that are done with, unless
  * `release` is NULL. */
 bool replay_commit(replay *self, void (*release)(uint32_t chunk));
+/* After old rows have been deleted from the file. */
+void replay_note_cut(replay *self);
 /* Commits for the last time, and marks the session as ended in this way. */
 bool replay_finish(replay *self, const char *how);
 

@@ -11,7 +11,6 @@ typedef struct walker {
     int detail;
     timeline_visitor *visit;
     void *user;
-    int64_t summarised_seq; /* leaves are written for all rows below this */
     bool is_stopped;
     summary_point leaf[SUMMARY_LEAF_ROWS];
 } walker;
@@ -65,15 +64,16 @@ static bool is_uniform(const timeline_filter *filter, int64_t first_seq, int64_t
     return first_seq >= filter->first_seq && end_seq <= filter->end_seq;
 }
 
-/* True where the stored node settles its range: it has nothing wanted, or its points are fine enough. */
+/* True where a node's range is settled: it has nothing wanted, or its stored points are fine enough. */
 static bool answer_from_node(walker *self, int level, int64_t position)
 {
     const timeline_filter *filter = self->filter;
     int64_t first_seq = position * summary_rows(level);
     int64_t end_seq = first_seq + summary_rows(level);
     summary_node node;
-    if (end_seq > self->summarised_seq || !summary_load(filter->file, level, position, false, &node)) {
-        return false;
+    if (!summary_load(filter->file, level, position, false, &node)) {
+        return DB_NUMBER(filter->file, "SELECT NOT EXISTS (SELECT 1 FROM timeline WHERE seq >= ? AND seq < ?)",
+                         db_int(first_seq), db_int(end_seq));
     }
     if (!has_wanted_rows(filter, node, end_seq - 1)) {
         return true;
@@ -159,8 +159,6 @@ bool timeline_walk(timeline_filter *filter, int detail, timeline_visitor *visit,
     if (filter->text != NULL || filter->object.type != DB_NULL) {
         return scan_rows(&self);
     }
-    self.summarised_seq = DB_NUMBER(filter->file, "SELECT (max(id) + 1) * ? FROM timeline_summaries WHERE id < ?",
-                                    db_int(SUMMARY_LEAF_ROWS), db_int(summary_id(1, 0)));
     int level = 0;
     while (level < SUMMARY_MAX_LEVEL && summary_rows(level) < filter->end_seq) {
         level++;

@@ -4,10 +4,12 @@
 cJSON *query_session(db *file, const cJSON *arguments)
 {
     (void)arguments;
-    return DB_OBJECT(file,
-                     "SELECT app, build, platform, version, (SELECT * FROM pragma_user_version) AS format_version,"
-                     " id AS session_id, started_unix_ns / 1000000 AS started_unix_ms, begin_ns, end_ns AS now_ns,"
-                     " ended, dropped, spans_refused FROM session");
+    cJSON *session =
+        DB_OBJECT(file, "SELECT app, build, platform, version, (SELECT * FROM pragma_user_version) AS format_version,"
+                        " id AS session_id, started_unix_ns / 1000000 AS started_unix_ms, begin_ns, end_ns AS now_ns,"
+                        " ended, dropped, spans_refused, pinned AS \"pinned:bool\" FROM session");
+    json_add(session, "cuts", DB_OBJECTS(file, "SELECT part, time_ns FROM cuts"));
+    return session;
 }
 
 cJSON *query_worlds(db *file, const cJSON *arguments)

@@ -11,10 +11,17 @@ CREATE TABLE session (
     started_unix_ns INTEGER NOT NULL,
     begin_ns        INTEGER NOT NULL DEFAULT 0, -- above 0 once older time has been cut away
     end_ns          INTEGER NOT NULL DEFAULT 0, -- how far the file has got
-    ended           TEXT,                       -- clean, crashed, killed, copied or imported; NULL until then
+    ended           TEXT,                       -- clean, crashed, killed, copied, trimmed or imported; NULL until then
     dropped         INTEGER NOT NULL DEFAULT 0,
-    spans_refused   INTEGER NOT NULL DEFAULT 0
+    spans_refused   INTEGER NOT NULL DEFAULT 0,
+    pinned          INTEGER NOT NULL DEFAULT 0  -- it is never removed to make way for newer ones
 );
+
+-- The size cap has cut each of these parts of the session up to this time.
+CREATE TABLE cuts (
+    part    TEXT PRIMARY KEY, -- timeline, logs, snapshots, reports, names, shapes, writes or frames
+    time_ns INTEGER NOT NULL
+) WITHOUT ROWID;
 
 -- Records that were lost between two times, by the kind of record.
 CREATE TABLE drops (

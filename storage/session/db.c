@@ -172,8 +172,20 @@ bool db_next(db *self, sqlite3_stmt *statement)
     return code == SQLITE_ROW;
 }
 
+static size_t stored_size(const db_value *values)
+{
+    size_t size = 0;
+    for (; values->type != DB_END; values++) {
+        size += values->type == DB_TEXT || values->type == DB_BLOB ? values->size + 2 : values->type == DB_NULL ? 1 : 6;
+    }
+    return size;
+}
+
 bool db_run(db *self, const char *sql, const db_value *values)
 {
+    if (self->count_insert != NULL && strncmp(sql, "INSERT", strlen("INSERT")) == 0) {
+        self->count_insert(sql, stored_size(values));
+    }
     sqlite3_stmt *statement = db_query(self, sql, values);
     db_next(self, statement);
     sqlite3_reset(statement);

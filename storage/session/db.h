@@ -20,6 +20,8 @@ typedef struct db {
     failure failure;
     /* Set by the owner, for queries that would rather give a short answer than a slow one. May be NULL. */
     int64_t (*clock_ns)(void);
+    /* May be NULL. It is told of each INSERT that DB_RUN runs, with about how much room its values take. */
+    void (*count_insert)(const char *sql, size_t size);
     void *owner; /* for the owner's own use */
     map statement_index;
     ARRAY_OF(sqlite3_stmt *) statements;

@@ -2,6 +2,7 @@
 #include "session/session.h"
 
 #include "base/embedded.h"
+#include "session/schema_check.h"
 
 #include <stdio.h>
 
@@ -40,7 +41,10 @@ db *session_create(const char *path, const session_facts *facts, failure *why)
     if (file == NULL) {
         return NULL;
     }
-    db_script(file, "PRAGMA page_size = 16384; PRAGMA auto_vacuum = NONE;");
+    char layout[64];
+    snprintf(layout, sizeof layout, "PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE;",
+             facts->page_bytes != 0 ? facts->page_bytes : 16384);
+    db_script(file, layout);
     db_script(file, write_settings);
     db_begin_write(file);
     migrate(file, 0);
@@ -62,7 +66,8 @@ static void check_format(db *file)
         fail_with(&file->failure, FAILURE_BAD_FILE,
                   "its format version is %lld, and this Porthole reads up to %d; use a newer Porthole",
                   (long long)version, SESSION_FORMAT_VERSION);
-    } else if (DB_NUMBER(file, "SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name = 'session'") != 1 ||
+    } else if (!session_check_schema(file) ||
+               DB_NUMBER(file, "SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name = 'session'") != 1 ||
                DB_NUMBER(file, "SELECT count(*) FROM session") != 1) {
         fail_with(&file->failure, FAILURE_BAD_FILE, "its session table is damaged");
     }

@@ -37,8 +37,13 @@ timeline_store *timeline_open(db *file)
     store->next_seq = DB_NUMBER(file, "SELECT max(0, min(max(seq), 1 << 40)) FROM timeline") + 1;
     store->last_ns = DB_NUMBER(file, "SELECT time_ns FROM timeline ORDER BY seq DESC LIMIT 1");
     store->last_lane_id = DB_NUMBER(file, "SELECT max(id) FROM lanes");
-    summary_read_rows(file, store->next_seq / SUMMARY_LEAF_ROWS, store->leaf);
+    timeline_reload(store);
     return store;
+}
+
+void timeline_reload(timeline_store *store)
+{
+    summary_read_rows(store->file, store->next_seq / SUMMARY_LEAF_ROWS, store->leaf);
 }
 
 void timeline_close(timeline_store *store)

@@ -32,6 +32,8 @@ typedef struct timeline_store timeline_store;
 timeline_store *timeline_open(db *file);
 /* Puts all that was added into the current transaction. */
 void timeline_flush(timeline_store *store);
+/* After rows have been deleted from the file. */
+void timeline_reload(timeline_store *store);
 /* Forgets what was not flushed. */
 void timeline_close(timeline_store *store);
 

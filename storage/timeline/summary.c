@@ -142,9 +142,10 @@ void summary_write_node(db *file, int level, int64_t position)
     summary_node node = {.level = level, .first_ns = INT64_MAX};
     summary_node child;
     for (int64_t i = 0; i < SUMMARY_FAN_OUT; i++) {
-        if (summary_load(file, level - 1, position * SUMMARY_FAN_OUT + i, false, &child)) {
-            widen(&node, child.first_ns, child.last_ns);
+        if (!summary_load(file, level - 1, position * SUMMARY_FAN_OUT + i, false, &child)) {
+            return;
         }
+        widen(&node, child.first_ns, child.last_ns);
     }
     while (node.last_ns > node.first_ns &&
            ((uint64_t)node.last_ns >> node.shift) - ((uint64_t)node.first_ns >> node.shift) >= NODE_MAX_BUCKETS) {

@@ -67,7 +67,7 @@ bool summary_next_bucket(summary_node *node, summary_point *point);
 /* A leaf's points as the timeline's rows give them, for a leaf that is unwritten or out of date. */
 void summary_read_rows(db *file, int64_t position, summary_point leaf[SUMMARY_LEAF_ROWS]);
 void summary_write_leaf(db *file, int64_t position, const summary_point leaf[SUMMARY_LEAF_ROWS]);
-/* Writes a node from its children. */
+/* Writes a node from its children, unless a cut has deleted one of them. */
 void summary_write_node(db *file, int level, int64_t position);
 
 #endif

@@ -28,7 +28,7 @@ static db *new_session(void)
 {
     buffer path = {0};
     buffer_printf(&path, "%s/made.db", scratch_folder());
-    db *file = session_create(buffer_text(&path), &(session_facts){"00", "test", "", "", "", 0}, &(failure){0});
+    db *file = session_create(buffer_text(&path), &(session_facts){"00", "test", "", "", "", 0, 0}, &(failure){0});
     buffer_free(&path);
     db_begin_write(file);
     db_script(

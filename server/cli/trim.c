@@ -1,0 +1,60 @@
+/* porthole trim: a stretch of a session as a small file, for a bug report. */
+#include "cut/trim.h"
+
+#include "cli/output.h"
+
+static cJSON *read_range(cli_input *input)
+{
+    cJSON *range = cJSON_CreateObject();
+    cli_add_time(input, "from", range);
+    cli_add_time(input, "to", range);
+    json_add(range, "from_marker", cJSON_Duplicate(json_get(input->options, "from-marker"), false));
+    json_add(range, "to_marker", cJSON_Duplicate(json_get(input->options, "to-marker"), false));
+    if (cJSON_GetArraySize(range) == 0) {
+        fail_with(&input->why, FAILURE_INVALID, "give a range with --from, --to, --from-marker or --to-marker");
+    }
+    return range;
+}
+
+static void write_range(cli_input *input, const cJSON *range, cli_output *output)
+{
+    api *files = cli_open_files(input, input->operands, 1);
+    api_connection *connection = files != NULL ? source_connect(files, files->sources[0], &input->why) : NULL;
+    if (connection != NULL) {
+        source_set_time_limit(connection->file, SOURCE_NO_TIME_LIMIT);
+        trim_session(connection->file, range, buffer_text(&output->part_path), &output->shown.progress);
+        source_disconnect(files->sources[0], connection, &input->why);
+    }
+    api_destroy(files);
+}
+
+static int run(cli_input *input)
+{
+    cJSON *range = read_range(input);
+    if (!has_failed(&input->why)) {
+        cli_output output;
+        if (cli_output_begin(&output, input, "Trimming")) {
+            write_range(input, range, &output);
+        }
+        os_file_info info;
+        if (cli_output_end(&output, input) && os_file_stat(output.path, &info)) {
+            cli_print(stdout, "Wrote %s (%.0f KiB)\n", output.path, (double)info.size / 1024);
+        }
+    }
+    cJSON_Delete(range);
+    return 0;
+}
+
+const cli_command trim_command = {
+    "trim",
+    "FILE -o OUT.db",
+    "Cut a range of a session into a small file of its own",
+    1,
+    1,
+    CLI_OPTIONS(CLI_OUTPUT_OPTIONS("the session file to write"),
+                {.name = "from", .value = "SECONDS", .help = "start here, from the session's start"},
+                {.name = "to", .value = "SECONDS", .help = "end here"},
+                {.name = "from-marker", .value = "TEXT", .help = "start at the first marker with this text"},
+                {.name = "to-marker", .value = "TEXT", .help = "end with the next marker with this text"}),
+    run,
+};

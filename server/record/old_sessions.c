@@ -1,0 +1,63 @@
+/* Removing an app's oldest sessions. Only a file that still has the name its game gave it is ever removed. */
+#include "base/text.h"
+#include "os/os.h"
+#include "record/flight_recorder.h"
+#include "session/session.h"
+
+typedef struct old_session {
+    char *path;
+    int64_t started_unix_ns;
+} old_session;
+
+typedef struct search {
+    const char *app;
+    buffer name_start;
+    ARRAY_OF(old_session) found;
+} search;
+
+static void consider(const char *path, const char *name, void *user)
+{
+    search *self = user;
+    bool may_be_ours =
+        strncmp(name, buffer_text(&self->name_start), self->name_start.size) == 0 && text_ends_with(name, ".db");
+    db *file = may_be_ours ? session_open_to_read(path, &(failure){0}) : NULL;
+    if (file == NULL) {
+        return;
+    }
+    old_session it = {
+        .started_unix_ns = DB_NUMBER(
+            file,
+            "SELECT started_unix_ns FROM session WHERE app = ?1 AND ended IN ('clean', 'crashed', 'killed')"
+            " AND substr(?2, -10) = '_' || substr(id, 1, 6) || '.db' AND NOT pinned AND NOT EXISTS (SELECT 1 FROM notes)",
+            db_text(self->app), db_text(name))};
+    db_close(file);
+    it.path = it.started_unix_ns != 0 ? text_copy(path) : NULL;
+    if (it.path != NULL && !ARRAY_PUSH(&self->found, it)) {
+        free(it.path);
+    }
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    int64_t first = ((const old_session *)a)->started_unix_ns;
+    int64_t second = ((const old_session *)b)->started_unix_ns;
+    return (first < second) - (first > second);
+}
+
+void sessions_remove_old(const char *folder, const char *app, int keep)
+{
+    search self = {.app = app};
+    text_append_file_name(&self.name_start, app);
+    os_list_folder(folder, consider, &self);
+    if (self.found.count > 0) {
+        qsort(self.found.items, self.found.count, sizeof *self.found.items, newest_first);
+    }
+    for (size_t i = 0; i < self.found.count; i++) {
+        if (i >= (size_t)keep) {
+            os_file_remove(self.found.items[i].path);
+        }
+        free(self.found.items[i].path);
+    }
+    ARRAY_FREE(&self.found);
+    buffer_free(&self.name_start);
+}
