@@ -36,7 +36,8 @@ typedef struct cli_command {
     int (*run)(cli_input *input); /* returns the exit code */
 } cli_command;
 
-extern const cli_command view_command, sql_command, recover_command, trim_command, note_command, pin_command;
+extern const cli_command view_command, sql_command, why_command, diff_command, import_command, export_command,
+    trim_command, note_command, pin_command, recover_command, dump_command, exec_command;
 
 static inline bool cli_flag(const cli_input *input, const char *name)
 {
