@@ -105,6 +105,4 @@ static OS_ALWAYS_INLINE bool hot_words(uint8_t kind, ph_site *site, ph_ref where
     return at != NULL;
 }
 
-#define hot_printf(kind, site, where, severity, prefix, ...) ((void)(prefix), false)
-
 #endif

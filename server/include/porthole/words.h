@@ -63,7 +63,7 @@ auto record(Result (*with_words)(ph_site *, const uint64_t *, Leading...), Varia
 #else
 
 #define PH_IF_REAL_(value, real, other) \
-    _Generic((value), float : real, double : real, long double : real, default : other)
+    _Generic((value), float : (real), double : (real), long double : (real), default : (other))
 #define PH_WORD_(value) \
     PH_IF_REAL_(value, ph_real_word_((double)PH_IF_REAL_(value, value, 0)), (uint64_t)PH_IF_REAL_(value, 0, value))
 
