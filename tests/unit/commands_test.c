@@ -328,6 +328,8 @@ static void events_and_reports_are_read_back_by_world(void **state)
     assert_int_equal(ph_read_events(world, seq, 0, note_event, &seq), 1);
     assert_int_equal(ph_read_events(world, seq, 0, note_event, &seq), 0);
     assert_string_equal(take_seen(), "one Ann 7 2;two  0 0;three  0 0;");
+    assert_int_equal(ph_read_events(world, INT64_MAX, 0, NULL, NULL), 0);
+    assert_int_equal(ph_read_events(world, INT64_MIN, 0, NULL, NULL), 3);
     ph_world_clear(world);
     assert_int_equal(ph_read_events(world, 0, 0, NULL, NULL), 0);
 

@@ -46,7 +46,10 @@ size_t ph_read_events(ph_world world, int64_t after_seq, size_t limit,
 {
     failure why = {0};
     cJSON *arguments = limited_arguments(world, limit);
-    json_add(arguments, "after_id", json_int(after_seq < 0 ? 0 : after_seq < QUERY_MAX_ID ? after_seq : QUERY_MAX_ID));
+    json_add(arguments, "after_id",
+             json_int(after_seq < 0              ? 0
+                      : after_seq < QUERY_MAX_ID ? after_seq
+                                                 : QUERY_MAX_ID - 1));
     cJSON *rows = reader_list(query_events, arguments, &why);
     for (const cJSON *row = rows != NULL && visit != NULL ? rows->child : NULL; row != NULL; row = row->next) {
         visit(&(ph_event_info){.seq = json_get_int(row, "seq", 0),
