@@ -123,3 +123,27 @@ test('the dashboard can cheat, tune, save, load, pause and step', async (t) => {
     assert.equal(served, readFileSync(join(ROOT, `server/examples/arena/pages/${id}.js`), 'utf8'));
   }
 });
+
+test('bots and their blend trees draw details only on request', async (t) => {
+  const game = await start(t);
+  await game.post('/variables', { name: 'bot.think', value: false });
+  const texts = async () => (await game.list('/shapes', { world: 'server' })).map(({ text }) => text).join();
+  await waitUntil(async () => (await texts()).includes('Blue 3'), 'the bots to be drawn');
+  assert.doesNotMatch(await texts(), /100 health|Locomotion/);
+  await game.post('/variables', { name: 'draw.all', value: true });
+  await waitUntil(async () => /Locomotion/.test(await texts()) && /100 health/.test(await texts()), 'the details');
+
+  const { snapshots: [{ rows }] } = await game.get('/snapshots', { world: 'server', object: '3' });
+  const nodes = rows.filter(({ section }) => section === 'Animation').map(({ name }) => name);
+  assert.deepEqual(['Life', 'Aim', 'Sprint'].map((name) => nodes.filter((one) => one === name).length), [1, 1, 1]);
+});
+
+test('a Lua script rewards kill streaks', async (t) => {
+  const game = await start(t, ['--fast']);
+  const { variables } = await game.get('/variables');
+  if (!variables.some(({ name }) => name === 'streak.kills')) return t.skip('arena was built without Lua');
+  const firstReward = async () => (await game.get('/events', { source: 'Script', limit: 1 })).events[0];
+  const reward = await waitUntil(firstReward, 'a streak');
+  assert.equal(reward.text, '2 kills in a row win 25 health');
+  assert.match(reward.file, /streaks\.lua$/);
+});

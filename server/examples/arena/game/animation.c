@@ -105,7 +105,7 @@ static void describe_node(ph_snapshot *snapshot, ph_branch branch, const animati
     if (line->child_count > 0) {
         ph_snap_node(snapshot, branch, node_id(at), line->name, "Blend of %d", line->child_count);
     } else {
-        ph_snap_node(snapshot, branch, node_id(at), line->name, "Stride %.2f m, gun at %.0f°", line->pose.stride_m,
+        ph_snap_node(snapshot, branch, node_id(at), line->name, "Stride %.2f m, gun at %.0f deg", line->pose.stride_m,
                      line->pose.gun_turn * 180 / CP_PI);
     }
     for (int child = line->first_child; child < line->first_child + line->child_count; child++) {

@@ -48,6 +48,9 @@ static void reload(game *sim, int index)
     } else if (--it->reload_frames == 0) {
         it->clip = it->ammo < CLIP_SIZE ? it->ammo : CLIP_SIZE;
         it->ammo -= it->clip;
+        if (sim->bug == BUG_STRAY && index + 1 < BOT_COUNT && bot_is_alive(&it[1])) {
+            it[1].health = it->clip; /* the planted fault: a write that lands in the next bot */
+        }
         PH_SPAN_END(sim->reload_spans[index], PH_INFO, "%d rounds left", it->clip + it->ammo);
         sim->reload_spans[index] = 0;
     }

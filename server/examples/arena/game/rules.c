@@ -54,9 +54,6 @@ static bool give_item(game *sim, int index, item_kind kind)
     if (kind == ITEM_AMMO) {
         return top_up(&it->ammo, FULL_AMMO);
     }
-    if (sim->bug == BUG_STRAY) {
-        it = &sim->state.bots[bot_id(index) % BOT_COUNT]; /* the planted fault: an id used as an index */
-    }
     return top_up(&it->haste_frames, HASTE_FRAMES);
 }
 

@@ -37,6 +37,7 @@ static void stage_input(game *sim)
     input *mine = &sim->state.bots[sim->local_bot].input;
     if (player->controls) {
         *mine = *player->controls;
+        sim->brains[sim->local_bot].goal_tile = level_tile_at(bot_position(&sim->state.bots[sim->local_bot]));
     } else {
         stage_thinking(sim);
         const brain *mind = &sim->brains[sim->local_bot];
