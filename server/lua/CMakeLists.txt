@@ -18,7 +18,9 @@ function(porthole_add_lua name porthole folder)
     # module.c has the entry point, and draws the rest out of the archive.
     add_library(porthole_${name}_module MODULE module.c)
     target_link_libraries(porthole_${name}_module PRIVATE porthole_${name} $<$<PLATFORM_ID:Windows>:${LUA_LIBRARIES}>)
-    target_link_options(porthole_${name}_module PRIVATE $<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>)
+    # Closing a state unloads its modules, but Porthole keeps some memory, and perhaps a stuck thread, for good.
+    target_link_options(porthole_${name}_module PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>
+        "$<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>")
     set_target_properties(porthole_${name}_module PROPERTIES PREFIX "" OUTPUT_NAME porthole
         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}" INSTALL_RPATH "$ORIGIN/../.."
         WINDOWS_EXPORT_ALL_SYMBOLS ON)

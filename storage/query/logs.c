@@ -83,23 +83,52 @@ static void start_at_cursor(log_scan *scan)
 }
 
 /* clang-format off */
-#define LINES(order)                                                                                                  \
+#define PROBLEMS "INDEXED BY log_problems", "l.severity > 0"
+#define ALL_LINES "", "true"
+#define LINES(source, order) LINES_FROM(source, order)
+#define LINES_FROM(index, condition, order)                                                                           \
     "SELECT l.seq, l.time_ns, c.name AS channel, c.short_id, l.severity AS \"severity:severity\", l.indent, l.text, " \
     SQL_PLACE("l.world_id", "l.object", "l.time_ns") ", s.file, s.line, l.thread, " SQL_CURSOR("l.time_ns", "l.seq")  \
-    " FROM log_lines l LEFT JOIN log_channels c ON c.id = l.channel_id LEFT JOIN sites s ON s.id = l.site_id"         \
-    " WHERE l.seq >= ?1 AND l.seq < ?2 AND accepts(?3, l.channel_id, l.severity) AND (?5 IS NULL OR l.object = ?5)"   \
-    " AND (?6 IS NULL OR l.thread = ?6) AND (?7 IS NULL OR l.indent <= ?7)"                                           \
+    " FROM log_lines l " index                                                                                        \
+    " LEFT JOIN log_channels c ON c.id = l.channel_id LEFT JOIN sites s ON s.id = l.site_id"                          \
+    " WHERE " condition " AND l.seq >= ?1 AND l.seq < ?2 AND accepts(?3, l.channel_id, l.severity)"                   \
+    " AND (?5 IS NULL OR l.object = ?5) AND (?6 IS NULL OR l.thread = ?6) AND (?7 IS NULL OR l.indent <= ?7)"         \
     " AND (contains(l.text, ?4) OR l.object IS NOT NULL AND contains("                                                \
     SQL_OBJECT_FIELD("name", "l.world_id", "l.object", "l.time_ns") ", ?4)) ORDER BY l.seq " order
+#define NTH_PROBLEM(order)                                                                                            \
+    "SELECT seq FROM log_lines INDEXED BY log_problems WHERE severity > 0 AND seq >= ? AND seq < ?"                   \
+    " ORDER BY seq " order " LIMIT 1 OFFSET ?"
 /* clang-format on */
 
-static void scan_step(log_scan *scan)
+static bool wants_only_problems(const log_scan *scan)
+{
+    return (scan->severities & 1) == 0;
+}
+
+/* The part of what is left that has the next SCAN_STEP_LINES lines to look at. */
+static seq_range next_step(const log_scan *scan)
 {
     bool descending = scan->paging.descending;
     seq_range step = scan->left;
-    narrow(&step, descending ? step.end - SCAN_STEP_LINES : 0, descending ? step.end : step.first + SCAN_STEP_LINES);
+    int64_t edge = descending ? step.end - SCAN_STEP_LINES : step.first + SCAN_STEP_LINES;
+    if (wants_only_problems(scan)) {
+        edge = DB_NUMBER(scan->file, descending ? NTH_PROBLEM("DESC") : NTH_PROBLEM("ASC"), db_int(step.first),
+                         db_int(step.end), db_int(SCAN_STEP_LINES));
+    }
+    if (edge > 0) {
+        narrow(&step, descending ? edge : 0, descending ? step.end : edge);
+    }
+    return step;
+}
+
+static void scan_step(log_scan *scan)
+{
+    static const char *const statements[2][2] = {{LINES(ALL_LINES, "ASC"), LINES(ALL_LINES, "DESC")},
+                                                 {LINES(PROBLEMS, "ASC"), LINES(PROBLEMS, "DESC")}};
+    bool descending = scan->paging.descending;
+    seq_range step = next_step(scan);
     sqlite3_stmt *row =
-        DB_QUERY(scan->file, descending ? LINES("DESC") : LINES("ASC"), db_int(step.first), db_int(step.end),
+        DB_QUERY(scan->file, statements[wants_only_problems(scan)][descending], db_int(step.first), db_int(step.end),
                  db_pointer(scan), db_text(scan->text), argument_object(scan->arguments, "object"),
                  argument_int(scan->arguments, "thread"), argument_int(scan->arguments, "max_indent"));
     while (scan->row_count <= scan->paging.limit && db_next(scan->file, row)) {

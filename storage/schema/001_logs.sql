@@ -24,6 +24,7 @@ CREATE TABLE log_lines (
     world_id   INTEGER, -- these two are NULL for a line with no object
     object     INTEGER
 );
+CREATE INDEX log_problems ON log_lines (seq) WHERE severity > 0;
 
 -- One row.
 CREATE TABLE log_state (

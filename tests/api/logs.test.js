@@ -123,12 +123,19 @@ test('a soft assertion yields its condition every time, and reports once', async
   assert.deepEqual((await game.list('/events', { object: '3' })).map((row) => row.text), [rows[0].text]);
 });
 
+test('compiled out, a soft assertion still evaluates and yields its condition, and nothing else', async () => {
+  assert.equal((await runProgram('logs_disabled')).stdout, '1 0 2 0\n');
+});
+
 test('a long log is whole in the file, and a search pages through all of it', async (t) => {
-  const game = await host(t, ['many 70000'], { args: ['small wait'] });
+  const game = await host(t, ['many 25000', 'warnings 40000', 'many 5000'], { args: ['small wait'] });
   const wanted = numberedLines(70000).filter((text) => text.includes('9999'));
   assert.deepEqual(await texts(game, { q: '9999', limit: 5 }), wanted);
   assert.deepEqual(await texts(game, { q: '9999', order: 'desc' }), wanted.toReversed());
-  assert.ok(fileEntries(game).join() === numberedLines(70000, 'GAME ').join());
+  const warnings = numberedLines(65000).slice(25000).filter((text) => text.includes('77'));
+  assert.deepEqual(await texts(game, { q: '77', severity: 'warning' }), warnings);
+  assert.deepEqual(await texts(game, { q: '77', severity: 'warning', order: 'desc' }), warnings.toReversed());
+  assert.ok(fileEntries(game).join().replaceAll('warning: ', '') === numberedLines(70000, 'GAME ').join());
 });
 
 test('the previous log is archived under its session\'s name, and a foreign one is kept too', async (t) => {

@@ -93,12 +93,21 @@ static void info(const char *text)
     PH_LOG(PH_CHANNEL_GAME, PH_INFO, "%s", text);
 }
 
+static ph_severity many_severity = PH_INFO;
+
 static void many(const char *count)
 {
     static long number;
     for (long end = number + strtol(count, NULL, 10); number < end; number++) {
-        PH_LOG(PH_CHANNEL_GAME, PH_INFO, "line %ld", number);
+        PH_LOG(PH_CHANNEL_GAME, many_severity, "line %ld", number);
     }
+}
+
+static void many_warnings(const char *count)
+{
+    many_severity = PH_WARNING;
+    many(count);
+    many_severity = PH_INFO;
 }
 
 static void fill_journal(const char *unused)
@@ -230,6 +239,7 @@ static const struct {
     {"release", release_output},
     {"info", info},
     {"many", many},
+    {"warnings", many_warnings},
     {"fill", fill_journal},
     {"threads", threads},
     {"scene", scene},
