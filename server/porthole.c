@@ -66,6 +66,15 @@ static bool check_options(ph_config *config, failure *why)
         return fail_with(why, FAILURE_INVALID,
                          "report_policy must be a ph_report_policy, and report_files not negative");
     }
+    const char *cap_text = text_or(getenv("PORTHOLE_SESSION_MIB"), "");
+    uint64_t cap_mib;
+    if (*cap_text != '\0') {
+        if (!text_to_u64(cap_text, &cap_mib) || cap_mib > UINT32_MAX) {
+            return fail_with(why, FAILURE_INVALID, "PORTHOLE_SESSION_MIB is \"%s\", and must be a whole number",
+                             cap_text);
+        }
+        config->session_bytes = cap_mib << 20;
+    }
     if (config->session_bytes < MIN_SESSION_BYTES) {
         return fail_with(why, FAILURE_INVALID, "session_bytes is %llu, and must be at least 8 MiB",
                          (unsigned long long)config->session_bytes);

@@ -66,7 +66,7 @@ typedef struct ph_config {
     bool mcp_commands;      /* let MCP clients run commands */
     ph_when_full when_full; /* PH_DROP */
     size_t journal_bytes;   /* memory between the game and the file. 32 MiB */
-    uint64_t session_bytes; /* the size cap, past which the oldest time goes. 1 GiB; at least 8 MiB */
+    uint64_t session_bytes; /* the size cap, past which the oldest time goes. 1 GiB; PORTHOLE_SESSION_MIB overrides */
     int sessions_kept;      /* how many of the app's sessions stay, this one included. 20; PH_KEEP_ALL */
     double gather_ms;       /* how long one tick may spend in providers. 1 ms */
     double history_hz;      /* gather every provider this often, to keep state history. Off */

@@ -44,6 +44,18 @@ static int newest_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
+static void remove_with_logs(const char *path)
+{
+    static const char *const endings[] = {".db", ".log", ".older.log"};
+    buffer sibling = {0};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        buffer_clear(&sibling);
+        buffer_printf(&sibling, "%.*s%s", (int)(strlen(path) - strlen(".db")), path, endings[i]);
+        os_file_remove(buffer_text(&sibling));
+    }
+    buffer_free(&sibling);
+}
+
 void sessions_remove_old(const char *folder, const char *app, int keep)
 {
     search self = {.app = app};
@@ -54,7 +66,7 @@ void sessions_remove_old(const char *folder, const char *app, int keep)
     }
     for (size_t i = 0; i < self.found.count; i++) {
         if (i >= (size_t)keep) {
-            os_file_remove(self.found.items[i].path);
+            remove_with_logs(self.found.items[i].path);
         }
         free(self.found.items[i].path);
     }
