@@ -101,14 +101,18 @@ static void print_json(diff_run *self, cJSON *best)
     }
 }
 
+static void print_summary(const cJSON *answer, bool names_the_world)
+{
+    cli_print(stdout, "%s%s%s\n", names_the_world ? json_get_text(answer, "world", "") : "",
+              names_the_world ? ": " : "", json_get_text(answer, "summary", ""));
+}
+
 static void print_text(const diff_run *self, const cJSON *best)
 {
-    bool has_several = cJSON_GetArraySize(self->answers) > 1;
-    for (int i = cJSON_GetArraySize(self->answers); i >= 0; i--) {
-        const cJSON *answer = i == cJSON_GetArraySize(self->answers) ? best : cJSON_GetArrayItem(self->answers, i);
-        if (answer != best || i == cJSON_GetArraySize(self->answers)) {
-            cli_print(stdout, "%s%s%s\n", has_several ? json_get_text(answer, "world", "") : "",
-                      has_several ? ": " : "", json_get_text(answer, "summary", ""));
+    print_summary(best, cJSON_GetArraySize(self->answers) > 1);
+    for (const cJSON *answer = self->answers->child; answer != NULL; answer = answer->next) {
+        if (answer != best) {
+            print_summary(answer, true);
         }
     }
     for (const cJSON *note = self->notes->child; note != NULL; note = note->next) {

@@ -44,12 +44,17 @@ CREATE TABLE trace_blocks (
     after_step INTEGER NOT NULL, -- the step of the series' last write before this block
     last_step  INTEGER NOT NULL,
     is_key     INTEGER NOT NULL, -- it starts with a keyframe
-    has_nan    INTEGER NOT NULL, -- a value becomes NaN in it
-    data       BLOB NOT NULL
+    has_nan    INTEGER NOT NULL  -- a value becomes NaN in it
 );
 CREATE INDEX trace_blocks_in_order ON trace_blocks (field_id, bucket, after_step);
 CREATE INDEX trace_keyframes ON trace_blocks (field_id, bucket, after_step) WHERE is_key;
 CREATE INDEX trace_nans ON trace_blocks (field_id, bucket, after_step) WHERE has_nan;
+
+-- Each block's bytes, in slices small enough to fill pages: whole blocks would leave up to half of each one empty.
+CREATE TABLE trace_slices (
+    id   INTEGER PRIMARY KEY, -- the block's id times 2^20, plus the slice's number
+    data BLOB NOT NULL
+);
 
 -- The end of each series, not yet compressed. Pieces become blocks once there are enough, and when the session ends.
 CREATE TABLE trace_pieces (

@@ -5,11 +5,17 @@
 #include <zstd.h>
 
 enum { MIN_BLOCK_BYTES = 2048, MAX_PIECES = 8192, MAX_PIECES_BYTES = 1 << 20, COMPRESSION_LEVEL = 1 };
+enum { SLICE_BYTES = 2000, SLICE_BITS = 20 };
 
-#define BLOCK_COLUMNS "field_id, bucket, after_step, last_step, is_key, has_nan, data"
+#define BLOCK_COLUMNS "field_id, bucket, after_step, last_step, is_key, has_nan"
 #define BLOCK_VALUES(block)                                                                                      \
     db_int((block)->field_id), db_int((block)->bucket), db_int((block)->after_step), db_int((block)->last_step), \
         db_int((block)->is_key), db_int((block)->has_nan)
+
+static db_value slice_id(int64_t block_id, size_t number)
+{
+    return db_int((int64_t)(((uint64_t)block_id << SLICE_BITS) + number));
+}
 
 void blocks_put(block_store *self, const trace_block *block, int64_t id)
 {
@@ -26,8 +32,41 @@ void blocks_put(block_store *self, const trace_block *block, int64_t id)
         fail_out_of_memory(&self->file->failure);
         return;
     }
-    DB_RUN(self->file, "INSERT OR REPLACE INTO trace_blocks (" BLOCK_COLUMNS ", id) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-           BLOCK_VALUES(block), db_blob(out, size), db_int_if(id != 0, id));
+    DB_RUN(self->file, "INSERT INTO trace_blocks (" BLOCK_COLUMNS ", id) VALUES (?, ?, ?, ?, ?, ?, ?)",
+           BLOCK_VALUES(block), db_int_if(id != 0, id));
+    id = sqlite3_last_insert_rowid(self->file->handle);
+    self->slices.insert = "INSERT OR REPLACE INTO trace_slices VALUES";
+    for (size_t at = 0; at < size; at += SLICE_BYTES) {
+        DB_BATCH_ADD(self->file, &self->slices, slice_id(id, at / SLICE_BYTES),
+                     db_blob(out + at, size - at < SLICE_BYTES ? size - at : SLICE_BYTES));
+    }
+}
+
+void blocks_delete(db *file, sqlite3_stmt *ids)
+{
+    ARRAY_OF(int64_t) doomed = {0};
+    while (db_next(file, ids)) {
+        if (!ARRAY_PUSH(&doomed, sqlite3_column_int64(ids, 0))) {
+            fail_out_of_memory(&file->failure);
+        }
+    }
+    for (size_t i = 0; i < doomed.count; i++) {
+        DB_RUN(file, "DELETE FROM trace_blocks WHERE id = ?", db_int(doomed.items[i]));
+        DB_RUN(file, "DELETE FROM trace_slices WHERE id >= ? AND id < ?", slice_id(doomed.items[i], 0),
+               slice_id(doomed.items[i], 1 << SLICE_BITS));
+    }
+    ARRAY_FREE(&doomed);
+}
+
+void blocks_read(db *file, int64_t id, buffer *out)
+{
+    sqlite3_stmt *row = DB_QUERY(file, "SELECT data FROM trace_slices WHERE id >= ? AND id < ? ORDER BY id",
+                                 slice_id(id, 0), slice_id(id, 1 << SLICE_BITS));
+    while (out->size <= BLOCK_MAX_BYTES && db_next(file, row)) {
+        bytes slice = db_column_bytes(row, 0);
+        buffer_append(out, slice.at, slice.left);
+    }
+    sqlite3_reset(row);
 }
 
 void blocks_append(block_store *self, const trace_block *block, uint64_t *piece_mark)
@@ -37,7 +76,7 @@ void blocks_append(block_store *self, const trace_block *block, uint64_t *piece_
         return;
     }
     *piece_mark = self->seals + 1;
-    self->pieces.insert = "INSERT OR FAIL INTO trace_pieces (" BLOCK_COLUMNS ") VALUES";
+    self->pieces.insert = "INSERT OR FAIL INTO trace_pieces (" BLOCK_COLUMNS ", data) VALUES";
     DB_BATCH_ADD(self->file, &self->pieces, BLOCK_VALUES(block), db_blob(block->runs.data, block->runs.size));
     self->piece_bytes += block->runs.size;
     if (++self->piece_count >= MAX_PIECES || self->piece_bytes >= MAX_PIECES_BYTES) {
@@ -48,6 +87,7 @@ void blocks_append(block_store *self, const trace_block *block, uint64_t *piece_
 void blocks_flush(block_store *self)
 {
     db_batch_flush(self->file, &self->pieces);
+    db_batch_flush(self->file, &self->slices);
 }
 
 void blocks_seal(block_store *self)
@@ -55,7 +95,7 @@ void blocks_seal(block_store *self)
     blocks_flush(self);
     trace_block block = {0};
     sqlite3_stmt *row =
-        DB_QUERY(self->file, "SELECT " BLOCK_COLUMNS " FROM trace_pieces ORDER BY field_id, bucket, id");
+        DB_QUERY(self->file, "SELECT " BLOCK_COLUMNS ", data FROM trace_pieces ORDER BY field_id, bucket, id");
     bool has_pieces = false;
     for (; db_next(self->file, row); has_pieces = true) {
         trace_block piece = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2),
@@ -76,6 +116,7 @@ void blocks_seal(block_store *self)
         blocks_put(self, &block, 0);
         DB_RUN(self->file, "DELETE FROM trace_pieces");
     }
+    blocks_flush(self);
     buffer_free(&block.runs);
     self->piece_count = self->piece_bytes = 0;
     self->seals++;
@@ -86,4 +127,5 @@ void blocks_free(block_store *self)
     ZSTD_freeCCtx(self->compressor);
     buffer_free(&self->compressed);
     db_batch_free(&self->pieces);
+    db_batch_free(&self->slices);
 }

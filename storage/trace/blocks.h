@@ -21,14 +21,19 @@ typedef struct block_store {
     db *file;
     struct ZSTD_CCtx_s *compressor;
     buffer compressed;
+    db_batch slices;
     db_batch pieces;
     size_t piece_count;
     size_t piece_bytes;
     uint64_t seals; /* how often the pieces have been turned into blocks */
 } block_store;
 
-/* With `id` 0 it adds a block, and otherwise replaces that one. The series must have no pieces. */
+/* Adds a block with this id, or with a new one for 0. The series must have no pieces. */
 void blocks_put(block_store *self, const trace_block *block, int64_t id);
+/* Deletes the blocks whose ids a query gives. */
+void blocks_delete(db *file, sqlite3_stmt *ids);
+/* Appends a block's compressed bytes. */
+void blocks_read(db *file, int64_t id, buffer *out);
 /* Adds to a series. `piece_mark` is the series' own, starts at 0, and tells whether it has pieces. */
 void blocks_append(block_store *self, const trace_block *block, uint64_t *piece_mark);
 void blocks_flush(block_store *self);

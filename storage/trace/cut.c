@@ -35,8 +35,10 @@ static void keep_from(block_store *store, series_scanner *scanner, int64_t step)
     block.after_step = scanner->state.step;
     series_pack_key(&scanner->state, &block.runs);
     buffer_append(&block.runs, scanner->unread.at, scanner->unread.left);
-    DB_RUN(store->file, "DELETE FROM trace_blocks " IN_SERIES " AND after_step <= ?3 AND (after_step < ?3 OR id < ?4)",
-           field, bucket, db_int(scanner->block_after_step), db_int(scanner->block_id));
+    blocks_delete(store->file, DB_QUERY(store->file,
+                                        "SELECT id FROM trace_blocks " IN_SERIES
+                                        " AND after_step <= ?3 AND (after_step < ?3 OR id <= ?4)",
+                                        field, bucket, db_int(scanner->block_after_step), db_int(scanner->block_id)));
     blocks_put(store, &block, scanner->block_id);
     buffer_free(&block.runs);
 }
@@ -50,9 +52,11 @@ static void keep_up_to(block_store *store, series_scanner *scanner, int64_t step
     trace_block block = block_of(scanner);
     block.last_step = scanner->state.step;
     buffer_append(&block.runs, scanner->block.data, scanner->block.size - scanner->unread.left);
-    DB_RUN(store->file, "DELETE FROM trace_blocks " IN_SERIES " AND after_step >= ?3 AND (after_step > ?3 OR id >= ?4)",
-           db_int(scanner->field_id), db_int(scanner->bucket), db_int(scanner->block_after_step),
-           db_int(scanner->block_id));
+    blocks_delete(store->file, DB_QUERY(store->file,
+                                        "SELECT id FROM trace_blocks " IN_SERIES
+                                        " AND after_step >= ?3 AND (after_step > ?3 OR id >= ?4)",
+                                        db_int(scanner->field_id), db_int(scanner->bucket),
+                                        db_int(scanner->block_after_step), db_int(scanner->block_id)));
     if (block.runs.size > 0) {
         blocks_put(store, &block, scanner->block_id);
     }
@@ -74,13 +78,17 @@ static void cut_world(block_store *store, int64_t world_id, int64_t step, series
             scanner_free(&scanner);
         }
     }
+    blocks_flush(store);
     fields_free(&fields);
     trace_reader_free(&reader);
 }
 
 static void delete_world(db *file, db_value world)
 {
-    DB_RUN(file, "DELETE FROM trace_blocks WHERE field_id IN (SELECT id FROM trace_fields WHERE world_id = ?)", world);
+    blocks_delete(
+        file,
+        DB_QUERY(file, "SELECT id FROM trace_blocks WHERE field_id IN (SELECT id FROM trace_fields WHERE world_id = ?)",
+                 world));
     DB_RUN(file, "DELETE FROM trace_fields WHERE world_id = ?", world);
     DB_RUN(file, "DELETE FROM trace_frames WHERE world_id = ?", world);
     DB_RUN(file, "DELETE FROM trace_gaps WHERE world_id = ?", world);

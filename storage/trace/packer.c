@@ -14,6 +14,12 @@ enum {
     REMEMBERED_SLOTS = 16384,
 };
 
+#ifdef __GNUC__
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#else
+#define ALWAYS_INLINE inline
+#endif
+
 struct series_packer {
     block_store *store;
     series_state state;
@@ -141,14 +147,14 @@ static inline size_t find_slot(series_packer *self, uint64_t object)
     return slot < self->state.count && self->state.ids[slot] == object ? slot : series_find(&self->state, object);
 }
 
-static inline void add_to_run(series_packer *self, size_t slot)
+static inline void add_to_run(series_packer *self, size_t slot, size_t count)
 {
     if (slot != self->span_end) {
         end_span(self);
         self->span_first = slot;
     }
-    self->span_end = slot + 1;
-    self->write_count++;
+    self->span_end = slot + count;
+    self->write_count += count;
 }
 
 static uint64_t put_removals(series_packer *self, uint64_t salt, uint64_t object, size_t count)
@@ -158,71 +164,117 @@ static uint64_t put_removals(series_packer *self, uint64_t salt, uint64_t object
         size_t slot = find_slot(self, object);
         if (slot != NO_SLOT && (self->state.formats[slot] & SLOT_FORMAT) != 0) {
             self->state.formats[slot] = self->run.is_explicit ? SLOT_EXPLICIT : 0;
-            add_to_run(self, slot);
+            add_to_run(self, slot, 1);
             digest += digest_mix(digest_mix(salt, object), 0);
         }
     }
     return digest;
 }
 
-/* Makes a slot ready for a value of another format than its own. False where that value is no news. */
-static bool change_format(series_packer *self, size_t slot, const uint8_t *bytes_in_game)
+/* The old value is part of a write's hash, so that the same writes in another order give another sum. */
+static inline uint64_t hash_lane(uint64_t hash, uint64_t old, uint64_t new)
 {
-    series_state *state = &self->state;
-    trace_value old = series_value(state, slot);
-    trace_value value = {.format = self->run.format};
-    for (size_t lane = 0; lane < format_lanes(value.format); lane++) {
-        memcpy(&value.lanes[lane], bytes_in_game + lane * format_width(value.format), format_width(value.format));
-    }
-    if (!self->run.is_explicit && self->run.cause != CAUSE_FORGOTTEN && values_are_same(&old, &value)) {
-        return false;
-    }
-    memset(state->values + slot * state->lanes, 0, state->lanes * sizeof *state->values);
-    memset(state->slopes + slot * state->lanes, 0, state->lanes * sizeof *state->slopes);
-    return true;
+    return digest_mix(hash + old * UINT64_C(0x9E3779B97F4A7C15), new);
 }
 
-/* The old value is part of a write's hash, so that the same writes in another order give another sum. */
-static inline uint64_t put_values(series_packer *self, uint64_t salt, uint64_t object, size_t count, const uint8_t *in,
-                                  value_format format)
+/* Returns the write's hash, or 0 where it is no write. */
+static uint64_t put_value(series_packer *self, uint64_t salt, uint64_t object, const uint8_t *in)
 {
     series_state *state = &self->state;
+    const value_format format = self->run.format;
     const size_t width = format_width(format);
     const size_t lanes = format_lanes(format);
+    size_t slot = find_slot(self, object);
+    slot = slot != NO_SLOT ? slot : series_add(state, object);
+    self->next_slot = slot + 1;
+    trace_value old = series_value(state, slot);
+    trace_value new = {.format = format};
+    for (size_t lane = 0; lane < lanes; lane++) {
+        new.lanes[lane] = number_in_planes(in + lane * width, 1, width, 0);
+    }
+    if (!self->run.is_explicit && self->run.cause != CAUSE_FORGOTTEN && values_are_same(&old, &new)) {
+        return 0;
+    }
+    bool is_first = old.format != format;
+    uint64_t hash = digest_mix(salt, object);
+    for (size_t lane = 0; lane < lanes; lane++) {
+        uint64_t *slope = &state->slopes[slot * state->lanes + lane];
+        uint64_t before = is_first ? 0 : old.lanes[lane];
+        uint64_t change = new.lanes[lane] - before;
+        self->residuals.items[self->write_count * lanes + lane] =
+            zigzag(is_first ? change : change - *slope, mask_of_width(width));
+        *slope = is_first ? 0 : change & mask_of_width(width);
+        state->values[slot * state->lanes + lane] = new.lanes[lane];
+        self->block.has_nan |= lane_is_nan(format, new.lanes[lane]) && !lane_is_nan(format, before);
+        hash = hash_lane(hash, before, new.lanes[lane]);
+    }
+    state->formats[slot] = format | SLOT_RECENT | (self->run.is_explicit ? SLOT_EXPLICIT : 0);
+    add_to_run(self, slot, 1);
+    return hash;
+}
+
+/* What put_value does, several times quicker, for as long as the objects come in the order of their slots, with
+ * changed values of their usual format that are not NaN. Returns how many that was. */
+static ALWAYS_INLINE size_t put_usual_values(series_packer *self, uint64_t salt, uint64_t object, size_t count,
+                                             const uint8_t *in, size_t width, size_t lanes, uint64_t *digest)
+{
+    const series_state *state = &self->state;
+    const size_t slot = self->next_slot;
+    const uint64_t *ids = state->ids + slot;
+    uint8_t *formats = state->formats + slot;
+    uint64_t *values = state->values + slot * lanes;
+    uint64_t *slopes = state->slopes + slot * lanes;
+    uint64_t *residuals = self->residuals.items + self->write_count * lanes;
+    const uint8_t format = self->run.format | SLOT_RECENT | (self->run.is_explicit ? SLOT_EXPLICIT : 0);
     const uint64_t mask = mask_of_width(width);
-    const bool skips_same = !self->run.is_explicit && self->run.cause != CAUSE_FORGOTTEN;
-    const uint8_t slot_format = format | SLOT_RECENT | (self->run.is_explicit ? SLOT_EXPLICIT : 0);
+    const uint64_t infinity = !format_is_float(format) ? mask : width == 4 ? 0x7F800000 : UINT64_C(0x7FF) << 52;
+    count = count < state->count - slot ? count : state->count - slot;
+    uint64_t sum = 0;
+    size_t i = 0;
+    for (; i < count && ids[i] == object + i && (formats[i] | SLOT_RECENT) == format; i++) {
+        uint64_t new[VALUE_MAX_LANES] = {0};
+        bool has_changed = false;
+        bool has_nan = false;
+        for (size_t lane = 0; lane < lanes; lane++) {
+            memcpy(&new[lane], in + (i * lanes + lane) * width, width);
+            has_changed |= new[lane] != values[i * lanes + lane];
+            has_nan |= (new[lane] & mask >> 1) > infinity;
+        }
+        if (!has_changed || has_nan) {
+            break;
+        }
+        uint64_t hash = digest_mix(salt, object + i);
+        for (size_t lane = 0, at = i * lanes; lane < lanes; lane++, at++) {
+            uint64_t change = (new[lane] - values[at]) & mask;
+            hash = hash_lane(hash, values[at], new[lane]);
+            residuals[at] = zigzag(change - slopes[at], mask);
+            slopes[at] = change;
+            values[at] = new[lane];
+        }
+        formats[i] = format;
+        sum += hash;
+    }
+    *digest += sum;
+    return i;
+}
+
+static uint64_t put_values(series_packer *self, uint64_t salt, uint64_t object, size_t count, const uint8_t *in)
+{
+    const size_t width = format_width(self->run.format);
+    const size_t lanes = format_lanes(self->run.format);
     uint64_t digest = 0;
-    for (; count > 0; count--, object++, in += width * lanes) {
-        size_t slot = find_slot(self, object);
-        slot = slot != NO_SLOT ? slot : series_add(state, object);
-        self->next_slot = slot + 1;
-        bool is_first = (state->formats[slot] & SLOT_FORMAT) != format;
-        uint64_t *value = state->values + slot * state->lanes;
-        uint64_t *slope = state->slopes + slot * state->lanes;
-        uint64_t now[VALUE_MAX_LANES] = {0};
-        bool is_same = true;
-        for (size_t lane = 0; lane < lanes; lane++) {
-            memcpy(&now[lane], in + lane * width, width);
-            is_same &= now[lane] == value[lane];
+    for (size_t done; count > 0; count -= done, object += done, in += done * width * lanes) {
+        done = width < 4 || lanes != self->state.lanes || self->next_slot >= self->state.count ? 0
+               : width == 4 && lanes == 1 ? put_usual_values(self, salt, object, count, in, 4, 1, &digest)
+               : width == 4               ? put_usual_values(self, salt, object, count, in, 4, lanes, &digest)
+                                          : put_usual_values(self, salt, object, count, in, 8, lanes, &digest);
+        if (done > 0) {
+            add_to_run(self, self->next_slot, done);
+            self->next_slot += done;
+        } else {
+            digest += put_value(self, salt, object, in);
+            done = 1;
         }
-        if (is_first ? !change_format(self, slot, in) : is_same && skips_same) {
-            continue;
-        }
-        uint64_t hash = digest_mix(salt, object);
-        for (size_t lane = 0; lane < lanes; lane++) {
-            hash = digest_mix(digest_mix(hash, value[lane]), now[lane]);
-            uint64_t change = now[lane] - value[lane];
-            self->residuals.items[self->write_count * lanes + lane] = zigzag(change - slope[lane], mask);
-            if (lane_is_nan(format, now[lane]) && !lane_is_nan(format, value[lane])) {
-                self->block.has_nan = true;
-            }
-            slope[lane] = is_first ? 0 : change & mask;
-            value[lane] = now[lane];
-        }
-        state->formats[slot] = slot_format;
-        add_to_run(self, slot);
-        digest += digest_mix(hash, 0);
     }
     return digest;
 }
@@ -244,7 +296,7 @@ uint64_t packer_put(series_packer *self, const trace_run *run, uint64_t salt, ui
         !ARRAY_RESERVE(&self->residuals, (self->write_count + count) * lanes)) {
         return fail_out_of_memory(&self->store->file->failure);
     }
-    return put_values(self, salt, object, count, values, run->format);
+    return put_values(self, salt, object, count, values);
 }
 
 void packer_forget(series_packer *self, int64_t step, uint64_t object)

@@ -67,6 +67,7 @@ void trace_reader_free(trace_reader *self)
     }
     ARRAY_FREE(&self->causes);
     map_free(&self->cause_index);
+    buffer_free(&self->compressed);
     ZSTD_freeDCtx(self->decompressor);
     self->decompressor = NULL;
 }

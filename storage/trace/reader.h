@@ -19,6 +19,7 @@ typedef struct trace_reader {
     db *file;
     int64_t world_id;
     struct ZSTD_DCtx_s *decompressor;
+    buffer compressed;
     size_t bytes_held; /* by its scanners */
     map cause_index;
     ARRAY_OF(cause_name) causes;

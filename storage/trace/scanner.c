@@ -23,9 +23,12 @@ static bool is_within_memory(series_scanner *self)
                      "reading that much of the trace at once takes over 1 GiB; ask for one field or object");
 }
 
-static bool decompress(series_scanner *self, bytes data)
+static bool decompress(series_scanner *self)
 {
     trace_reader *reader = self->reader;
+    buffer_clear(&reader->compressed);
+    blocks_read(reader->file, self->block_id, &reader->compressed);
+    bytes data = bytes_of(reader->compressed.data, reader->compressed.size);
     unsigned long long size = ZSTD_getFrameContentSize(data.at, data.left);
     if (size > BLOCK_MAX_BYTES) {
         return stop_as_corrupt(self);
@@ -53,13 +56,13 @@ static bool read_block(series_scanner *self)
     buffer_clear(&self->block);
     sqlite3_stmt *row =
         DB_QUERY(file,
-                 "SELECT after_step, id, data FROM trace_blocks WHERE field_id = ? AND bucket = ?"
+                 "SELECT after_step, id FROM trace_blocks WHERE field_id = ? AND bucket = ?"
                  " AND after_step >= ?3 AND (after_step > ?3 OR id > ?4) ORDER BY after_step, id LIMIT 1",
                  db_int(self->field_id), db_int(self->bucket), db_int(self->block_after_step), db_int(self->block_id));
     if (db_next(file, row)) {
         self->block_after_step = sqlite3_column_int64(row, 0);
         self->block_id = sqlite3_column_int64(row, 1);
-        if (sqlite3_column_type(row, 0) != SQLITE_INTEGER || !decompress(self, db_column_bytes(row, 2))) {
+        if (sqlite3_column_type(row, 0) != SQLITE_INTEGER || !decompress(self)) {
             stop_as_corrupt(self);
         }
         sqlite3_reset(row);

@@ -139,19 +139,49 @@ bool series_unpack_ids(series_state *self, bytes *in, size_t count, size_t lanes
     return !in->failed;
 }
 
-void pack_planes(buffer *out, const uint64_t *restrict numbers, size_t count, size_t width)
+static inline void swap_with_next(uint64_t *row, size_t distance, uint64_t mask)
 {
-    uint8_t *restrict planes = (uint8_t *)buffer_room(out, count * width);
-    uint64_t used_bits = 0;
-    for (size_t i = 0; i < count; i++) {
-        used_bits |= numbers[i];
+    uint64_t swapped = (row[0] >> 8 * distance ^ row[distance]) & mask;
+    row[0] ^= swapped << 8 * distance;
+    row[distance] ^= swapped;
+}
+
+static inline void swap_halves(uint64_t rows[8], size_t second, size_t third, size_t distance, uint64_t mask)
+{
+    swap_with_next(rows, distance, mask);
+    swap_with_next(rows + second, distance, mask);
+    swap_with_next(rows + third, distance, mask);
+    swap_with_next(rows + second + third, distance, mask);
+}
+
+/* Swaps the rows and columns of eight numbers of eight bytes, by halves. */
+static inline void transpose(uint64_t rows[8])
+{
+    swap_halves(rows, 1, 2, 4, UINT32_MAX);
+    swap_halves(rows, 1, 4, 2, UINT64_C(0x0000FFFF0000FFFF));
+    swap_halves(rows, 2, 4, 1, UINT64_C(0x00FF00FF00FF00FF));
+}
+
+void pack_planes(buffer *out, const uint64_t *numbers, size_t count, size_t width)
+{
+    uint8_t *planes = (uint8_t *)buffer_room(out, count * width);
+    if (planes == NULL) {
+        return;
     }
-    for (size_t byte = 0; planes != NULL && byte < width; byte++, planes += count, out->size += count) {
-        memset(planes, 0, count);
-        for (size_t i = 0, end = used_bits >> 8 * byte != 0 ? count : 0; i < end; i++) {
-            planes[i] = (uint8_t)(numbers[i] >> 8 * byte);
+    size_t i = 0;
+    for (uint64_t rows[8]; i + 8 <= count; i += 8) {
+        memcpy(rows, numbers + i, sizeof rows);
+        transpose(rows);
+        for (size_t byte = 0; byte < width; byte++) {
+            memcpy(planes + byte * count + i, &rows[byte], 8);
         }
     }
+    for (; i < count; i++) {
+        for (size_t byte = 0; byte < width; byte++) {
+            planes[byte * count + i] = (uint8_t)(numbers[i] >> 8 * byte);
+        }
+    }
+    out->size += count * width;
 }
 
 void series_pack_key(const series_state *self, buffer *out)

@@ -38,7 +38,8 @@ static OS_ALWAYS_INLINE uint8_t *pack_tile(const column *self, size_t first, siz
     uint8_t *shadow = self->shadow + first * size;
     const uint64_t *ids = self->shadow_ids != NULL ? self->shadow_ids + first : NULL;
     const bool is_stale = self->stale_tiles[first / TILE_ELEMENTS];
-    if (!is_stale && stride != size && !strided_values_differ(value, stride, shadow, count, size)) {
+    if (!is_stale && stride != size && memcmp(value, shadow, size) == 0 &&
+        !strided_values_differ(value, stride, shadow, count, size)) {
         return out;
     }
     for (size_t i = 0; i < count;) {
@@ -63,11 +64,17 @@ static OS_ALWAYS_INLINE uint8_t *pack_tile(const column *self, size_t first, siz
     return out;
 }
 
+static size_t elements_in_tile(const column *self, size_t tile)
+{
+    size_t left = self->count - tile * TILE_ELEMENTS;
+    return left < TILE_ELEMENTS ? left : TILE_ELEMENTS;
+}
+
 static bool record_tile(column *self, size_t tile, ph_world world, trace_cause cause)
 {
     uint8_t spans[TILE_ELEMENTS * (SPAN_HEAD_BYTES + MAX_VALUE_BYTES)];
     size_t first = tile * TILE_ELEMENTS;
-    size_t count = self->count - first < TILE_ELEMENTS ? self->count - first : TILE_ELEMENTS;
+    size_t count = elements_in_tile(self, tile);
     const uint8_t *end = self->size == 4    ? pack_tile(self, first, count, 4, spans)
                          : self->size == 8  ? pack_tile(self, first, count, 8, spans)
                          : self->size == 1  ? pack_tile(self, first, count, 1, spans)
@@ -97,13 +104,51 @@ static size_t next_suspect_tile(const column *self, size_t tile)
     return at == self->count * self->size ? tiles : at / tile_bytes;
 }
 
+static OS_ALWAYS_INLINE uint32_t word_at(const uint8_t *at)
+{
+    uint32_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+/* Compares up to four fields of four bytes side by side, which takes little longer than fetching their structs.
+ * Returns how many of the first columns that shows to be unchanged in the tile. */
+static size_t count_still_words(column *const *columns, size_t count, size_t tile)
+{
+    const size_t stride = columns[0]->stride;
+    const uint8_t *values[4];
+    const uint8_t *shadows[4];
+    size_t taken = 0;
+    while (taken < count && taken < 4 && columns[taken]->size == sizeof(uint32_t) &&
+           !columns[taken]->stale_tiles[tile]) {
+        taken++;
+    }
+    for (size_t i = 0; taken > 1 && i < 4; i++) {
+        values[i] = columns[i % taken]->base + tile * TILE_ELEMENTS * stride;
+        shadows[i] = columns[i % taken]->shadow + tile * TILE_ELEMENTS * sizeof(uint32_t);
+    }
+    size_t end = elements_in_tile(columns[0], tile) * sizeof(uint32_t);
+    for (size_t at = 0, shadow_at = 0; taken > 1 && shadow_at < end; at += stride, shadow_at += sizeof(uint32_t)) {
+        uint32_t bits = 0;
+        OS_UNROLL
+        for (size_t i = 0; i < 4; i++) {
+            bits |= word_at(values[i] + at) ^ word_at(shadows[i] + shadow_at);
+        }
+        if (bits != 0) {
+            return 0;
+        }
+    }
+    return taken > 1 ? taken : 0;
+}
+
 /* Each tile is compared for all the fields while it is in the cache, so the array is fetched once. */
 bool columns_record_changes(column *const *columns, size_t count, ph_world world, trace_cause cause)
 {
     size_t tiles = tiles_in(columns[0]->count);
     for (size_t tile = 0; (tile = next_suspect_tile(columns[0], tile)) < tiles; tile++) {
-        for (size_t i = 0; i < count; i++) {
-            if (!record_tile(columns[i], tile, world, cause)) {
+        for (size_t i = 0, still; i<count; i += still> 0 ? still : 1) {
+            still = count_still_words(columns + i, count - i, tile);
+            if (still == 0 && !record_tile(columns[i], tile, world, cause)) {
                 return false;
             }
         }
