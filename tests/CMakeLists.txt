@@ -1,4 +1,4 @@
-# Unit tests, the programs that the JavaScript tests drive, and benchmarks. A new file is picked up by its name.
+# Unit tests, the programs that the JavaScript tests drive, benchmarks and fuzzers. A new file is picked up by its name.
 
 if(PORTHOLE_TESTS)
     find_package(cmocka CONFIG REQUIRED)
@@ -45,4 +45,19 @@ if(PORTHOLE_BENCHMARKS)
         target_compile_definitions(porthole_bench_peers INTERFACE HAVE_QUILL)
     endif()
     porthole_add_programs(porthole_benchmarks bench porthole_bench_peers Porthole::sqlite)
+endif()
+
+if(PORTHOLE_FUZZERS)
+    file(GLOB support_sources CONFIGURE_DEPENDS fuzz/support/*.c)
+    add_library(porthole_fuzz_support OBJECT ${support_sources})
+    target_include_directories(porthole_fuzz_support PUBLIC fuzz)
+    target_link_libraries(porthole_fuzz_support PUBLIC porthole_objects)
+
+    file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*_fuzz.c)
+    foreach(source IN LISTS fuzz_sources)
+        get_filename_component(name "${source}" NAME_WE)
+        add_executable(${name} "${source}")
+        target_link_libraries(${name} PRIVATE porthole_fuzz_support porthole_objects)
+        target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    endforeach()
 endif()

@@ -2,8 +2,26 @@
 #include "query/sql.h"
 
 #include "base/text.h"
+#include "query/sql_memory.h"
+#include "session/schema_check.h"
 
-enum { MAX_VALUE_BYTES = 32 << 20, DEFAULT_ROWS = 1000 };
+enum {
+    DEFAULT_ROWS = 1000,
+    MAX_ROW_BYTES = SQL_MAX_VALUE_BYTES,
+    MAX_REPLY_BYTES = 32 << 20,
+    VALUE_OVERHEAD_BYTES = 96, /* in a tree of JSON */
+};
+
+/* The connection's limits while a user's statement is made and run. */
+static const struct {
+    int which;
+    int value;
+} limits[] = {
+    {SQLITE_LIMIT_ATTACHED, 0}, /* which also stops VACUUM INTO */
+    {SQLITE_LIMIT_LENGTH, SQL_MAX_VALUE_BYTES},
+    {SQLITE_LIMIT_VDBE_OP, SQL_MAX_INSTRUCTIONS},
+    {SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 1000},
+};
 
 static const char *const readable_pragmas[] = {"table_info", "table_xinfo", "table_list",
                                                "index_list", "index_info",  NULL};
@@ -31,9 +49,16 @@ static bool fail_as_refused(db *file)
 
 static void fail_in_statement(db *file, bool was_refused)
 {
+    int code = sqlite3_errcode(file->handle) & 0xFF;
     if (was_refused) {
         fail_as_refused(file);
-    } else if ((sqlite3_errcode(file->handle) & 0xFF) == SQLITE_ERROR) {
+    } else if (code == SQLITE_TOOBIG) {
+        fail_with(&file->failure, FAILURE_TOO_LARGE,
+                  "a value or a sorted row is past %d KiB, its share of this query's memory limit of %d MiB",
+                  sqlite3_limit(file->handle, SQLITE_LIMIT_LENGTH, -1) >> 10, SQL_MEMORY_BYTES >> 20);
+    } else if (code == SQLITE_NOMEM) {
+        fail_with(&file->failure, FAILURE_TOO_LARGE, "the query is too large for the memory limit");
+    } else if (code == SQLITE_ERROR) {
         fail_with(&file->failure, FAILURE_INVALID, "%s", sqlite3_errmsg(file->handle));
     } else {
         db_fail(file);
@@ -113,24 +138,44 @@ static cJSON *row_json(sqlite3_stmt *statement, const cJSON *names)
     return row;
 }
 
+static bool row_fits(db *file, sqlite3_stmt *statement)
+{
+    int64_t size = 0;
+    for (int column = 0; column < sqlite3_column_count(statement); column++) {
+        int type = sqlite3_column_type(statement, column);
+        size += type == SQLITE_TEXT || type == SQLITE_BLOB ? sqlite3_column_bytes(statement, column) : 0;
+    }
+    return size <= MAX_ROW_BYTES ||
+           fail_with(&file->failure, FAILURE_TOO_LARGE, "a row is past the limit of %d MiB", MAX_ROW_BYTES >> 20);
+}
+
 cJSON *sql_run(db *file, const char *sql, sql_row_visitor *visit, void *user)
 {
+    if (!session_check_views(file)) {
+        return NULL;
+    }
     bool was_refused = false;
-    int length_limit = sqlite3_limit(file->handle, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
-    int attach_limit = sqlite3_limit(file->handle, SQLITE_LIMIT_ATTACHED, 0);
+    int limits_before[COUNT_OF(limits)];
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        limits_before[i] = sqlite3_limit(file->handle, limits[i].which, limits[i].value);
+    }
     sqlite3_set_authorizer(file->handle, authorize, &was_refused);
     sqlite3_stmt *statement = prepare_one(file, sql, &was_refused);
+    if (db_ok(file)) {
+        sqlite3_limit(file->handle, SQLITE_LIMIT_LENGTH, sql_value_limit_bytes(file, statement));
+    }
     cJSON *names = db_ok(file) ? column_names(statement) : NULL;
     int code = SQLITE_DONE;
-    while (names != NULL && (code = sqlite3_step(statement)) == SQLITE_ROW && visit(row_json(statement, names), user)) {
+    while (names != NULL && (code = sqlite3_step(statement)) == SQLITE_ROW && row_fits(file, statement) && visit(row_json(statement, names), user)) {
     }
     if (code != SQLITE_ROW && code != SQLITE_DONE) {
         fail_in_statement(file, was_refused);
     }
     sqlite3_finalize(statement);
     sqlite3_set_authorizer(file->handle, NULL, NULL);
-    sqlite3_limit(file->handle, SQLITE_LIMIT_ATTACHED, attach_limit);
-    sqlite3_limit(file->handle, SQLITE_LIMIT_LENGTH, length_limit);
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        sqlite3_limit(file->handle, limits[i].which, limits_before[i]);
+    }
     return names;
 }
 
@@ -144,10 +189,10 @@ typedef struct collected_rows {
 static bool collect_row(cJSON *row, void *user)
 {
     collected_rows *collected = user;
-    collected->is_truncated = collected->rows_left-- == 0 || collected->bytes_taken > PAGE_MAX_BYTES;
+    collected->is_truncated = collected->rows_left-- == 0 || collected->bytes_taken > MAX_REPLY_BYTES;
     const cJSON *value;
     cJSON_ArrayForEach (value, row) {
-        collected->bytes_taken += strlen(value->string) + strlen(text_or(value->valuestring, "null"));
+        collected->bytes_taken += strlen(value->string) + strlen(text_or(value->valuestring, "null")) + VALUE_OVERHEAD_BYTES;
     }
     json_push(collected->is_truncated ? NULL : collected->rows, row);
     return !collected->is_truncated;

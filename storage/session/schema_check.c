@@ -6,10 +6,11 @@
 
 #include <stdio.h>
 
-static bool is_our_table(const char *name)
+/* `type` is TABLE or VIEW, and `follows` is what the schema has after such a name. */
+static bool is_ours(const char *type, const char *name, const char *follows)
 {
     char definition[128];
-    snprintf(definition, sizeof definition, "CREATE TABLE %s (", name);
+    snprintf(definition, sizeof definition, "CREATE %s %s %s", type, name, follows);
     for (const embedded_file *step = embedded_schema; step->name != NULL; step++) {
         if (text_contains((const char *)step->data, definition)) {
             return true;
@@ -42,10 +43,43 @@ bool session_check_schema(db *file)
                                        " WHERE type COLLATE NOCASE NOT IN ('index', 'trigger')");
     while (db_next(file, row)) {
         const char *name = db_column_text(row, 0);
-        if (is_our_table(name) && (sqlite3_column_int(row, 1) == 0 || has_computed_column(file, name))) {
+        if (is_ours("TABLE", name, "(") && (sqlite3_column_int(row, 1) == 0 || has_computed_column(file, name))) {
             fail_with(&file->failure, FAILURE_BAD_FILE, "its table %s has been replaced by a view or other SQL", name);
         }
     }
     sqlite3_reset(row);
+    return db_ok(file);
+}
+
+/* Line ends differ between checkouts. */
+static void append_without_space(buffer *out, const char *text)
+{
+    while (*(text += strspn(text, " \t\r\n")) != '\0') {
+        size_t size = strcspn(text, " \t\r\n");
+        buffer_append(out, text, size);
+        text += size;
+    }
+}
+
+bool session_check_views(db *file)
+{
+    buffer schema = {0};
+    buffer view = {0};
+    for (const embedded_file *step = embedded_schema; step->name != NULL; step++) {
+        append_without_space(&schema, (const char *)step->data);
+    }
+    sqlite3_stmt *row = DB_QUERY(file, "SELECT name, sql FROM sqlite_master WHERE type = 'view' COLLATE NOCASE");
+    while (db_next(file, row)) {
+        const char *name = db_column_text(row, 0);
+        buffer_clear(&view);
+        append_without_space(&view, db_column_text(row, 1));
+        buffer_append_char(&view, ';');
+        if (is_ours("VIEW", name, "AS") && strstr(buffer_text(&schema), buffer_text(&view)) == NULL) {
+            fail_with(&file->failure, FAILURE_BAD_FILE, "the file's view %s has been replaced by other SQL", name);
+        }
+    }
+    sqlite3_reset(row);
+    buffer_free(&schema);
+    buffer_free(&view);
     return db_ok(file);
 }

@@ -7,5 +7,7 @@
 /* Fails where reading one of Porthole's tables would run SQL of the file's own, which might never end: where a view
  * or a virtual table has taken its name, or it has a computed column. Tables and views that a user added are fine. */
 bool session_check_schema(db *file);
+/* Fails where a view that has the name of one of Porthole's says something else. Only users' SQL reads views. */
+bool session_check_views(db *file);
 
 #endif

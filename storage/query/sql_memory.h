@@ -1,0 +1,17 @@
+/* A limit on one statement's memory. SQLite's own limit is for the whole process, where the game may use SQLite too. */
+#ifndef QUERY_SQL_MEMORY_H
+#define QUERY_SQL_MEMORY_H
+
+#include "session/db.h"
+
+enum {
+    SQL_MEMORY_BYTES = 256 << 20,
+    SQL_MAX_VALUE_BYTES = 20 << 20, /* the largest attachment fits */
+    SQL_MAX_INSTRUCTIONS = 50000,
+};
+
+/* How long a value may be for all that the statement can hold at once to fit in SQL_MEMORY_BYTES.
+ * It fails the connection where the statement is too large for any useful length. */
+int sql_value_limit_bytes(db *file, sqlite3_stmt *statement);
+
+#endif

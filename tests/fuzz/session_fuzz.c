@@ -1,0 +1,39 @@
+/* A session file from someone else: importing it, and the queries on what is imported. */
+#include "os/files.h"
+#include "session/session.h"
+#include "support/fuzz.h"
+
+static const char *const questions[] = {
+    "/status",  "/events?kind=event,marker,span", "/events/1", "/timeline", "/totals", "/snapshots", "/reports/1",
+    "/plots",   "/logs", "/objects", "/frames", "/export?format=chrome", "SELECT * FROM writes", NULL};
+static const char *input_path;
+static const char *output_path;
+
+/* With the smallest pages, less of the file is empty. */
+void fuzz_set_up(void)
+{
+    input_path = fuzz_path("input.db");
+    output_path = fuzz_path("output.db");
+    failure why = {0};
+    const char *path = fuzz_record_scene(0, NULL);
+    db *file = session_open_to_write(path, &why);
+    fuzz_require(file != NULL && db_script(file, "PRAGMA page_size = 512; VACUUM"), "a session");
+    db_close(file);
+    buffer seed = {0};
+    fuzz_require(files_read(path, SIZE_MAX, &seed, &why), why.message);
+    fuzz_seed(seed.data, seed.size);
+    buffer_free(&seed);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    failure why = {0};
+    fuzz_require(files_write(input_path, &(buffer){.data = (char *)data, .size = size}, &why), why.message);
+    os_file_remove(output_path);
+    api *files = api_create(false);
+    if (fuzz_import(data, size, input_path, output_path) && api_add_file(files, output_path, &why)) {
+        fuzz_ask_all(files, questions);
+    }
+    api_destroy(files);
+    return 0;
+}

@@ -1,0 +1,108 @@
+/* Seeds, scratch files, and running the importer and the routes on an input. */
+#include "support/fuzz.h"
+
+#include "api/route.h"
+#include "base/text.h"
+#include "exchange/formats.h"
+#include "os/files.h"
+
+static buffer folder;
+static ARRAY_OF(char *) paths;
+
+static void remove_tree(const char *path, const char *name, void *unused)
+{
+    (void)name;
+    os_list_folder(path, remove_tree, unused);
+    os_file_remove(path);
+}
+
+static void remove_folder(void)
+{
+    remove_tree(buffer_text(&folder), NULL, NULL);
+}
+
+int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
+{
+    (void)argument_count;
+    (void)arguments;
+    buffer_printf(&folder, "%s/porthole-fuzz-%u", os_temp_folder(), os_process_id());
+    fuzz_require(os_make_folder(buffer_text(&folder), &(failure){0}), "a scratch folder");
+    atexit(remove_folder);
+    fuzz_set_up();
+    return 0;
+}
+
+void fuzz_require(bool condition, const char *what)
+{
+    if (!condition) {
+        fprintf(stderr, "Expected: %s\n", what);
+        abort();
+    }
+}
+
+void fuzz_seed(const void *data, size_t size)
+{
+    static int count;
+    const char *seeds = getenv("PORTHOLE_FUZZ_SEEDS");
+    if (seeds != NULL) {
+        buffer path = {0};
+        buffer_printf(&path, "%s/seed-%d", seeds, count++);
+        fuzz_require(files_write(buffer_text(&path), &(buffer){.data = (char *)data, .size = size}, &(failure){0}), "to write a seed");
+        buffer_free(&path);
+    }
+}
+
+void fuzz_seed_text(const char *text)
+{
+    fuzz_seed(text, strlen(text));
+}
+
+const char *fuzz_path(const char *name)
+{
+    buffer path = {0};
+    buffer_printf(&path, "%s/%s", buffer_text(&folder), name);
+    fuzz_require(ARRAY_PUSH(&paths, (char *)buffer_text(&path)), "memory");
+    return path.data;
+}
+
+void fuzz_ask_all(api *files, const char *const *questions)
+{
+    for (; *questions != NULL; questions++) {
+        char text[256];
+        bool is_sql = **questions != '/';
+        snprintf(text, sizeof text, is_sql ? "{\"query\": \"%s\"}" : "%s", *questions);
+        char *query = is_sql ? NULL : strchr(text, '?');
+        if (query != NULL) {
+            *query++ = '\0';
+        }
+        api_response response;
+        api_handle(files,
+                   is_sql ? &(api_request){.method = "POST", .path = "/sql", .body = text, .body_size = strlen(text)}
+                          : &(api_request){.method = "GET", .path = text, .query = query},
+                   &response);
+        api_response_free(&response);
+    }
+}
+
+bool fuzz_import(const uint8_t *data, size_t size, const char *path, const char *output_path)
+{
+    FILE *stream = size > 0 ? fmemopen((void *)data, size, "rb") : NULL;
+    if (stream == NULL) {
+        return false;
+    }
+    failure why = {0};
+    cJSON *result = import_file(&(import_request){.stream = stream,
+                                                  .path = text_or(path, "/dev/null"),
+                                                  .size = size,
+                                                  .name = "input",
+                                                  .output_path = output_path,
+                                                  .session_id = "",
+                                                  .version = ""},
+                                &why);
+    fclose(stream);
+    fuzz_require((result == NULL) == has_failed(&why), "a result or a failure");
+    /* Such as a broken constraint, which is a fault of the importer and not of the file. */
+    fuzz_require(why.kind != FAILURE_SYSTEM || path != NULL, why.message);
+    cJSON_Delete(result);
+    return !has_failed(&why);
+}

@@ -1,0 +1,78 @@
+/* A short recording with every kind of record in it. */
+#include "porthole.h"
+#include "support/fuzz.h"
+
+#include <math.h>
+
+enum { BODIES = 3, FRAMES = 4 };
+
+static void gather(ph_snapshot *snapshot, void *user)
+{
+    (void)user;
+    ph_snap_section(snapshot, "State");
+    ph_snap_text(snapshot, "Name", "%s", "Red");
+    ph_snap_push(snapshot);
+    ph_snap_number(snapshot, "Health", 40);
+    ph_snap_badge(snapshot, PH_STATE_WARNING, "low");
+    ph_snap_pop(snapshot);
+    ph_snap_ratio(snapshot, "Ammo", 0.5, NULL);
+    ph_snap_person(snapshot, "Red", "1", PH_STATE_OK, "host,admin");
+    ph_snap_summary(snapshot, &(ph_summary){.name = "Bot", .headline = "Alive"});
+}
+
+static void record_once(ph_world world)
+{
+    ph_ref bot = ph_obj(world, 1);
+    ph_name(bot, "Bot", "Red");
+    ph_provider_add(&(ph_provider_desc){.owner = bot, .gather = gather});
+    ph_marker("Start");
+    ph_span span = PH_SPAN_BEGIN(bot, "Assets", "Load", "Load %s", "level");
+    PH_SPAN_END(span, PH_WARNING, "%d missing", 2);
+    (void)PH_SPAN_BEGIN(ph_in(world), "Match", "Round", "Running");
+    ph_event(bot, "Script", "Say", PH_ERROR, "%*.*f %c %llx %.2s %e", 8, 2, 1.5, '=', 255ULL, "abc", 1e300);
+    ph_message(&(ph_message_desc){.channel = "Combat.Hit", .sender = bot, .tags = "a,b", .payload = "{\"a\": 1}"});
+    ph_attach(&(ph_attachment_desc){.where = bot, .data = "save", .size = 4});
+    ph_report report = ph_report_begin(bot, "Save", "Write", "Slot 1");
+    ph_report_section_begin(report, "Actors");
+    ph_report_entry(report, PH_WARNING, "%d skipped", 3);
+    ph_report_meta(report, "Size", "%d", 12);
+    ph_report_finish_without_file(report, PH_RESULT_SUCCESS);
+    ph_report_batch(bot, "Save", "Auto", PH_INFO, "Saved");
+    PH_LOG_OBJECT(bot, PH_CHANNEL_GAME, PH_WARNING, "Stuck at %f", 1.5);
+}
+
+static void record_frame(ph_world world, int frame, float *positions)
+{
+    ph_stage stage = ph_stage_begin(world, "Move");
+    positions[frame % BODIES] += frame == FRAMES - 1 ? NAN : 0.5F;
+    PH_WROTE(ph_obj(world, 1), "health", 100 - frame);
+    ph_stage_end(stage);
+    PH_PLOT(world, "Speed", frame);
+    ph_tick(world);
+}
+
+const char *fuzz_record_scene(int event_count, void (*before_stop)(void))
+{
+    const ph_config config = {
+        .dir = fuzz_path("sessions"), .port = PH_PORT_NONE, .when_full = PH_WAIT, .no_log_file = true, .no_crash_hook = true};
+    fuzz_require(ph_start(&config) == PH_OK, ph_last_error());
+    ph_world world = ph_world_open("server", PH_ROLE_SERVER);
+    float positions[BODIES] = {0};
+    ph_column column =
+        ph_track(&(ph_column_desc){.world = world, .field = "x", .type = PH_F32, .base = positions, .count = BODIES});
+    record_once(world);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        record_frame(world, frame, positions);
+    }
+    for (int i = 0; i < event_count; i++) {
+        PH_EVENT(ph_in(world), "Crowd", "Step", (ph_severity)(i % 3), "%d", i);
+    }
+    ph_untrack(column);
+    ph_forget(ph_obj(world, 1));
+    ph_world_close(world);
+    if (before_stop != NULL) {
+        before_stop();
+    }
+    ph_stop();
+    return ph_session_path();
+}
