@@ -11,7 +11,8 @@ const LAYERS = [
   ['server/record'],
   ['server/live'],
   ['server/api'],
-  ['server/http', 'server/mcp'],
+  ['server/mcp'],
+  ['server/http'],
   ['server/cli', 'server'],
 ];
 /** These see Porthole as a game does. */

@@ -67,11 +67,12 @@ const export_format csv_export = {
     .row = write_row,
 };
 
-enum { MAX_CELLS = 1024 };
+enum { MAX_CELLS = 1024, MAX_LINES_BEFORE_HEADER = 8 };
 
 typedef struct csv_reader {
     importer *into;
     char separator;
+    bool is_spaced; /* a space follows each separator */
     int64_t line_number;
     buffer record;
     buffer cell;
@@ -87,8 +88,8 @@ static bool read_record(csv_reader *self)
         const char *at = in->at;
         for (; at < in->end && !is_done; at++) {
             is_quoted ^= *at == '"';
-            is_done = *at == '\n' && !is_quoted;
-            self->line_number += *at == '\n';
+            is_done = (*at == '\n' || *at == '\r') && !is_quoted;
+            self->line_number += *at == '\n' || (*at == '\r' && at[1] != '\n' && at[1] != '\0');
         }
         input_take(in, at, &self->record);
     }
@@ -106,6 +107,7 @@ static bool read_record(csv_reader *self)
 /* Leaves `*at` on the separator or the record's end. */
 static cJSON *read_cell(csv_reader *self, const char **at)
 {
+    *at += self->is_spaced && **at == ' ';
     const char *start = *at;
     buffer_clear(&self->cell);
     for (bool is_quoted = false; **at != '\0' && (is_quoted || **at != self->separator); (*at)++) {
@@ -150,15 +152,49 @@ static void add_row(csv_reader *self, const cJSON *header, cJSON *cells)
     cJSON_Delete(row);
 }
 
+/* The line that names the columns, which may come after a title. NULL where there is none. */
+static const char *find_header(const char *start)
+{
+    for (int count = 0; count < MAX_LINES_BEFORE_HEADER && *(start += strspn(start, "\r\n")) != '\0'; count++) {
+        char line[1024];
+        size_t size = strcspn(start, "\r\n");
+        snprintf(line, sizeof line, "%.*s", (int)size, start);
+        if (text_contains(line, "kind") && text_contains(line, "time_ns") && strpbrk(line, ",;\t") != NULL) {
+            return start;
+        }
+        start += size;
+    }
+    return NULL;
+}
+
+static cJSON *tidy_names(cJSON *header)
+{
+    cJSON *name;
+    cJSON_ArrayForEach (name, header) {
+        char *out = name->valuestring;
+        for (const char *at = out; at != NULL && (*out = *at) != '\0'; at++) {
+            *out = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+            out += *out != ' ';
+        }
+    }
+    return header;
+}
+
 static void read_csv(importer *into)
 {
+    csv_reader self = {.into = into};
+    for (const char *start = find_header(into->input.at); into->input.at < start; into->input.at++) {
+        self.line_number += *into->input.at == '\n';
+    }
     /* A spreadsheet saves with the separator of its user's language. */
-    csv_reader self = {.into = into, .separator = into->input.at[strcspn(into->input.at, ",;\t")]};
+    const char *separator = strpbrk(into->input.at, ",;\t");
+    self.separator = separator[0];
+    self.is_spaced = separator[1] == ' ';
     cJSON *header = NULL;
     while (read_record(&self)) {
         cJSON *cells = read_cells(&self);
         if (header == NULL) {
-            header = cells;
+            header = tidy_names(cells);
         } else if (cells != NULL) {
             add_row(&self, header, cells);
             cJSON_Delete(cells);
@@ -171,10 +207,7 @@ static void read_csv(importer *into)
 
 static bool is_csv(const char *start)
 {
-    char header[1024];
-    start += strspn(start, "\r\n");
-    snprintf(header, sizeof header, "%.*s", (int)strcspn(start, "\r\n"), start);
-    return strstr(header, "kind") != NULL && strstr(header, "time_ns") != NULL && strpbrk(header, ",;\t") != NULL;
+    return find_header(start) != NULL;
 }
 
 const import_format csv_import = {.name = "csv", .recognises = is_csv, .read = read_csv};

@@ -19,7 +19,7 @@ bool json_as_double(const cJSON *item, double *value)
 
 static bool is_absent(const cJSON *item)
 {
-    return item == NULL || cJSON_IsNull(item);
+    return item == NULL || cJSON_IsNull(item) || (cJSON_IsString(item) && *item->valuestring == '\0');
 }
 
 static bool skip_for_field(importer *self, const char *key)
@@ -30,7 +30,17 @@ static bool skip_for_field(importer *self, const char *key)
     return false;
 }
 
-/* It may be a string, as CSV has nothing else. `value` is left alone where it is absent. */
+/* It may be a string, as CSV has nothing else, and pandas writes 5.0 in a column with gaps. A spreadsheet's
+ * 1.2E+11 has lost digits, and 2.000 may be two thousand, so those are refused. */
+static bool as_int(const cJSON *item, int64_t *value)
+{
+    cJSON number = {.type = cJSON_Number};
+    return (cJSON_IsString(item) && text_to_i64(item->valuestring, value)) ||
+           ((!cJSON_IsString(item) || text_ends_with(item->valuestring, ".0")) &&
+            json_as_double(item, &number.valuedouble) && json_as_int(&number, value));
+}
+
+/* `value` is left alone where it is absent. */
 static bool read_int(importer *self, const cJSON *json, const char *key, db_value *value)
 {
     const cJSON *item = json_get(json, key);
@@ -38,7 +48,7 @@ static bool read_int(importer *self, const cJSON *json, const char *key, db_valu
     if (is_absent(item)) {
         return true;
     }
-    bool is_valid = cJSON_IsString(item) ? text_to_i64(item->valuestring, &number) : json_as_int(item, &number);
+    bool is_valid = as_int(item, &number);
     *value = db_int(number);
     return is_valid || skip_for_field(self, key);
 }

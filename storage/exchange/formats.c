@@ -4,8 +4,8 @@
 #include "exchange/json_stream.h"
 
 /* The first that recognises a file reads it. */
-static const import_format *const import_formats[] = {&session_import, &json_import, &jsonl_import,
-                                                      &chrome_import,  &csv_import,  &unreal_import};
+static const import_format *const import_formats[] = {&session_import, &json_import,   &jsonl_import,
+                                                      &chrome_import,  &unreal_import, &csv_import};
 
 const export_format *const export_formats[] = {&json_export, &jsonl_export, &csv_export, &chrome_export, NULL};
 const char *const export_format_names[] = {"json", "jsonl", "csv", "chrome", NULL};

@@ -151,18 +151,23 @@ bool input_take(input *self, const char *until, buffer *out)
     return !out->failed || fail_out_of_memory(self->why);
 }
 
+/* A CRLF that was written to a file in text mode has two CRs. */
 bool input_append_line(input *self, buffer *out)
 {
-    size_t start = out->size;
-    const char *newline = NULL;
-    while (newline == NULL && input_has_more(self)) {
-        newline = memchr(self->at, '\n', (size_t)(self->end - self->at));
-        input_take(self, newline != NULL ? newline : self->end, out);
+    bool is_line = input_has_more(self);
+    for (bool is_done = false; !is_done && input_has_more(self);) {
+        const char *at = self->at;
+        while (at < self->end && *at != '\n' && *at != '\r') {
+            at++;
+        }
+        is_done = at < self->end;
+        input_take(self, at, out);
     }
-    self->at += newline != NULL;
-    bool is_line = newline != NULL || out->size > start;
-    while (out->size > start && out->data[out->size - 1] == '\r') {
-        out->size--;
+    while (input_has_more(self) && *self->at == '\r') {
+        self->at++;
+    }
+    if (input_has_more(self) && *self->at == '\n') {
+        self->at++;
     }
     return is_line && !has_failed(self->why);
 }

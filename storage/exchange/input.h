@@ -35,7 +35,7 @@ void input_close(input *self);
 /* Moves the window on once it is used up. False at the end. */
 bool input_has_more(input *self);
 uint64_t input_offset(const input *self);
-/* Appends the next line without its LF or CRLF. False at the end. */
+/* Appends the next line without its LF, CRLF or CR. False at the end. */
 bool input_append_line(input *self, buffer *out);
 /* Appends the window up to `until`, and moves there. Fails past INPUT_MAX_ITEM_BYTES. */
 bool input_take(input *self, const char *until, buffer *out);

@@ -95,8 +95,9 @@ static void read_json(importer *self)
 static void read_lines(importer *self)
 {
     json_stream stream = {.input = &self->input};
+    bool is_array = json_stream_accept(&stream, '[');
     read_rows(self, &stream);
-    if (stream.is_cut_off) {
+    if (stream.is_cut_off || (is_array && !json_stream_accept(&stream, ']'))) {
         fail_with(self->why, FAILURE_BAD_FILE, "it is cut off in its last line");
     }
     json_stream_finish(&stream);
@@ -110,8 +111,11 @@ static bool is_json(const char *start)
            (json_text_has_member(start, "events") && strstr(start, "\"world_id\"") != NULL);
 }
 
+/* They may have been gathered into an array, as by jq. */
 static bool is_lines(const char *start)
 {
+    start += strspn(start, JSON_SPACE);
+    start += *start == '[';
     return json_text_has_member(start, "kind") && json_text_has_member(start, "time_ns");
 }
 

@@ -1,6 +1,8 @@
 /* Finding the ends of JSON values in a stream, and members in a value's text. */
 #include "exchange/json_stream.h"
 
+#include "base/text.h"
+
 typedef struct value_scan {
     size_t depth;
     bool is_in_string;
@@ -90,6 +92,34 @@ void json_stream_skip(json_stream *self)
     pass_value(self, NULL);
 }
 
+/* Python, and C's printf, write numbers that are not finite as bare words. As strings they read as Porthole's do. */
+static void quote_bare_words(buffer *text)
+{
+    static const char *const words[] = {"NaN", "Infinity", "-Infinity", "nan", "-nan", "inf", "-inf", NULL};
+    buffer mended = {0};
+    const char *end = buffer_text(text) + text->size;
+    for (const char *at = buffer_text(text), *next; at < end; at = next) {
+        next = strchr("\"NIni-", *at) != NULL && *at != '\0' ? scan_value(&(value_scan){0}, at, end) : at + 1;
+        char word[16];
+        snprintf(word, sizeof word, "%.*s", (int)(next - at), at);
+        const char *quote = text_index(words, word) >= 0 ? "\"" : "";
+        buffer_append_text(&mended, quote);
+        buffer_append(&mended, at, (size_t)(next - at));
+        buffer_append_text(&mended, quote);
+    }
+    buffer_free(text);
+    *text = mended;
+}
+
+/* Returns how many bytes of the text are left after the value, or after the fault. */
+static size_t parse_value(json_stream *self)
+{
+    const char *text = buffer_text(&self->text);
+    const char *end = text;
+    self->value = cJSON_ParseWithLengthOpts(text, self->text.size, &end, false);
+    return self->text.size - (size_t)(end - text);
+}
+
 bool json_stream_next(json_stream *self)
 {
     cJSON_Delete(self->value);
@@ -98,11 +128,13 @@ bool json_stream_next(json_stream *self)
     if (!pass_value(self, &self->text)) {
         return false;
     }
-    const char *text = buffer_text(&self->text);
-    const char *end = text;
-    self->value = cJSON_ParseWithLengthOpts(text, self->text.size, &end, false);
-    size_t unread = self->text.size - (size_t)(end - text);
-    return (self->value != NULL && unread == 0) || fail_as_invalid(self, input_offset(self->input) - unread);
+    size_t unread = parse_value(self);
+    uint64_t fault_offset = input_offset(self->input) - unread;
+    if (self->value == NULL) {
+        quote_bare_words(&self->text);
+        unread = parse_value(self);
+    }
+    return (self->value != NULL && unread == 0) || fail_as_invalid(self, fault_offset);
 }
 
 const char *json_stream_key(json_stream *self)

@@ -101,7 +101,7 @@ static void add_entry(log_reader *self, const char *text)
     }
     row.source = import_source(self->into, channel, channel);
     row.text = db_text(text);
-    while (row.text.size > 0 && text[row.text.size - 1] == '\n') {
+    while (row.text.size > 0 && strchr(" \t\n", text[row.text.size - 1]) != NULL) {
         row.text.size--;
     }
     import_add(self->into, &row);
@@ -165,7 +165,7 @@ static bool is_unreal_log(const char *line)
             (strncmp(line, "Log", 3) == 0 && line[3] >= 'A' && line[3] <= 'Z' && category_size(line) > 0)) {
             return true;
         }
-        line += strcspn(line, "\n");
+        line += strcspn(line, "\r\n");
     }
     return false;
 }

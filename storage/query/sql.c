@@ -166,7 +166,8 @@ cJSON *sql_run(db *file, const char *sql, sql_row_visitor *visit, void *user)
     }
     cJSON *names = db_ok(file) ? column_names(statement) : NULL;
     int code = SQLITE_DONE;
-    while (names != NULL && (code = sqlite3_step(statement)) == SQLITE_ROW && row_fits(file, statement) && visit(row_json(statement, names), user)) {
+    while (names != NULL && (code = sqlite3_step(statement)) == SQLITE_ROW && row_fits(file, statement) &&
+           visit(row_json(statement, names), user)) {
     }
     if (code != SQLITE_ROW && code != SQLITE_DONE) {
         fail_in_statement(file, was_refused);
@@ -192,7 +193,8 @@ static bool collect_row(cJSON *row, void *user)
     collected->is_truncated = collected->rows_left-- == 0 || collected->bytes_taken > MAX_REPLY_BYTES;
     const cJSON *value;
     cJSON_ArrayForEach (value, row) {
-        collected->bytes_taken += strlen(value->string) + strlen(text_or(value->valuestring, "null")) + VALUE_OVERHEAD_BYTES;
+        collected->bytes_taken +=
+            strlen(value->string) + strlen(text_or(value->valuestring, "null")) + VALUE_OVERHEAD_BYTES;
     }
     json_push(collected->is_truncated ? NULL : collected->rows, row);
     return !collected->is_truncated;

@@ -16,12 +16,17 @@ enum { OPCODE_COLUMN = 1, P3_COLUMN = 4 };
 
 /* What makes no text or blob of its own. An opcode that is not known here, as of a later SQLite, counts as one. */
 static const char *const harmless_opcodes[] = {
-    "Init", "Goto", "Gosub", "Return", "Yield", "InitCoroutine", "EndCoroutine", "BeginSubrtn", "Halt", "Transaction",
-    "Once", "If", "IfNot", "IfPos", "IfNullRow", "IsNull", "NotNull", "Eq", "Ne", "Lt", "Le", "Gt", "Ge", "Compare",
-    "Jump", "And", "Or", "Not", "Add", "Subtract", "Multiply", "Divide", "Remainder", "Integer", "Int64", "Real", "Null",
-    "String8", "SCopy", "Move", "Affinity", "RealAffinity", "CollSeq", "OpenRead", "Close", "Rewind", "Last", "Next",
-    "Prev", "Rowid", "IdxRowid", "SeekRowid", "SeekGE", "SeekGT", "SeekLE", "SeekLT", "IdxGE", "IdxGT", "IdxLE", "IdxLT",
-    "DeferredSeek", "NullRow", "DecrJumpZero", "ResultRow", NULL};
+    "Init",         "Goto",        "Gosub",        "Return",      "Yield",    "InitCoroutine",
+    "EndCoroutine", "BeginSubrtn", "Halt",         "Transaction", "Once",     "If",
+    "IfNot",        "IfPos",       "IfNullRow",    "IsNull",      "NotNull",  "Eq",
+    "Ne",           "Lt",          "Le",           "Gt",          "Ge",       "Compare",
+    "Jump",         "And",         "Or",           "Not",         "Add",      "Subtract",
+    "Multiply",     "Divide",      "Remainder",    "Integer",     "Int64",    "Real",
+    "Null",         "String8",     "SCopy",        "Move",        "Affinity", "RealAffinity",
+    "CollSeq",      "OpenRead",    "Close",        "Rewind",      "Last",     "Next",
+    "Prev",         "Rowid",       "IdxRowid",     "SeekRowid",   "SeekGE",   "SeekGT",
+    "SeekLE",       "SeekLT",      "IdxGE",        "IdxGT",       "IdxLE",    "IdxLT",
+    "DeferredSeek", "NullRow",     "DecrJumpZero", "ResultRow",   NULL};
 static const char *const table_opcodes[] = {"OpenEphemeral", "OpenAutoindex", "SorterOpen", "VOpen", NULL};
 
 typedef struct holdings {

@@ -112,6 +112,28 @@ test('an Unreal log with seconds since the start', async () => {
   assert.deepEqual(await rows('SELECT time_ns, text FROM logs'), [[0, 'one'], [12.25e9, 'two']]);
 });
 
+test('an Unreal log with old line ends and trailing space', async () => {
+  const { rows } = await importText('LogA: one \rLogA: two\r\r\n   \r');
+  assert.deepEqual(await rows('SELECT text FROM logs'), [['one'], ['two']]);
+});
+
+test('the bare NaN and Infinity that Python writes', async () => {
+  const { rows } = await importText('[{"ph":"C","name":"NaN inf","ts":1,"args":{"a": NaN, "b":-Infinity}}]');
+  assert.deepEqual(await rows('SELECT name, value FROM plots ORDER BY name'), [['NaN inf.a', null], ['NaN inf.b', '-Infinity']]);
+});
+
+for (const [what, content] of [
+  ['CSV with a title, semicolons and CR', 'sep=;\rMy run\r\rKind;Time_ns;object;text\revent;5;;a, b\r;;;\r'],
+  ['CSV with every cell quoted and 5.0', '"kind","time_ns","object","text"\n"event","5.0","","a, b"\n'],
+  ['CSV with spaces', 'kind, time_ns , text\nevent, 5, "a, b"'],
+  ['JSON Lines gathered into an array', '[\n {"kind": "event", "time_ns": 5, "text": "a, b"}\n]'],
+  ['JSON with sorted keys', '{"app":"a","events":[{"kind":"event","text":"a, b","time_ns":5,"world_id":1}],"porthole_export":1}']]) {
+  test(`an export saved again as ${what}`, async () => {
+    const { rows, skipped } = await importText(content);
+    assert.deepEqual([await rows('SELECT time_ns, text, object FROM events'), skipped], [[[5, 'a, b', null]], []]);
+  });
+}
+
 for (const [name, spanCount, longestNs, worldCount] of [
   ['hazel-runtime', 1740, 1367000, 1], ['speedscope-simple', 4, 14000, 1], ['speedscope-simple-partial', 4, 14000, 1],
   ['speedscope-simple-partial-trailing-comma', 4, 14000, 1], ['speedscope-simple-object', 3, 14000, 1],
@@ -145,6 +167,7 @@ for (const [what, content, cause] of [
   ['a newer export', '{"porthole_export": 2, "events": []}', /export version is 2.*newer Porthole/],
   ['cut-off JSON Lines', '{"kind":"event","time_ns":1}\n{"kind":"ev', /cut off in its last line/],
   ['cut-off CSV', 'kind,time_ns,text\nevent,1,a\nevent,2', /line 2 is cut off/],
+  ['a time that a spreadsheet has rounded', 'kind,time_ns\nevent,1.23E+11', /rows whose time_ns is missing or not valid/],
   ['a huge entry', `[{"ph":"i","ts":1,"name":"${'a'.repeat(17 << 20)}"}]`, /past the limit of 16 MiB/]]) {
   test(`${what} gets its cause, and leaves no output`, async () => {
     const file = write(content);

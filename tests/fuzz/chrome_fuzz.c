@@ -3,13 +3,14 @@
 
 /* [{"ph":"i","ts":1}] */
 static const char gzipped[] = "\x1F\x8B\x08\x00\x00\x00\x00\x00\x02\x03\x8B\xAE\x56\x2A\xC8\x50\xB2\x52\xCA\x54"
-"\xD2\x51\x2A\x29\x56\xB2\x32\xAC\x8D\x05\x00\x73\xAD\x21\xF3\x13\x00\x00\x00";
+                              "\xD2\x51\x2A\x29\x56\xB2\x32\xAC\x8D\x05\x00\x73\xAD\x21\xF3\x13\x00\x00\x00";
 
 void fuzz_set_up(void)
 {
-    fuzz_seed_text("[{\"ph\":\"X\",\"name\":\"a\\\"\",\"cat\":\"c\",\"ts\":1.5,\"dur\":2,\"pid\":1,\"tid\":\"Render\"},\n"
-                   "{\"ph\":\"B\",\"name\":\"b\",\"ts\":1700000000000000,\"args\":{\"k\":[1,{}]}},"
-                   "{\"ph\":\"E\",\"ts\":\"1700000000000009\",\"args\":{\"n\":1}},{\"ph\":\"X\",\"ts\":0,\"tdur\":1},");
+    fuzz_seed_text(
+        "[{\"ph\":\"X\",\"name\":\"a\\\"\",\"cat\":\"c\",\"ts\":1.5,\"dur\":2,\"pid\":1,\"tid\":\"Render\"},\n"
+        "{\"ph\":\"B\",\"name\":\"b\",\"ts\":1700000000000000,\"args\":{\"k\":[1,{}]}},"
+        "{\"ph\":\"E\",\"ts\":\"1700000000000009\",\"args\":{\"n\":1}},{\"ph\":\"X\",\"ts\":0,\"tdur\":1},");
     fuzz_seed_text("{\"otherData\":{\"porthole_export\":1,\"app\":\"a\",\"started_unix_ns\":\"5\"},\"samples\":[],"
                    "\"traceEvents\":[{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":2,\"args\":{\"name\":\"p\"}},"
                    "{\"ph\":\"M\",\"name\":\"thread_name\",\"args\":{\"name\":\"t\"}},"

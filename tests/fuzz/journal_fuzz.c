@@ -53,9 +53,13 @@ static void fill_journal(const journal *source, bytes input)
     for (uint32_t i = 0; i < CHUNKS; i++) {
         chunk_head head = {0};
         take(&input, &head, sizeof head);
-        source->chunks[i] = (journal_chunk){
-            .state = head.state, .filled = head.filled, .serial = head.serial, .thread = head.thread, .next = head.next};
-        take(&input, journal_chunk_data(source, i), head.filled < JOURNAL_CHUNK_BYTES ? head.filled : JOURNAL_CHUNK_BYTES);
+        source->chunks[i] = (journal_chunk){.state = head.state,
+                                            .filled = head.filled,
+                                            .serial = head.serial,
+                                            .thread = head.thread,
+                                            .next = head.next};
+        take(&input, journal_chunk_data(source, i),
+             head.filled < JOURNAL_CHUNK_BYTES ? head.filled : JOURNAL_CHUNK_BYTES);
     }
 }
 
@@ -63,7 +67,8 @@ static void fill_journal(const journal *source, bytes input)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     void *memory = calloc(1, JOURNAL_BYTES);
-    db *file = session_create(":memory:", &(session_facts){"", "", "", "", "", 0}, &(failure){0});
+    db *file = session_create(
+        ":memory:", &(session_facts){.id = "", .app = "", .build = "", .platform = "", .version = ""}, &(failure){0});
     fuzz_require(memory != NULL && file != NULL, "memory");
     journal source = journal_at(memory, JOURNAL_BYTES);
     fill_journal(&source, bytes_of(data, size));

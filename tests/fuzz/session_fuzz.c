@@ -3,9 +3,20 @@
 #include "session/session.h"
 #include "support/fuzz.h"
 
-static const char *const questions[] = {
-    "/status",  "/events?kind=event,marker,span", "/events/1", "/timeline", "/totals", "/snapshots", "/reports/1",
-    "/plots",   "/logs", "/objects", "/frames", "/export?format=chrome", "SELECT * FROM writes", NULL};
+static const char *const questions[] = {"/status",
+                                        "/events?kind=event,marker,span",
+                                        "/events/1",
+                                        "/timeline",
+                                        "/totals",
+                                        "/snapshots",
+                                        "/reports/1",
+                                        "/plots",
+                                        "/logs",
+                                        "/objects",
+                                        "/frames",
+                                        "/export?format=chrome",
+                                        "SELECT * FROM writes",
+                                        NULL};
 static const char *input_path;
 static const char *output_path;
 

@@ -4,8 +4,9 @@
 
 void fuzz_set_up(void)
 {
-    fuzz_blobs_set_up(fuzz_record_scene(SUMMARY_LEAF_ROWS * (SUMMARY_FAN_OUT + 1), NULL),
-                      (const fuzz_column[]){{"timeline_summaries", "buckets", "id"}, {"timeline_summaries", "totals", "id"}, {0}});
+    fuzz_blobs_set_up(
+        fuzz_record_scene(SUMMARY_LEAF_ROWS * (SUMMARY_FAN_OUT + 1), NULL),
+        (const fuzz_column[]){{"timeline_summaries", "buckets", "id"}, {"timeline_summaries", "totals", "id"}, {0}});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

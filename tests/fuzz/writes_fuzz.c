@@ -3,14 +3,16 @@
 
 void fuzz_set_up(void)
 {
-    fuzz_blobs_set_up(fuzz_record_scene(0, NULL),
-                      (const fuzz_column[]){{"trace_blocks", "data", "id"}, {"trace_frames", "steps", "first_step"}, {0}});
+    fuzz_blobs_set_up(
+        fuzz_record_scene(0, NULL),
+        (const fuzz_column[]){{"trace_blocks", "data", "id"}, {"trace_frames", "steps", "first_step"}, {0}});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_blobs_run(data, size,
-                   (const char *const[]){"SELECT * FROM writes", "/writes", "/why?object=1&field=x",
+                   (const char *const[]){"SELECT * FROM writes", "/writes", "/traced",
+                                         "/diff?a=server&b=server&tolerance=1", "/why?object=1&field=x",
                                          "/why?object=1&field=health&frame=2", NULL});
     return 0;
 }

@@ -4,7 +4,7 @@
 
 #include <zstd.h>
 
-enum { MAX_BLOBS_PER_COLUMN = 24, MAX_HEAD_BYTES = 32, MAX_UNPACKED_BYTES = 1 << 20 };
+enum { MAX_BLOBS_PER_COLUMN = 24, MAX_HEAD_BYTES = 256, MAX_UNPACKED_BYTES = 1 << 20 };
 
 typedef struct stored_blob {
     char update[128];
@@ -22,7 +22,8 @@ static void add_blob(const fuzz_column *column, int64_t key, bytes data)
 {
     static char unpacked[MAX_UNPACKED_BYTES];
     stored_blob blob = {.key = key, .head_size = SIZE_MAX};
-    snprintf(blob.update, sizeof blob.update, "UPDATE %s SET %s = ? WHERE %s = ?", column->table, column->column, column->key);
+    snprintf(blob.update, sizeof blob.update, "UPDATE %s SET %s = ? WHERE %s = ?", column->table, column->column,
+             column->key);
     buffer_append(&blob.original, data.at, data.left);
     size_t unpacked_size = 0;
     for (size_t at = 0; at < data.left && at <= MAX_HEAD_BYTES && blob.head_size == SIZE_MAX; at++) {
@@ -46,7 +47,8 @@ void fuzz_blobs_set_up(const char *session_path, const fuzz_column *columns)
     fuzz_require(writer != NULL && db_script(writer, "PRAGMA journal_mode = MEMORY"), why.message);
     for (; columns->table != NULL; columns++) {
         char sql[128];
-        snprintf(sql, sizeof sql, "SELECT %s, %s FROM %s GROUP BY 1 LIMIT ?", columns->key, columns->column, columns->table);
+        snprintf(sql, sizeof sql, "SELECT %s, %s FROM %s GROUP BY 1 LIMIT ?", columns->key, columns->column,
+                 columns->table);
         size_t count_before = blobs.count;
         for (sqlite3_stmt *row = DB_QUERY(writer, sql, db_int(MAX_BLOBS_PER_COLUMN)); db_next(writer, row);) {
             add_blob(columns, sqlite3_column_int64(row, 0), db_column_bytes(row, 1));
@@ -66,7 +68,8 @@ void fuzz_blobs_run(const uint8_t *data, size_t size, const char *const *questio
     buffer_append(&packed, data, size < blob->head_size ? size : blob->head_size);
     if (size > blob->head_size) {
         size_t room = ZSTD_compressBound(size);
-        packed.size += ZSTD_compress(buffer_room(&packed, room), room, data + blob->head_size, size - blob->head_size, 1);
+        packed.size +=
+            ZSTD_compress(buffer_room(&packed, room), room, data + blob->head_size, size - blob->head_size, 1);
     }
     DB_RUN(writer, blob->update, db_blob(packed.data, packed.size), db_int(blob->key));
     fuzz_ask_all(files, questions);

@@ -47,7 +47,8 @@ void fuzz_seed(const void *data, size_t size)
     if (seeds != NULL) {
         buffer path = {0};
         buffer_printf(&path, "%s/seed-%d", seeds, count++);
-        fuzz_require(files_write(buffer_text(&path), &(buffer){.data = (char *)data, .size = size}, &(failure){0}), "to write a seed");
+        fuzz_require(files_write(buffer_text(&path), &(buffer){.data = (char *)data, .size = size}, &(failure){0}),
+                     "to write a seed");
         buffer_free(&path);
     }
 }

@@ -25,7 +25,8 @@ const char *fuzz_record_scene(int event_count, void (*before_stop)(void));
 /* Calls each route, as in "/events?limit=5", or runs it where it is a SELECT. The list ends with NULL. */
 void fuzz_ask_all(api *files, const char *const *questions);
 
-/* Imports the bytes, and checks that the result is a sound session or a message. `path` may be NULL, but for a session. */
+/* Imports the bytes, and checks that the result is a sound session or a message. `path` may be NULL, but for a session.
+ */
 bool fuzz_import(const uint8_t *data, size_t size, const char *path, const char *output_path);
 
 /* For a target that replaces one stored blob with its input. Where the blob ends in a zstd frame, the input is what

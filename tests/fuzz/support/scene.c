@@ -18,6 +18,12 @@ static void gather(ph_snapshot *snapshot, void *user)
     ph_snap_ratio(snapshot, "Ammo", 0.5, NULL);
     ph_snap_person(snapshot, "Red", "1", PH_STATE_OK, "host,admin");
     ph_snap_summary(snapshot, &(ph_summary){.name = "Bot", .headline = "Alive"});
+    ph_branch root = ph_snap_tree(snapshot, "Animation");
+    ph_snap_node(snapshot, root, 1, "Blend", "%d", 2);
+    ph_snap_node(snapshot, ph_snap_branch(snapshot, root, 0.5), 2, "Run", "fast");
+    ph_snap_shared(snapshot, ph_snap_branch(snapshot, root, 0.5), "Pose");
+    ph_shape reach = ph_sphere(ph_xyz(0, 0, 0), 2);
+    ph_snap_shape(snapshot, "Reach", &reach, NULL);
 }
 
 static void record_once(ph_world world)
@@ -39,6 +45,9 @@ static void record_once(ph_world world)
     ph_report_finish_without_file(report, PH_RESULT_SUCCESS);
     ph_report_batch(bot, "Save", "Auto", PH_INFO, "Saved");
     PH_LOG_OBJECT(bot, PH_CHANNEL_GAME, PH_WARNING, "Stuck at %f", 1.5);
+    const ph_vec3 corners[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}};
+    PH_DRAW(ph_in(world), ph_polygon(corners, 3), ph_static(1));
+    PH_DRAW(bot, ph_textf(corners[1], "hp %d", 40), ph_lasting(10));
 }
 
 static void record_frame(ph_world world, int frame, float *positions)
@@ -47,14 +56,19 @@ static void record_frame(ph_world world, int frame, float *positions)
     positions[frame % BODIES] += frame == FRAMES - 1 ? NAN : 0.5F;
     PH_WROTE(ph_obj(world, 1), "health", 100 - frame);
     ph_stage_end(stage);
+    PH_DRAW(ph_obj(world, 1), ph_line(ph_xyz(0, 0, 0), ph_xyz(1, (float)frame, 0)));
+    PH_DRAW(ph_in(world), ph_capsule(ph_xyz(0, 0, 0), ph_xyz(0, 0, 4), 2), ph_filled(1));
     PH_PLOT(world, "Speed", frame);
     ph_tick(world);
 }
 
 const char *fuzz_record_scene(int event_count, void (*before_stop)(void))
 {
-    const ph_config config = {
-        .dir = fuzz_path("sessions"), .port = PH_PORT_NONE, .when_full = PH_WAIT, .no_log_file = true, .no_crash_hook = true};
+    const ph_config config = {.dir = fuzz_path("sessions"),
+                              .port = PH_PORT_NONE,
+                              .when_full = PH_WAIT,
+                              .no_log_file = true,
+                              .no_crash_hook = true};
     fuzz_require(ph_start(&config) == PH_OK, ph_last_error());
     ph_world world = ph_world_open("server", PH_ROLE_SERVER);
     float positions[BODIES] = {0};

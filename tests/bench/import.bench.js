@@ -1,0 +1,74 @@
+// Importing a Chrome trace: its memory against the file's size, and its time against that of a tenth of the file.
+import fs from 'node:fs';
+import path from 'node:path';
+import { median } from '../support/bench.js';
+import { Program, scratchDir } from '../support/program.js';
+
+const MB = 1e6;
+const THREADS = 8;
+const BLOCK_FRAMES = 500;
+const LIMIT_MS = 600000;
+
+/** Nested complete events, a pair, an asynchronous span with arguments, and a counter. */
+function frameEvents(tid, frame) {
+  const ts = frame * 16667 + tid;
+  const event = (ph, name, offset, more) => JSON.stringify({ ph, name, cat: 'game', ts: ts + offset, pid: 1, tid, ...more });
+  const id = `0x${ts.toString(16)}`;
+  return [
+    ...Array.from({ length: 10 }, (_, job) => event('X', `Job ${job}`, 10 + job * 100, { dur: 90.5 })),
+    event('B', 'Update', 0), event('E', 'Update', 2000),
+    event('b', 'Load', 5, { id, args: { frame } }), event('e', 'Load', 30000, { id }),
+    event('C', `Queue ${tid}`, 0, { args: { value: frame % 17 } }),
+  ].join(',\n');
+}
+
+/** Each thread's events come in blocks, as tracers flush them, so the file is not in time order. */
+function writeTrace(file, bytes) {
+  const out = fs.openSync(file, 'w');
+  let written = fs.writeSync(out, '[');
+  for (let block = 0; written < bytes; block++) {
+    const first = Math.floor(block / THREADS) * BLOCK_FRAMES;
+    const frames = Array.from({ length: BLOCK_FRAMES }, (_, i) => frameEvents(block % THREADS, first + i));
+    written += fs.writeSync(out, `${frames.join(',\n')},\n`);
+  }
+  fs.closeSync(out);
+  return written;
+}
+
+/** Linux keeps a process's peak, but only while it runs. */
+function peakBytes(pid) {
+  try {
+    return Number(fs.readFileSync(`/proc/${pid}/status`, 'utf8').match(/VmHWM:\s*(\d+)/)[1]) * 1024;
+  } catch {
+    return 0;
+  }
+}
+
+async function importOnce(file) {
+  const startMs = performance.now();
+  const running = new Program('porthole', { args: ['import', file, '-o', `${file}.db`, '--force'] });
+  let memoryBytes = 0;
+  const watch = setInterval(() => (memoryBytes = Math.max(memoryBytes, peakBytes(running.pid))), 10);
+  const { code } = await running.ended(LIMIT_MS).finally(() => clearInterval(watch));
+  if (code !== 0) throw new Error(running.stderr);
+  return { ms: performance.now() - startMs, memoryBytes };
+}
+
+async function measure(megabytes, runCount) {
+  const folder = scratchDir();
+  const file = path.join(folder, 'trace.json');
+  const sizeMb = writeTrace(file, megabytes * MB) / MB;
+  const runs = [];
+  while (runs.length < runCount) runs.push(await importOnce(file));
+  fs.rmSync(folder, { recursive: true });
+  return { sizeMb, msPerMb: median(runs.map((run) => run.ms)) / sizeMb, memoryMb: runs[0].memoryBytes / MB };
+}
+
+export default async function (report) {
+  const small = await measure(20, 3);
+  const large = await measure(200, 1);
+  report({ measure: 'Import of a 200 MB trace', unit: 'ms/MB', ours: large.msPerMb, baseline: small.msPerMb,
+    against: 'a 20 MB one', atMost: 1.5 });
+  report({ measure: 'Its peak memory', unit: 'MB', against: 'the file', atMost: 1.5,
+    ...(large.memoryMb ? { ours: large.memoryMb, baseline: large.sizeMb } : { skipped: 'it is read from /proc' }) });
+}
