@@ -200,6 +200,13 @@ extern const struct ph_ping_debug_ ph_ping_debug_output_;
 #define PH_PING_DEBUG_ (&ph_ping_debug_output_)
 #endif
 
+/* A static library is built with its own header, so unlike Porthole's other options these need no size. */
+#ifdef __cplusplus
+#define PH_PING_DESC_(type, ...) ::ph::detail::options<type>(__VA_ARGS__)
+#else
+#define PH_PING_DESC_(type, ...) (__VA_ARGS__)
+#endif
+
 /* ---- The server ---------------------------------------------------------------------------------------------- */
 
 typedef struct ph_ping_server ph_ping_server;
@@ -213,7 +220,8 @@ typedef struct ph_ping_server_desc {
 } ph_ping_server_desc;
 
 /* NULL without `send`, without memory, or with settings that have a problem. */
-#define ph_ping_server_create(...) ph_ping_server_create_with((__VA_ARGS__), PH_PING_DEBUG_)
+#define ph_ping_server_create(...) \
+    ph_ping_server_create_with(PH_PING_DESC_(ph_ping_server_desc, __VA_ARGS__), PH_PING_DEBUG_)
 ph_ping_server *ph_ping_server_create_with(const ph_ping_server_desc *desc, const struct ph_ping_debug_ *debug);
 void ph_ping_server_destroy(ph_ping_server *server);
 /* Adds a player, or brings its name, team and position up to date. False past PH_PING_MAX_PLAYERS. */
@@ -248,7 +256,8 @@ typedef struct ph_ping_client_desc {
 } ph_ping_client_desc;
 
 /* NULL without `send`, without memory, or with settings that have a problem. */
-#define ph_ping_client_create(...) ph_ping_client_create_with((__VA_ARGS__), PH_PING_DEBUG_)
+#define ph_ping_client_create(...) \
+    ph_ping_client_create_with(PH_PING_DESC_(ph_ping_client_desc, __VA_ARGS__), PH_PING_DEBUG_)
 ph_ping_client *ph_ping_client_create_with(const ph_ping_client_desc *desc, const struct ph_ping_debug_ *debug);
 void ph_ping_client_destroy(ph_ping_client *client);
 /* Call it every frame, paused or not: it expires pings, follows targets and opens the menu for a held key. */
