@@ -50,6 +50,10 @@ static bool may_write(const char *path, cli_input *input)
     if (!os_file_stat(path, &info)) {
         return true;
     }
+    /* Renaming would put a file in the place of /dev/null or /dev/stdout. */
+    if (strncmp(path, "/dev/", strlen("/dev/")) == 0 && strchr(path + strlen("/dev/"), '/') == NULL) {
+        return fail_with(&input->why, FAILURE_INVALID, "%s is a device; give the output a file's name", path);
+    }
     for (int i = 0; i < input->operand_count; i++) {
         if (os_is_same_file(path, input->operands[i])) {
             return fail_with(&input->why, FAILURE_CONFLICT, "%s is the input; give the output another name", path);

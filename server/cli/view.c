@@ -68,6 +68,7 @@ static api *open_operands(cli_input *input)
     api *files = api_create(false);
     if (files == NULL) {
         fail_out_of_memory(&input->why);
+        return NULL;
     }
     for (int i = 0; i < input->operand_count && !has_failed(&input->why); i++) {
         os_file_info info;

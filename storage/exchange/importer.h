@@ -1,5 +1,5 @@
 /* What the readers of all formats hand their rows to. Rows may come in any order: they wait in a temporary table on
- * disk, so memory does not grow with the file, and go into the session sorted by time. Text need not be clean. */
+ * disk, so they take no memory, and go into the session sorted by time. Text need not be clean. */
 #ifndef EXCHANGE_IMPORTER_H
 #define EXCHANGE_IMPORTER_H
 

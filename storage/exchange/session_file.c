@@ -31,7 +31,7 @@ static void copy_session(importer *self, db *file)
     sqlite3_progress_handler(file->handle, STEPS_BETWEEN_REPORTS, should_stop, &job);
     session_check_schema(file);
     for (size_t kind = 0; kind < COUNT_OF(counters); kind++) {
-        job.fraction = (double)kind / (2.0 * COUNT_OF(counters));
+        job.fraction = (double)kind / (double)(2 * COUNT_OF(counters));
         self->counts[kind] = DB_NUMBER(file, counters[kind]);
     }
     if (!self->request->has_wal && DB_NUMBER(file, "SELECT ended IS NULL FROM session")) {

@@ -75,7 +75,8 @@ describe('a running game', () => {
       [{ name: 'state.json: server', role: 'server', state: 'imported', file: 'state.json' }]);
     const { snapshots: [copy] } = await game.get('/snapshots', { world: result.worlds[0].id });
     assert.deepEqual([copy.name, copy.object, copy.rows[0].name, copy.rows[0].value], ['Red 1', '7', 'Health', 100]);
-    const cleared = await game.request('POST', '/events/clear', { body: JSON.stringify({ world: result.worlds[0].id }) });
+    const cleared = await game.request('POST', '/events/clear',
+      { body: JSON.stringify({ world: result.worlds[0].id }) });
     assert.equal(cleared.status, 409);
   });
 
@@ -101,7 +102,8 @@ describe('a running game', () => {
     const count = (await game.get('/worlds')).worlds.length;
     const whole = (await download({ world: 'server' })).text;
     const cut = await game.request('POST', '/import', { query: { name: 'cut.json' }, body: whole.slice(0, -200) });
-    assert.deepEqual([cut.status, cut.json.error.message], [422, 'cannot import cut.json: it is cut off: its JSON does not end']);
+    assert.deepEqual([cut.status, cut.json.error.message],
+      [422, 'cannot import cut.json: it is cut off: its JSON does not end']);
     assert.equal((await game.get('/worlds')).worlds.length, count);
     await assert.rejects(game.get('/export', { format: 'csv', content: 'snapshots' }), /csv cannot hold snapshots/);
     await assert.rejects(game.get('/export', { format: 'csv', content: 'timeline,logs' }), /one content at a time/);
@@ -120,14 +122,16 @@ describe('the command line', () => {
   const logsOf = async (name) => JSON.parse(await succeed(['sql', at(name), 'SELECT * FROM logs', '--json']));
 
   before(async () => {
-    fs.writeFileSync(at('game.log'), '[2024.01.01-00.00.00:000][  0]LogA: Error: "one",\ntwo\n[2024.01.01-00.00.01:000][  1]LogB: \n');
+    fs.writeFileSync(at('game.log'),
+      '[2024.01.01-00.00.00:000][  0]LogA: Error: "one",\ntwo\n[2024.01.01-00.00.01:000][  1]LogB: \n');
     await succeed(['import', at('game.log'), '-o', at('game.db')]);
   });
 
   for (const extension of ['json', 'jsonl', 'csv']) {
     test(`logs come back from a .${extension} file`, async () => {
       await succeed(['export', at('game.db'), '--content', 'logs', '-o', at(`logs.${extension}`)]);
-      const result = JSON.parse(await succeed(['import', at(`logs.${extension}`), '-o', at(`${extension}.db`), '--json']));
+      const result = JSON.parse(await succeed(['import', at(`logs.${extension}`), '-o', at(`${extension}.db`),
+        '--json']));
       assert.deepEqual([result.format, result.imported.logs], [extension, 2]);
       assert.deepEqual(await logsOf(`${extension}.db`), await logsOf('game.db'));
     });
@@ -146,6 +150,7 @@ describe('the command line', () => {
     assert.match(await refusal(['export', at('game.db'), '-o', at('link.json'), '--force']), /is the input/);
     assert.match(await refusal(['import', at('game.db'), '-o', at('game.db'), '--force']), /is the input/);
     assert.match(await refusal(['export', at('game.db'), '-o', at('mine.json')]), /exists; give --force/);
+    assert.match(await refusal(['export', at('game.db'), '--format=csv', '-o', '/dev/null']), /is a device/);
     assert.match(await refusal(['import', at('mine.json'), '-o', at('game.db'), '--force']), /cannot import/);
     assert.deepEqual([fs.readFileSync(at('game.db')), fs.readFileSync(at('mine.json'), 'utf8')], [session, 'mine']);
 

@@ -15,8 +15,10 @@ function write(content, name = 'input', folder = scratchDir()) {
 async function importFile(file, output = path.join(scratchDir(), 'out.db')) {
   const { code, stdout, stderr } = await porthole(['import', file, '-o', output, '--json']);
   assert.equal(code, 0, stderr);
-  const rows = async (query) => JSON.parse((await porthole(['sql', output, query, '--json'])).stdout).map(Object.values);
-  return { ...JSON.parse(stdout), output, rows, spans: () => rows('SELECT text, begin_ns, end_ns FROM spans ORDER BY seq') };
+  const rows = async (query) =>
+    JSON.parse((await porthole(['sql', output, query, '--json'])).stdout).map(Object.values);
+  return { ...JSON.parse(stdout), output, rows, spans: () =>
+    rows('SELECT text, begin_ns, end_ns FROM spans ORDER BY seq') };
 }
 
 const importText = (content) => importFile(write(content));
@@ -30,7 +32,8 @@ test('an array with no closing bracket, and a thread that is named by its tid', 
 
 test('spans on one thread may overlap without nesting', async () => {
   const expected = [['a', 0, 10000], ['b', 5000, 15000]];
-  assert.deepEqual(await (await importText([event('X', 'a', 0, { dur: 10 }), event('X', 'b', 5, { dur: 10 })])).spans(), expected);
+  assert.deepEqual(await (await importText([event('X', 'a', 0, { dur: 10 }),
+    event('X', 'b', 5, { dur: 10 })])).spans(), expected);
   const pairs = [event('B', 'a', 0), event('B', 'b', 5), event('E', 'a', 10), event('E', 'b', 15)];
   assert.deepEqual(await (await importText(pairs)).spans(), expected);
 });
@@ -42,14 +45,16 @@ test('events out of time order are sorted, and an end with no begin is counted a
   assert.deepEqual(await spans(), [['outer', 0, 9000], ['inner', 2000, 3500], ['open', 30000, null]]);
   assert.deepEqual(await rows('SELECT text, time_ns FROM events'), [['tick', 1000]]);
   assert.deepEqual(skipped, [{ reason: 'flow events', count: 1 }, { reason: 'ends of spans with no begin', count: 1 }]);
-  assert.match((await porthole(['import', file, '-o', `${file}.db`])).stdout, /3 spans\n[^]*skipped 1: ends of spans with no begin/);
+  assert.match((await porthole(['import', file, '-o', `${file}.db`])).stdout,
+    /3 spans\n[^]*skipped 1: ends of spans with no begin/);
 });
 
 test('asynchronous spans pair by category and id, across threads', async () => {
   const { spans } = await importText([
     event('b', 'load', 0, { cat: 'io', id: '0x1' }), event('b', 'load', 1, { cat: 'io', id: '0x2' }),
     event('b', 'load', 2, { cat: 'net', id: '0x1' }), event('e', 'load', 3, { cat: 'io', id: '0x1', tid: 2 }),
-    event('e', 'load', 4, { cat: 'io', id: '0x2', pid: 2 }), event('S', 'old', 5, { id: 7 }), event('F', 'old', 6, { id: 7 }),
+    event('e', 'load', 4, { cat: 'io', id: '0x2', pid: 2 }), event('S', 'old', 5, { id: 7 }),
+      event('F', 'old', 6, { id: 7 }),
     event('b', 'local', 7, { id2: { local: '0x1' } }), event('e', 'local', 8, { id2: { local: '0x1' }, pid: 2 })]);
   assert.deepEqual(await spans(),
     [['load', 0, 3000], ['load', 1000, 4000], ['load', 2000, null], ['old', 5000, 6000], ['local', 7000, null]]);
@@ -66,8 +71,10 @@ test('counters become plots, processes worlds, and names may come last', async (
 });
 
 test('arguments keep their digits, and those of a begin and its end are joined', async () => {
-  const { rows } = await importText('[{"ph":"B","name":"a","ts":0,"args":{"id":18446744073709551615,"s":"}]\\""}},{"ph":"E","ts":1,"args":{"ok":1}}]');
-  assert.deepEqual(await rows('SELECT payload FROM timeline_payloads'), [['{"id":18446744073709551615,"s":"}]\\"","ok":1}']]);
+  const { rows } = await importText('[{"ph":"B","ts":0,"args":{"id":18446744073709551615,"s":"}]\\""}},'
+    + '{"ph":"E","ts":1,"args":{"ok":1}}]');
+  assert.deepEqual(await rows('SELECT payload FROM timeline_payloads'),
+    [['{"id":18446744073709551615,"s":"}]\\"","ok":1}']]);
 });
 
 test('times since 1970 stay exact, and one stray time does not spoil them', async () => {
@@ -78,11 +85,13 @@ test('times since 1970 stay exact, and one stray time does not spoil them', asyn
   assert.deepEqual(skipped, [{ reason: 'entries whose time is years away from the rest', count: 1 }]);
 });
 
-const longTrace = JSON.stringify({ traceEvents: Array.from({ length: 9000 }, (_, i) => event('X', `é\\"${i}`, i, { dur: 1 })) });
+const longTrace = JSON.stringify({ traceEvents: Array.from({ length: 9000 }, (_, i) =>
+  event('X', `é\\"${i}`, i, { dur: 1 })) });
 
 test('a trace of many windows reads the same gzipped, or with a BOM and CRLF', async () => {
   const halves = [longTrace.slice(0, 1000), longTrace.slice(1000)].map((half) => gzipSync(half));
-  for (const content of [gzipSync(longTrace), Buffer.concat(halves), `\uFEFF${longTrace.replaceAll('},', '},\r\n')}\r\n`]) {
+  for (const content of [gzipSync(longTrace), Buffer.concat(halves),
+    `\uFEFF${longTrace.replaceAll('},', '},\r\n')}\r\n`]) {
     const { rows } = await importText(content);
     assert.deepEqual(await rows('SELECT count(*) FROM spans WHERE text = \'é\\"\' || (begin_ns / 1000)'), [[9000]]);
   }
@@ -104,7 +113,8 @@ test('an Unreal log in CRLF, with a multi-line entry', async () => {
     [0, 'LogNet', 'warning', 'First\n\nLogFake: Error: second'],
     [250e6, 'UATHelper', 'info', 'Packaging: LogCook: Error: inner'],
     [250e6, 'Log', 'error', 'No category']]);
-  assert.deepEqual(await rows('SELECT started_unix_ns / 1000000 FROM session'), [[Date.UTC(2024, 1, 29, 23, 59, 59, 900)]]);
+  assert.deepEqual(await rows('SELECT started_unix_ns / 1000000 FROM session'),
+    [[Date.UTC(2024, 1, 29, 23, 59, 59, 900)]]);
 });
 
 test('an Unreal log with seconds since the start', async () => {
@@ -119,7 +129,8 @@ test('an Unreal log with old line ends and trailing space', async () => {
 
 test('the bare NaN and Infinity that Python writes', async () => {
   const { rows } = await importText('[{"ph":"C","name":"NaN inf","ts":1,"args":{"a": NaN, "b":-Infinity}}]');
-  assert.deepEqual(await rows('SELECT name, value FROM plots ORDER BY name'), [['NaN inf.a', null], ['NaN inf.b', '-Infinity']]);
+  assert.deepEqual(await rows('SELECT name, value FROM plots ORDER BY name'),
+    [['NaN inf.a', null], ['NaN inf.b', '-Infinity']]);
 });
 
 for (const [what, content] of [
@@ -127,7 +138,8 @@ for (const [what, content] of [
   ['CSV with every cell quoted and 5.0', '"kind","time_ns","object","text"\n"event","5.0","","a, b"\n'],
   ['CSV with spaces', 'kind, time_ns , text\nevent, 5, "a, b"'],
   ['JSON Lines gathered into an array', '[\n {"kind": "event", "time_ns": 5, "text": "a, b"}\n]'],
-  ['JSON with sorted keys', '{"app":"a","events":[{"kind":"event","text":"a, b","time_ns":5,"world_id":1}],"porthole_export":1}']]) {
+  ['JSON with sorted keys',
+    '{"app":"a","events":[{"kind":"event","text":"a, b","time_ns":5,"world_id":1}],"porthole_export":1}']]) {
   test(`an export saved again as ${what}`, async () => {
     const { rows, skipped } = await importText(content);
     assert.deepEqual([await rows('SELECT time_ns, text, object FROM events'), skipped], [[[5, 'a, b', null]], []]);
@@ -167,7 +179,8 @@ for (const [what, content, cause] of [
   ['a newer export', '{"porthole_export": 2, "events": []}', /export version is 2.*newer Porthole/],
   ['cut-off JSON Lines', '{"kind":"event","time_ns":1}\n{"kind":"ev', /cut off in its last line/],
   ['cut-off CSV', 'kind,time_ns,text\nevent,1,a\nevent,2', /line 2 is cut off/],
-  ['a time that a spreadsheet has rounded', 'kind,time_ns\nevent,1.23E+11', /rows whose time_ns is missing or not valid/],
+  ['a time that a spreadsheet has rounded', 'kind,time_ns\nevent,1.23E+11',
+    /rows whose time_ns is missing or not valid/],
   ['a huge entry', `[{"ph":"i","ts":1,"name":"${'a'.repeat(17 << 20)}"}]`, /past the limit of 16 MiB/]]) {
   test(`${what} gets its cause, and leaves no output`, async () => {
     const file = write(content);
@@ -180,8 +193,10 @@ for (const [what, content, cause] of [
 
 test('an interrupted import leaves no output', async () => {
   const folder = scratchDir();
-  const minutesOfWork = Buffer.concat([gzipSync('['), ...Array(2000).fill(gzipSync('{"ph":"i","ts":1},'.repeat(20000)))]);
-  const running = new Program('porthole', { args: ['import', write(minutesOfWork, 'input', folder), '-o', path.join(folder, 'out.db')] });
+  const minutesOfWork = Buffer.concat([gzipSync('['),
+    ...Array(2000).fill(gzipSync('{"ph":"i","ts":1},'.repeat(20000)))]);
+  const running = new Program('porthole',
+    { args: ['import', write(minutesOfWork, 'input', folder), '-o', path.join(folder, 'out.db')] });
   await waitUntil(() => fs.readdirSync(folder).length > 1, 'the import to begin');
   process.kill(running.pid, 'SIGINT');
   await running.ended();
@@ -191,7 +206,8 @@ test('an interrupted import leaves no output', async () => {
 
 test('the viewer takes a folder of sessions and a log, and merges them by wall clock', async (t) => {
   const folder = scratchDir();
-  const log = (...seconds) => seconds.map((second) => `[2024.01.01-00.00.0${second}:000][  0]LogA: at ${second}\n`).join('');
+  const log = (...seconds) =>
+    seconds.map((second) => `[2024.01.01-00.00.0${second}:000][  0]LogA: at ${second}\n`).join('');
   await importFile(write(log(1, 4)), path.join(folder, 'a.db'));
   await importFile(write(log(2, 5)), path.join(folder, 'b.db'));
   write('not a session', 'foreign.db', folder);

@@ -13,7 +13,8 @@ let viewer;
 
 before(async () => {
   const trace = path.join(scratchDir(), 'trace.json');
-  fs.writeFileSync(trace, JSON.stringify(Array.from({ length: 3000 }, (_, ts) => ({ ph: 'i', name: `step ${ts}`, ts }))));
+  fs.writeFileSync(trace,
+    JSON.stringify(Array.from({ length: 3000 }, (_, ts) => ({ ph: 'i', name: `step ${ts}`, ts }))));
   await porthole(['import', trace, '-o', session]);
   viewer = await startViewer([session]);
 });
@@ -33,7 +34,8 @@ for (const [what, query, cause] of [
   ['many large values', `SELECT ${repeated(200, 'randomblob(19000000)')}`, /its share of this query's memory limit/],
   ['a large row', 'SELECT randomblob(15000000), randomblob(15000000)', /a row is past the limit of 20 MiB/],
   ['an endless string', `${ENDLESS} SELECT length(printf('%s', randomblob(i * 30000000))) FROM n`, /memory limit/],
-  ['many temporary tables', `SELECT ${repeated(100, '(SELECT count(DISTINCT text) FROM timeline)')}`, /too many columns, sorts/]]) {
+  ['many temporary tables', `SELECT ${repeated(100, '(SELECT count(DISTINCT text) FROM timeline)')}`,
+    /too many columns, sorts/]]) {
   test(`${what} is refused, and the next query works`, async () => {
     const original = fs.readFileSync(session);
     await assert.rejects(viewer.post('/sql', { query }), cause);
@@ -54,9 +56,11 @@ test('an endless query is stopped', async () => {
 
 test('the longest text can be sorted and joined, and the largest attachment read', async () => {
   const longest = 'hex(zeroblob(131072))';
-  const sorted = `SELECT e.*, ${longest} || e.text AS long FROM events e JOIN events f USING (seq) WHERE seq < 4 ORDER BY e.text DESC`;
+  const sorted = `SELECT e.*, ${longest} || e.text AS long FROM events e JOIN events f USING (seq)
+    WHERE seq < 4 ORDER BY e.text DESC`;
   assert.equal((await viewer.post('/sql', { query: sorted })).rows[0].long.length, 262144 + 'step 2'.length);
-  assert.deepEqual((await viewer.post('/sql', { query: 'SELECT length(randomblob(16 << 20)) AS n' })).rows, [{ n: 16 << 20 }]);
+  assert.deepEqual((await viewer.post('/sql', { query: 'SELECT length(randomblob(16 << 20)) AS n' })).rows,
+    [{ n: 16 << 20 }]);
 });
 
 function spoiled(spoil) {
@@ -76,15 +80,18 @@ for (const [what, spoil, cause] of [
   ['of a newer format', 'PRAGMA user_version = 99', /format version is 99.*use a newer Porthole/],
   ['with an endless view for a table', `UPDATE session SET ended = NULL; DROP TABLE worlds; ${endlessView('WORLDS')}`,
     /table WORLDS has been replaced/],
-  ['with a computed column', 'ALTER TABLE timeline ADD COLUMN extra AS (zeroblob(900000000))', /table timeline has been replaced/]]) {
+  ['with a computed column', 'ALTER TABLE timeline ADD COLUMN extra AS (zeroblob(900000000))',
+    /table timeline has been replaced/]]) {
   test(`a session ${what} gets its cause from every way in`, async () => {
     const file = spoiled(spoil);
-    for (const args of [['sql', file, 'SELECT max(text) FROM events'], ['import', file, '-o', `${file}.db`], ['export', file]]) {
+    for (const args of [['sql', file, 'SELECT max(text) FROM events'], ['import', file, '-o', `${file}.db`],
+      ['export', file]]) {
       const { code, stderr } = await porthole(args);
       assert.equal(code, 2);
       assert.match(stderr, cause);
     }
-    const { status, json } = await viewer.request('POST', '/import', { query: { name: 'sent.db' }, body: fs.readFileSync(file) });
+    const { status, json } = await viewer.request('POST', '/import',
+      { query: { name: 'sent.db' }, body: fs.readFileSync(file) });
     assert.equal(status, 422);
     assert.match(json.error.message, cause);
     assert.match(json.error.message, /^cannot import sent\.db: [^/]*$/);
@@ -93,8 +100,10 @@ for (const [what, spoil, cause] of [
 }
 
 test('a view that has been replaced is not run, and a view of the user\'s own is', async () => {
-  const replaced = await porthole(['sql', spoiled(`DROP VIEW events; ${endlessView('events')}`), 'SELECT * FROM events']);
+  const replaced = await porthole(['sql', spoiled(`DROP VIEW events; ${endlessView('events')}`),
+    'SELECT * FROM events']);
   assert.match(replaced.stderr, /view events has been replaced/);
-  const own = await porthole(['sql', spoiled('CREATE VIEW mine AS SELECT count(*) AS n FROM events'), 'SELECT * FROM mine', '--json']);
+  const own = await porthole(['sql', spoiled('CREATE VIEW mine AS SELECT count(*) AS n FROM events'),
+    'SELECT * FROM mine', '--json']);
   assert.deepEqual(JSON.parse(own.stdout), [{ n: 3000 }]);
 });

@@ -12,7 +12,8 @@ const LIMIT_MS = 600000;
 /** Nested complete events, a pair, an asynchronous span with arguments, and a counter. */
 function frameEvents(tid, frame) {
   const ts = frame * 16667 + tid;
-  const event = (ph, name, offset, more) => JSON.stringify({ ph, name, cat: 'game', ts: ts + offset, pid: 1, tid, ...more });
+  const event = (ph, name, offset, more) =>
+    JSON.stringify({ ph, name, cat: 'game', ts: ts + offset, pid: 1, tid, ...more });
   const id = `0x${ts.toString(16)}`;
   return [
     ...Array.from({ length: 10 }, (_, job) => event('X', `Job ${job}`, 10 + job * 100, { dur: 90.5 })),

@@ -25,7 +25,8 @@ test('a sample shows its rows, a cell its whole value, and the schema leads to a
   const { page, checkAccessibility, screenshot } = await open(t, game.url, '#/sql');
   await page.getByRole('button', { name: 'Latest problems' }).click();
   await cell(page, 'Took 30 damage from a rocket').click();
-  assert.equal(await page.getByRole('region', { name: 'Value' }).locator('pre').textContent(), 'Took 30 damage\nfrom a rocket');
+  assert.equal(await page.getByRole('region', { name: 'Value' }).locator('pre').textContent(),
+    'Took 30 damage\nfrom a rocket');
   await page.locator('summary', { hasText: /^spans$/ }).click();
   await screenshot('sql');
   await checkAccessibility();

@@ -5,7 +5,7 @@ void fuzz_set_up(void)
 {
     fuzz_blobs_set_up(
         fuzz_record_scene(0, NULL),
-        (const fuzz_column[]){{"trace_blocks", "data", "id"}, {"trace_frames", "steps", "first_step"}, {0}});
+        (const fuzz_column[]){{"trace_slices", "data", "id"}, {"trace_frames", "steps", "first_step"}, {0}});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -53,6 +53,7 @@ void fuzz_blobs_set_up(const char *session_path, const fuzz_column *columns)
         for (sqlite3_stmt *row = DB_QUERY(writer, sql, db_int(MAX_BLOBS_PER_COLUMN)); db_next(writer, row);) {
             add_blob(columns, sqlite3_column_int64(row, 0), db_column_bytes(row, 1));
         }
+        fuzz_require(db_ok(writer), writer->failure.message);
         fuzz_require(blobs.count > count_before, "the scene to fill each table");
     }
 }

@@ -29,7 +29,8 @@ const editorPx = preference('sql.editorPx', 130);
 const queryText = () => param('query') ?? '';
 
 export default class SqlPage extends View {
-  #schema = new Query(this, () => ({ world: mainWorld()?.id }), ({ world }) => loadSchema(world), { everyMs: Infinity });
+  #schema = new Query(this, () => ({ world: mainWorld()?.id }), ({ world }) =>
+    loadSchema(world), { everyMs: Infinity });
   #outcome = new Signal(/** @type {Outcome} */ ({}));
   #picked = new Signal(/** @type {{ column: string, value: Cell } | null} */ (null));
 
