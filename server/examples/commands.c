@@ -4,7 +4,7 @@
 
 #include <signal.h>
 #include <stdio.h>
-#include <threads.h>
+#include <time.h>
 
 typedef struct game {
     double health[4];
@@ -106,7 +106,7 @@ int main(int argc, char **argv)
         }
         run_frame(world, &state);
         ph_console_read(world, show_answer, NULL);
-        thrd_sleep(&(struct timespec){.tv_nsec = 16000000}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = 16000000}, NULL);
     }
     ph_stop();
     return 0;
