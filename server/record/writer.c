@@ -1,11 +1,12 @@
 /* The writer thread, and starting and ending a session around it. */
 #include "record/writer.h"
 
-#include "base/text.h"
 #include "journal/replay.h"
+#include "record/clock.h"
 #include "record/flight_recorder.h"
 #include "record/handles.h"
 #include "record/logs/feed.h"
+#include "record/new_session.h"
 #include "record/problems.h"
 #include "record/record.h"
 #include "record/recover.h"
@@ -22,8 +23,6 @@ static struct {
     os_thread thread;
     db *file;
     replay *replay;
-    journal_clock clock;
-    journal_anchor next_older; /* becomes clock.older once it is a second old */
     size_t journal_bytes;
     size_t transaction_bytes; /* of records */
     bool has_finished;
@@ -31,7 +30,6 @@ static struct {
     _Atomic(os_signal *) wake;
     _Atomic(os_signal *) progress;
     /* These publish nothing but themselves. */
-    _Atomic int64_t started_ns;
     _Atomic int64_t eager_until_ns;
     _Atomic uint64_t flushes_asked;
     _Atomic uint64_t flushes_done;
@@ -46,43 +44,12 @@ static OS_THREAD_LOCAL bool is_writer_thread;
 
 int64_t writer_now_ns(void)
 {
-    return os_monotonic_ns() - atomic_load(&writer.started_ns);
+    return clock_now_ns();
 }
 
 const char *writer_session_path(void)
 {
     return writer.path.data != NULL ? writer.path.data : "";
-}
-
-/* The best of a few tries, as the thread can be switched out between the two clocks. */
-static journal_anchor take_anchor(void)
-{
-    journal_anchor best = {.unix_ns = os_unix_ns()};
-    uint64_t best_gap = UINT64_MAX;
-    for (int i = 0; i < 3; i++) {
-        uint64_t before = os_counter();
-        int64_t time_ns = writer_now_ns();
-        uint64_t gap = os_counter() - before;
-        if (gap < best_gap) {
-            best_gap = gap;
-            best.counter = before + gap / 2;
-            best.time_ns = time_ns;
-        }
-    }
-    return best;
-}
-
-static void advance_clock(void)
-{
-    writer.clock.newer = take_anchor();
-    if (writer.clock.newer.time_ns - writer.next_older.time_ns > NS_PER_S) {
-        writer.clock.older = writer.next_older;
-        writer.next_older = writer.clock.newer;
-    }
-    journal_header *header = pool_journal.header;
-    uint32_t other = 1 - atomic_load(&header->clock_index);
-    header->clocks[other] = writer.clock;
-    atomic_store(&header->clock_index, other);
 }
 
 static void announce_commit(void)
@@ -96,7 +63,7 @@ static void announce_commit(void)
 
 static void commit(void)
 {
-    log_feed_read(&writer.clock, false);
+    log_feed_read(clock_anchors(), false);
     if (!replay_commit(writer.replay, pool_release)) {
         return;
     }
@@ -120,7 +87,7 @@ static size_t drain(void)
     size_t committed = 0;
     int64_t commit_by_ns = os_monotonic_ns() + MAX_TRANSACTION_NS;
     for (bool has_more = true; has_more && db_ok(writer.file);) {
-        size_t size = replay_read(writer.replay, &window, &writer.clock);
+        size_t size = replay_read(writer.replay, &window, clock_anchors());
         total += size;
         has_more = size >= window.max_bytes;
         if (!has_more || total - committed >= writer.transaction_bytes || os_monotonic_ns() >= commit_by_ns) {
@@ -148,8 +115,8 @@ static void set_stalled(bool is_stalled)
 /* After a failure the journal still has all that was not committed, so the next pass starts over from there. */
 static size_t run_pass(void)
 {
-    advance_clock();
-    log_feed_read(&writer.clock, atomic_load(&writer.is_stalled));
+    clock_advance();
+    log_feed_read(clock_anchors(), atomic_load(&writer.is_stalled));
     writer.file->failure.kind = FAILURE_NONE;
     if (writer.replay == NULL && (!record_is_running() || flight_recorder_check_wal(writer.file))) {
         writer.replay = replay_open(writer.file, &pool_journal);
@@ -186,7 +153,7 @@ static void finish_session(void)
 {
     run_pass();
     if (writer.replay != NULL) {
-        replay_read(writer.replay, &(journal_window){0}, &writer.clock);
+        replay_read(writer.replay, &(journal_window){0}, clock_anchors());
         writer.has_finished = replay_finish(writer.replay, "clean");
         report_files_write(writer.file, writer_session_path());
         replay_close(writer.replay);
@@ -220,51 +187,12 @@ static void run_writer(void *unused)
     }
     finish_session();
     flight_recorder_stop();
-    log_feed_finish(&writer.clock);
+    log_feed_finish(clock_anchors());
 }
 
 static void wake_writer(void)
 {
     os_signal_raise(writer.wake);
-}
-
-static bool choose_path(const ph_config *config, const char *folder, const char *session_id, failure *why)
-{
-    buffer_clear(&writer.path);
-    if (!os_make_folder(folder, why) || !os_append_absolute_path(&writer.path, folder, why)) {
-        return false;
-    }
-    buffer_append_char(&writer.path, '/');
-    text_append_file_name(&writer.path, config->app);
-    buffer_append_char(&writer.path, '_');
-    os_append_local_time(&writer.path, os_unix_ns());
-    buffer_printf(&writer.path, "_%.6s.db", session_id);
-    return !writer.path.failed || fail_out_of_memory(why);
-}
-
-static bool create_file(const ph_config *config, const char *session_id, failure *why)
-{
-    buffer app = {0};
-    buffer build = {0};
-    text_append_clean(&app, config->app, strlen(config->app));
-    text_append_clean(&build, config->build, strlen(config->build));
-    session_facts facts = {.id = session_id,
-                           .app = buffer_text(&app),
-                           .build = buffer_text(&build),
-                           .platform = os_platform(),
-                           .version = PH_VERSION,
-                           .started_unix_ns = writer.clock.older.unix_ns,
-                           .page_bytes = flight_recorder_page_bytes(config->session_bytes)};
-    writer.file = session_create(writer_session_path(), &facts, why);
-    buffer_free(&app);
-    buffer_free(&build);
-    if (writer.file == NULL) {
-        return false;
-    }
-    sqlite3_busy_timeout(writer.file->handle, 250);
-    flight_recorder_start(writer.file, config->session_bytes);
-    return session_enter_wal(writer.file) ||
-           fail_with(why, FAILURE_SYSTEM, "cannot create %s: %s", writer_session_path(), writer.file->failure.message);
 }
 
 static bool start_thread(const ph_config *config, failure *why)
@@ -284,7 +212,7 @@ static bool start_thread(const ph_config *config, failure *why)
     writer.has_finished = false;
     atomic_store(&writer.should_stop, false);
     atomic_store(&writer.is_stalled, false);
-    advance_clock();
+    clock_advance();
     return os_thread_start(&writer.thread, "porthole-writer", run_writer, NULL, why);
 }
 
@@ -293,14 +221,14 @@ bool writer_start(const ph_config *config, const char *folder, failure *why)
 {
     char session_id[SESSION_ID_DIGITS + 1];
     new_session_id(session_id);
-    atomic_store(&writer.started_ns, os_monotonic_ns());
-    writer.next_older = writer.clock.older = take_anchor();
-    if (!choose_path(config, folder, session_id, why) ||
+    clock_start();
+    if (!new_session_path(&writer.path, folder, config->app, session_id, why) ||
         !pool_open(session_id, writer_session_path(), config->journal_bytes, why)) {
         buffer_free(&writer.path);
         return false;
     }
-    if (!create_file(config, session_id, why) || !start_thread(config, why)) {
+    writer.file = new_session_file(writer_session_path(), config, session_id, why);
+    if (writer.file == NULL || !start_thread(config, why)) {
         db_close(writer.file);
         writer.file = NULL;
         os_file_remove(writer_session_path());

@@ -14,7 +14,7 @@ const squeezed = (code) => code.replace(/\s+/g, '');
 
 test('each C sample is an excerpt from an example', () => {
   // These pages' own tests compile their samples.
-  const own = ['plugin-pages.md', 'security.md'];
+  const own = ['plugin-pages.md', 'pings.md'];
   const examples = filesUnder(join(ROOT, 'server/examples')).map((path) => squeezed(read(path)));
   const samples = pages.filter((page) => !own.some((name) => page.endsWith(name))).flatMap((page) => blocksOf(page, 'c'));
   assert.ok(samples.length > 30);

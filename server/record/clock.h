@@ -1,0 +1,14 @@
+/* The session's clock, and the anchors that turn the cycle counter into it. But for clock_now_ns, it is the writer's.
+ */
+#ifndef RECORD_CLOCK_H
+#define RECORD_CLOCK_H
+
+#include "journal/layout.h"
+
+void clock_start(void);
+/* Takes a new anchor, and stores the anchors in the journal for recovery. */
+void clock_advance(void);
+const journal_clock *clock_anchors(void);
+int64_t clock_now_ns(void);
+
+#endif

@@ -1,0 +1,13 @@
+/* Naming and creating the file that a game records into. */
+#ifndef RECORD_NEW_SESSION_H
+#define RECORD_NEW_SESSION_H
+
+#include "porthole.h"
+#include "session/db.h"
+
+/* Makes the folder, and replaces `path` with an absolute one in it. */
+bool new_session_path(buffer *path, const char *folder, const char *app, const char *session_id, failure *why);
+/* The writer's connection to it, in WAL mode and under the size cap. NULL on failure. */
+db *new_session_file(const char *path, const ph_config *config, const char *session_id, failure *why);
+
+#endif
