@@ -148,6 +148,9 @@ cJSON *query_shape_geometry(db *file, const cJSON *arguments)
     }
     scene *into = &self.asked.base;
     into->show = build_shape;
+    db_value object = argument_object(arguments, "object");
+    const shape *anchor = object.type != DB_NULL ? anchors_find(&frame.anchors, (uint64_t)object.number) : NULL;
+    json_add(answer, "anchor", anchor != NULL ? json_vec3(vec3_at(anchor->values)) : cJSON_CreateNull());
     char key[17];
     snprintf(key, sizeof key, "%016llx", (unsigned long long)stored_frame_still_key(&frame));
     json_add(answer, "still_key", json_text(key));

@@ -3,7 +3,7 @@
 import { html, nothing } from '/vendor/lit.js';
 import { post } from '../lib/api.js';
 import { formatObject } from '../lib/format.js';
-import { objectEventsHref, objectHref } from '../state/links.js';
+import { objectEventsHref, objectHref, objectShapesHref } from '../state/links.js';
 import { attempt } from '../state/notices.js';
 import { canAct, worldById } from '../state/session.js';
 import { button } from './controls.js';
@@ -18,6 +18,7 @@ import { openMenu } from './menu.js';
 const OBJECT_PAGES = [
   { label: 'Snapshot', icon: 'live', href: objectHref },
   { label: 'Events', icon: 'timeline', href: objectEventsHref },
+  { label: 'World', icon: 'world', href: objectShapesHref },
 ];
 
 /**

@@ -11,6 +11,7 @@ import { isMerged, mainWorld } from '../state/selection.js';
 import { worldName } from '../state/session.js';
 import { icon } from './icon.js';
 import { chip, meter, severityIcon, sparkline, stateDot } from './marks.js';
+import { NODE_ROW_KINDS } from './node-tree.js';
 import { assetLink, objectMenu } from './object-actions.js';
 import { avatar } from './people.js';
 
@@ -23,6 +24,7 @@ const plainText = (text) => html`<span class="clip" title=${text}>${formatValue(
  *   lead?: (row: SnapshotRow) => unknown }>}
  */
 const ROW_KINDS = {
+  ...NODE_ROW_KINDS,
   number: { value: (row) => html`<span class="clip" title=${row.text}>${formatNumber(Number(row.value))}</span>` },
   bool: { value: (row) => html`<span class="mark">${icon(row.value ? 'check' : 'close')}</span>${row.text}` },
   status: { value: (row) => [stateDot(row.state ?? 'off'), plainText(row.text)] },

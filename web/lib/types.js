@@ -107,6 +107,10 @@
  * @property {string} [path]
  * @property {string} [person_id]
  * @property {string[]} [roles]
+ * @property {string | null} [node]
+ * @property {string} [description]
+ * @property {Double} [weight]
+ * @property {Double} [branch_weight]
  */
 
 /** @typedef {Provider & { rows: SnapshotRow[] }} Snapshot */

@@ -14,6 +14,7 @@ export const PAGES = [
   { id: 'overview', title: 'Overview', icon: 'overview' },
   { id: 'timeline', title: 'Timeline', icon: 'timeline', topic: 'events' },
   { id: 'live', title: 'Live', icon: 'live', topic: 'snapshots' },
+  { id: 'world', title: 'World', icon: 'world' },
   { id: 'reports', title: 'Reports', icon: 'reports', topic: 'reports' },
   { id: 'logs', title: 'Logs', icon: 'logs', topic: 'logs' },
   { id: 'sql', title: 'SQL', icon: 'database' },

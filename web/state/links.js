@@ -21,6 +21,14 @@ export const objectHref = ({ world_id, object }, timeNs) =>
   pageHref('live', { object, in: world_id, t: timeNs, worlds: worldsShowing(world_id) });
 
 /**
+ * An object among the drawn shapes.
+ * @param {{ world_id: number, object: string | null }} place
+ * @param {number} [timeNs] moves the time cursor there
+ */
+export const objectShapesHref = ({ world_id, object }, timeNs) =>
+  pageHref('world', { object, in: world_id, t: timeNs, follow: 1, worlds: worldsShowing(world_id) });
+
+/**
  * An object's events.
  * @param {{ world_id: number, object: string | null }} place
  */

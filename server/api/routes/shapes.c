@@ -54,6 +54,7 @@ const route shape_routes[] = {
      SCOPE_ONE_FILE, .query = query_shapes},
     {"GET", "/shapes/geometry", "The same frame as lines, triangles and text",
      PARAMS(FRAME_PARAMS, PARAM_ROW("provider", IDS, "Also the shapes in these providers' stored snapshots"),
+            PARAM_ROW("object", OBJECT, "Also where this object's anchor is"),
             PARAM_ROW("still_key", TEXT, "From an earlier answer. `still` is null while it has not changed")),
      SCOPE_ONE_FILE, .query = query_shape_geometry},
     {"GET", "/shapes/channels", "The draw channels of a world's game", PARAMS(WORLD_PARAM), SCOPE_ONE_FILE,

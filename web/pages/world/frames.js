@@ -1,0 +1,55 @@
+// Loads what each world has drawn at the moment on show. Static geometry is fetched again only when it changes.
+/** @import { Frame } from '../../lib/types.js' */
+/** @import { Vec3 } from './layer.js' */
+import { get } from '../../lib/api.js';
+import { Layer } from './layer.js';
+
+/** @typedef {{ number: number, name: string, color: string, on: boolean | null }} Channel */
+
+/**
+ * @typedef {{ kind: string, reason: string, count: number, object: string | null, file: string | null,
+ *   line: number | null, time_ns: number | null }} Invalid
+ */
+
+/**
+ * @typedef {object} Drawn
+ * @property {number} worldId
+ * @property {Omit<Frame, 'end_ns'> & { end_ns: number | null }} frame
+ * @property {string} stillKey
+ * @property {[Layer, Layer]} layers still and moving
+ * @property {Vec3 | null} anchor of the selected object
+ * @property {Invalid[]} invalid
+ * @property {number} dropped
+ * @property {boolean} isCut
+ */
+
+/** @typedef {{ world: number, at: number | null, object: string | null, provider: number[] }} Asked */
+
+/**
+ * @param {Asked} asked
+ * @param {Drawn} [before] the last answer for this world
+ * @returns {Promise<Drawn>}
+ */
+export async function loadDrawn(asked, before) {
+  const answer = await get('/shapes/geometry', { ...asked, still_key: before?.stillKey });
+  /** @type {[Layer, Layer]} */
+  const layers = [before && !answer.still ? before.layers[0] : new Layer(answer.still), new Layer(answer.moving)];
+  return {
+    worldId: asked.world,
+    frame: answer.frame,
+    stillKey: answer.still_key,
+    layers,
+    anchor: answer.anchor,
+    invalid: answer.invalid,
+    dropped: answer.dropped,
+    isCut: answer.truncated || layers.some((layer) => layer.leftOut > 0),
+  };
+}
+
+/** @type {(drawn: Drawn, channel?: number) => number} */
+export const countShapes = ({ layers }, channel) => layers
+  .flatMap(({ counts }) => (channel === undefined ? counts : counts[channel] ?? 0))
+  .reduce((sum, count) => sum + count, 0);
+
+/** @param {{ file: string | null, line: number | null }} [site] */
+export const siteText = (site) => (site?.file ? `${site.file.split(/[\\/]/).at(-1)}:${site.line}` : '');

@@ -1,0 +1,137 @@
+// Reads the packed geometry that `/shapes/geometry` answers with. docs/drawing.md gives the layout.
+
+/** @typedef {[number, number, number]} Vec3 */
+/** @typedef {{ min: Vec3, max: Vec3 }} Bounds */
+/** @typedef {{ number: number, file: string, line: number }} Site */
+/** @typedef {{ object: string | null, kind: string, channel: number, site?: Site }} Owner */
+
+/**
+ * @typedef {{ text: string, at: Vec3, down_px: number, align_x: number, align_y: number, size_px: number,
+ *   color: string, background: string, screen_space: boolean, owner: number }} Text
+ */
+
+/**
+ * @typedef {{ lines: string, triangles: string, owners: string, texts: Text[], sites: Site[], counts: number[],
+ *   left_out: number }} PackedLayer
+ */
+
+/** Each corner is a position and an offset in pixels. */
+export const CORNER_WORDS = 6;
+const OWNER_BYTES = 16;
+const OWNER_INDEX_MASK = 0x3fffffff;
+const KINDS = ['point', 'line', 'arrow', 'vector', 'connection', 'circle', 'arc', 'box', 'sphere', 'plane', 'cone',
+  'capsule', 'axes', 'polygon', 'text', 'screen message'];
+
+/** @param {string} base64 */
+function decode(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes.buffer;
+}
+
+/** Lines or triangles: corners, then a colour, a depth offset, an owner and, for a line, its width. */
+export class Parts {
+  /**
+   * @param {string} base64
+   * @param {2 | 3} corners
+   */
+  constructor(base64, corners) {
+    const buffer = decode(base64);
+    this.corners = corners;
+    this.paintAt = corners * CORNER_WORDS;
+    this.stride = this.paintAt + (corners === 2 ? 4 : 3);
+    this.floats = new Float32Array(buffer);
+    this.words = new Uint32Array(buffer);
+    this.count = this.words.length / this.stride;
+  }
+
+  /** @param {number} index */
+  rgba = (index) => this.words[index * this.stride + this.paintAt];
+  /** @param {number} index */
+  owner = (index) => this.words[index * this.stride + this.paintAt + 2] & OWNER_INDEX_MASK;
+  /** @param {number} index */
+  isOnScreen = (index) => this.words[index * this.stride + this.paintAt + 2] >>> 31 === 1;
+}
+
+export class Layer {
+  #owners;
+  /** @type {Map<string, number[]> | undefined} */
+  #byObject;
+
+  /** @param {PackedLayer} packed */
+  constructor(packed) {
+    this.lines = new Parts(packed.lines, 2);
+    this.triangles = new Parts(packed.triangles, 3);
+    this.texts = packed.texts;
+    this.sites = packed.sites;
+    this.counts = packed.counts;
+    this.leftOut = packed.left_out;
+    this.#owners = new DataView(decode(packed.owners));
+    this.ownerCount = this.#owners.byteLength / OWNER_BYTES;
+  }
+
+  /** @param {number} owner */
+  channelOf = (owner) => this.#owners.getUint8(owner * OWNER_BYTES + 13);
+  /** @param {number} owner */
+  hasObject = (owner) => this.#owners.getUint8(owner * OWNER_BYTES + 14) !== 0;
+  /** @param {number} owner */
+  objectOf = (owner) => (this.hasObject(owner) ? String(this.#owners.getBigUint64(owner * OWNER_BYTES, true)) : null);
+
+  /**
+   * @param {number} owner
+   * @returns {Owner}
+   */
+  describe(owner) {
+    const site = this.#owners.getUint32(owner * OWNER_BYTES + 8, true);
+    return {
+      object: this.objectOf(owner),
+      kind: KINDS[this.#owners.getUint8(owner * OWNER_BYTES + 12)],
+      channel: this.channelOf(owner),
+      site: this.sites.find(({ number }) => number === site),
+    };
+  }
+
+  /** The owners of each object that has shapes here. */
+  get byObject() {
+    if (this.#byObject) return this.#byObject;
+    this.#byObject = new Map();
+    for (let owner = 0; owner < this.ownerCount; owner++) {
+      const object = this.objectOf(owner);
+      if (object !== null && !this.#byObject.get(object)?.push(owner)) this.#byObject.set(object, [owner]);
+    }
+    return this.#byObject;
+  }
+}
+
+/**
+ * The box around what is in the world, or null if nothing is.
+ * @param {Layer[]} layers
+ * @param {string} [object] only its shapes
+ * @returns {Bounds | null}
+ */
+export function boundsOf(layers, object) {
+  /** @type {Bounds} */
+  const bounds = { min: [Infinity, Infinity, Infinity], max: [-Infinity, -Infinity, -Infinity] };
+  /** @type {(values: ArrayLike<number>, start: number) => void} */
+  const include = (values, start) => {
+    for (let axis = 0; axis < 3; axis++) {
+      bounds.min[axis] = Math.min(bounds.min[axis], values[start + axis]);
+      bounds.max[axis] = Math.max(bounds.max[axis], values[start + axis]);
+    }
+  };
+  for (const layer of layers) {
+    const owners = object === undefined ? null : new Set(layer.byObject.get(object));
+    for (const parts of [layer.lines, layer.triangles]) {
+      for (let i = 0; i < parts.count; i++) {
+        if (parts.isOnScreen(i) || owners?.has(parts.owner(i)) === false) continue;
+        for (let k = 0; k < parts.corners; k++) include(parts.floats, i * parts.stride + k * CORNER_WORDS);
+      }
+    }
+    for (const text of layer.texts) if (!text.screen_space && owners?.has(text.owner) !== false) include(text.at, 0);
+  }
+  return bounds.min[0] <= bounds.max[0] ? bounds : null;
+}
+
+/** @param {Bounds} bounds */
+export const centerOf = ({ min, max }) => /** @type {Vec3} */ (min.map((low, axis) => (low + max[axis]) / 2));

@@ -1,0 +1,105 @@
+// The list beside the picture: worlds, channels, the objects that have shapes, and providers without an object.
+/** @import { Provider } from '../../lib/types.js' */
+/** @import { Channel, Drawn } from './frames.js' */
+import { html, live, nothing } from '/vendor/lit.js';
+import { button, searchField } from '../../blocks/controls.js';
+import { sectionHeader } from '../../blocks/layout.js';
+import { inputValue } from '../../blocks/view.js';
+import { toggled } from '../../lib/collections.js';
+import { formatCount, formatName, formatObject } from '../../lib/format.js';
+import { providerLabel } from '../../lib/snapshots.js';
+import { param, paramList, setParams } from '../../state/route.js';
+import { canAct, worldName } from '../../state/session.js';
+
+const MAX_LISTED = 100;
+const byName = new Intl.Collator(undefined, { numeric: true });
+
+/** @param {string} color */
+const swatch = (color) => html`<span class="swatch" .style=${`--color:${color}`}></span>`;
+
+/**
+ * @param {Drawn[]} drawn
+ * @param {(index: number) => string} colorOf
+ */
+export const worldList = (drawn, colorOf) => (drawn.length < 2 ? nothing : html`
+  ${sectionHeader('Worlds')}
+  ${drawn.map(({ worldId, frame }, index) => html`
+    <div class="world-item">
+      ${index ? swatch(colorOf(index)) : html`<span class="swatch own-colors"></span>`}
+      <span class="clip spacer">${worldName(worldId)}</span><span class="faint number">frame ${frame.frame}</span>
+    </div>`)}`);
+
+/**
+ * @param {Channel[]} channels
+ * @param {(channel: Channel) => number} countOf
+ * @param {(name: string, on: boolean) => unknown} record
+ */
+export function channelList(channels, countOf, record) {
+  const hidden = paramList('hide');
+  return html`
+    ${sectionHeader('Channels')}
+    ${channels.map((channel) => {
+      const { name, color, on } = channel;
+      return html`
+        <div class="world-item">
+          <label class="clip">
+            <input type="checkbox" .checked=${live(!hidden.includes(name))}
+              @change=${() => setParams({ hide: toggled(hidden, name) }, { replace: true })}>
+            ${swatch(color)}<span class="clip">${formatName(name)}</span>
+          </label>
+          <span class="faint number">${on === false ? 'off' : formatCount(countOf(channel))}</span>
+          ${on === null || !canAct() ? nothing : button({
+            label: `Turn ${formatName(name)} ${on ? 'off' : 'on'} in the game`,
+            icon: on ? 'pause' : 'play',
+            iconOnly: true,
+            onClick: () => record(name, !on),
+          })}
+        </div>`;
+    })}`;
+}
+
+/**
+ * @param {Drawn} drawn
+ * @param {Map<string, { name: string, class: string }>} names
+ * @param {(object: string | null) => unknown} select
+ */
+export function objectList(drawn, names, select) {
+  const search = param('q') ?? '';
+  const ids = new Set(drawn.layers.flatMap((layer) => [...layer.byObject.keys()]));
+  if (!ids.size) return nothing;
+  const listed = [];
+  for (const object of ids) {
+    const named = names.get(object);
+    const row = { object, label: formatObject({ object, object_name: named?.name }), kind: named?.class };
+    if (`${row.label} ${row.kind ?? ''} ${object}`.toLowerCase().includes(search.toLowerCase())) listed.push(row);
+    if (listed.length > MAX_LISTED) break;
+  }
+  const sorted = listed.slice(0, MAX_LISTED).sort((a, b) => byName.compare(a.label, b.label));
+  /** @param {string} q */
+  const onInput = (q) => setParams({ q: q || null }, { replace: true });
+  return html`
+    ${sectionHeader('Objects', html`<span class="faint">${formatCount(ids.size)}</span>`)}
+    ${searchField({ label: 'Find an object', value: search, onInput })}
+    ${sorted.map(({ object, label, kind }) => html`
+      <button type="button" class="world-item" aria-label=${label} aria-pressed=${object === param('object')}
+        @click=${() => select(object === param('object') ? null : object)}>
+        <span class="clip spacer">${label}</span><span class="faint clip">${kind}</span>
+      </button>`)}
+    ${listed.length > MAX_LISTED ? html`<p class="world-item faint">Search to see the rest.</p>` : nothing}`;
+}
+
+/**
+ * Those of an object come with selecting it. The others are chosen here.
+ * @param {Provider[]} providers
+ */
+export const providerChoice = (providers) => (providers.length ? html`
+  ${sectionHeader('Snapshot')}
+  <select aria-label="Show a provider and its shapes"
+    @change=${(/** @type {Event} */ event) =>
+      setParams({ provider: inputValue(event) || null, object: null, node: null })}>
+    <option value="" .selected=${live(param('provider') === null)}>None</option>
+    ${providers.map((provider) => html`
+      <option value=${provider.id} .selected=${live(param('provider') === String(provider.id))}>
+        ${formatName(provider.category)} / ${providerLabel(provider)}
+      </option>`)}
+  </select>` : nothing);
