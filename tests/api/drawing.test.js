@@ -32,7 +32,7 @@ test('the drawing example gets its draw list, and SQL has its hits', async () =>
 
 test('the custom shape expands into parts with its modifiers', async () => {
   const { sql } = await run('custom_shape');
-  assert.deepEqual(await sql("SELECT group_concat(coalesce(text, kind)) AS parts FROM shapes WHERE lifetime_ns = 5e9"),
+  assert.deepEqual(await sql('SELECT group_concat(coalesce(text, kind)) AS parts FROM shapes WHERE lifetime_ns = 5e9'),
     [{ parts: 'arrow,1,arrow,2,arrow,3' }]);
 });
 

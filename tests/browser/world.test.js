@@ -44,7 +44,7 @@ async function openWorld(t, hash = '#/world') {
 
 test('clicking a bot selects it, turns on its detail, and leads to its snapshot and tree', async (t) => {
   const { page, placeOf, button, requestsAre, checkAccessibility, screenshot } = await openWorld(t);
-  await button('Scout').waitFor();
+  await button('Scout Bot').waitFor();
   await page.mouse.move(...await placeOf(SCOUT));
   await page.getByRole('tooltip').getByText(/^world_scene\.c:\d+$/).waitFor();
   await page.mouse.click(...await placeOf(SCOUT));
@@ -56,7 +56,7 @@ test('clicking a bot selects it, turns on its detail, and leads to its snapshot 
 
   await button('Walk').click();
   await requestsAre('1 1');
-  await button('Go to Legs').click();
+  await button('see subtree').click();
   assert.match(await page.locator(':focus').innerText(), /Legs\s+100%\s+shared/);
   await checkAccessibility();
   await screenshot('world-selection');
@@ -111,7 +111,7 @@ test('the camera pans, zooms at the pointer, orbits, mirrors and follows', async
   await drag(start, 30, 20);
   const moved = [start[0] + 30, start[1] + 20];
   assertNear(await placeOf(SCOUT), moved);
-  assert.equal(await button('Scout').getAttribute('aria-pressed'), 'false');
+  assert.equal(await button('Scout Bot').getAttribute('aria-pressed'), 'false');
   await page.mouse.wheel(0, -300);
   await waitUntil(async () => (await placeOf([0, 0, 0]))[0] > center[0] + 60, 'the zoom');
   assertNear(await placeOf(SCOUT), moved);
@@ -127,7 +127,7 @@ test('the camera pans, zooms at the pointer, orbits, mirrors and follows', async
   assert.notDeepEqual(await placeOf(SCOUT), before);
   await shows(SCOUT, '0 255 0');
 
-  await button('Scout').click();
+  await button('Scout Bot').click();
   await button('Follow object').click();
   const { x, y, width, height } = await page.locator('ph-world-viewport').boundingBox();
   await waitUntil(async () => {

@@ -48,8 +48,8 @@ function goToShared(event, name) {
 
 /** @param {SnapshotRow} row */
 const linked = (row) => (row.severity === 'error' ? described(row) : weighed(row, html`
-  <button type="button" class="link clip" aria-label="Go to ${row.name}"
-    @click=${(/** @type {MouseEvent} */ event) => goToShared(event, row.name)}>shared ↓</button>`));
+  <button type="button" class="link clip" title="Go to where ${row.name} is listed"
+    @click=${(/** @type {MouseEvent} */ event) => goToShared(event, row.name)}>see subtree</button>`));
 
 export const NODE_ROW_KINDS = {
   tree: { lead, value: () => '' },

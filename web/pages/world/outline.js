@@ -81,9 +81,9 @@ export function objectList(drawn, names, select) {
     ${sectionHeader('Objects', html`<span class="faint">${formatCount(ids.size)}</span>`)}
     ${searchField({ label: 'Find an object', value: search, onInput })}
     ${sorted.map(({ object, label, kind }) => html`
-      <button type="button" class="world-item" aria-label=${label} aria-pressed=${object === param('object')}
+      <button type="button" class="world-item" aria-pressed=${object === param('object')}
         @click=${() => select(object === param('object') ? null : object)}>
-        <span class="clip spacer">${label}</span><span class="faint clip">${kind}</span>
+        <span class="clip spacer">${label}</span> <span class="faint clip">${kind}</span>
       </button>`)}
     ${listed.length > MAX_LISTED ? html`<p class="world-item faint">Search to see the rest.</p>` : nothing}`;
 }
