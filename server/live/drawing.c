@@ -34,7 +34,9 @@ static int64_t advance(lifetime_clock *clock)
 {
     int64_t real_ns = os_monotonic_ns();
     int64_t last_ns = atomic_exchange(&clock->read_at_ns, real_ns);
-    return clock->now_ns += clock->has_frame_time ? clock->frame_time_ns : last_ns != 0 ? real_ns - last_ns : 0;
+    int64_t step_ns = last_ns != 0 ? real_ns - last_ns : 0;
+    step_ns = atomic_load(&clock->has_frame_time) ? atomic_load(&clock->frame_time_ns) : step_ns;
+    return atomic_fetch_add(&clock->now_ns, step_ns) + step_ns;
 }
 
 static bool has_drawn(ph_world world)
