@@ -1,6 +1,7 @@
 /* ph_start and ph_stop: the options, and bringing the parts up and down in order. */
 #include "porthole.h"
 
+#include "api/sources.h"
 #include "base/text.h"
 #include "http/access.h"
 #include "http/http.h"
@@ -159,6 +160,7 @@ static void start_parts(void *argument)
         fail_out_of_memory(&request->why);
         return;
     }
+    porthole.routes->takes_mcp_commands = config->mcp_commands;
     failure not_recording = {0};
     failure not_serving = {0};
     bool is_recording = start_recording(config, &not_recording) && api_add_game(porthole.routes, &not_recording);

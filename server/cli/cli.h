@@ -37,7 +37,7 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command view_command, sql_command, why_command, diff_command, import_command, export_command,
-    trim_command, note_command, pin_command, recover_command, dump_command, exec_command;
+    trim_command, note_command, pin_command, recover_command, dump_command, exec_command, mcp_command;
 
 static inline bool cli_flag(const cli_input *input, const char *name)
 {

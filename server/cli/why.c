@@ -1,85 +1,15 @@
 /* porthole why: the changes to one field of an object, and the story of one frame. */
-#include "base/text.h"
 #include "cli/trace_options.h"
-#include "trace/value.h"
+#include "query/why_text.h"
 
-#include <inttypes.h>
+enum { CHANGES_BEFORE_A_FRAME = 10 };
 
-enum { CHANGES_BEFORE_A_FRAME = 10, MAX_STAGE_WIDTH = 32 };
-
-static int stage_width(const cJSON *rows)
-{
-    size_t width = strlen("stage");
-    const cJSON *row;
-    cJSON_ArrayForEach (row, rows) {
-        size_t own = strnlen(json_get_text(row, "stage", ""), MAX_STAGE_WIDTH);
-        width = own > width ? own : width;
-    }
-    return (int)width;
-}
-
-static void print_changes(const cJSON *answer)
-{
-    const cJSON *changes = json_get(answer, "changes");
-    int width = stage_width(changes);
-    if (cJSON_GetArraySize(changes) > 0) {
-        printf("\n  %7s  %-*s  %s\n", "frame", width, "stage", "old -> new");
-    }
-    if (cJSON_IsTrue(json_get(answer, "has_earlier_changes"))) {
-        printf("  %7s  earlier changes are left out; --limit shows more\n", "...");
-    }
-    buffer line = {0};
-    const cJSON *change;
-    cJSON_ArrayForEach (change, changes) {
-        buffer_clear(&line);
-        if (!cJSON_IsNull(json_get(change, "old"))) {
-            value_append_text(&line, json_get(change, "old"));
-            buffer_append_text(&line, " -> ");
-        }
-        value_append_text(&line, json_get(change, "new"));
-        if (!cJSON_IsNull(json_get(change, "file"))) {
-            buffer_printf(&line, "  (%s:%" PRId64 ")", json_get_text(change, "file", ""),
-                          json_get_int(change, "line", 0));
-        }
-        cli_print(stdout, "  %7" PRId64 "  %-*s  %s\n", json_get_int(change, "frame", 0), width,
-                  json_get_text(change, "stage", ""), buffer_text(&line));
-    }
-    buffer_free(&line);
-}
-
-static void print_story(const cJSON *story, const char *field)
-{
-    const cJSON *stages = json_get(story, "stages");
-    int width = stage_width(stages);
-    if (cJSON_GetArraySize(stages) > 0) {
-        printf("\nFrame %" PRId64 ", stage by stage:\n", json_get_int(story, "frame", 0));
-    }
-    buffer line = {0};
-    const cJSON *stage;
-    cJSON_ArrayForEach (stage, stages) {
-        buffer_clear(&line);
-        story_append_stage(&line, story, stage, field);
-        cli_print(stdout, "  %-*s  %s\n", width, json_get_text(stage, "stage", ""), buffer_text(&line));
-    }
-    buffer_free(&line);
-}
-
-/* The conclusion comes last, where a long history leaves it on the screen. */
 static void print_answer(const cJSON *answer, bool has_other_worlds)
 {
-    const char *field = json_get_text(answer, "field", NULL);
-    buffer object = {0};
-    trace_append_object(&object, answer);
-    cli_print(stdout, "%s of %s in world \"%s\"%s\n", text_or(field, "The fields"), buffer_text(&object),
-              json_get_text(answer, "world", ""), has_other_worlds ? " (--world picks another)" : "");
-    buffer_free(&object);
-    print_changes(answer);
-    print_story(json_get(answer, "story"), field);
-    cli_print(stdout, "\n%s\n", json_get_text(answer, "summary", ""));
-    const cJSON *finding;
-    cJSON_ArrayForEach (finding, json_get(answer, "findings")) {
-        cli_print(stdout, "%s\n", json_get_text(finding, "text", ""));
-    }
+    buffer text = {0};
+    why_append_text(&text, answer, has_other_worlds ? " (--world picks another)" : "", "--limit");
+    cli_print(stdout, "%s", buffer_text(&text));
+    buffer_free(&text);
 }
 
 /* Takes the first world that has the object and the field. Where none has, the first one's failure stands. */
@@ -119,7 +49,7 @@ static int run(cli_input *input)
     pass_int_option(input, "limit", 1, arguments, "limit");
     api *files = has_failed(&input->why) ? NULL : cli_open_files(input, input->operands, 1);
     api_connection *connection = connect_to_trace(input, files, 0);
-    if (connection != NULL) {
+    if (files != NULL && connection != NULL) {
         explain(input, connection->file, arguments);
         source_disconnect(files->sources[0], connection, &input->why);
     }

@@ -4,9 +4,11 @@
 #include "base/text.h"
 #include "http/assets.h"
 #include "http/push.h"
+#include "mcp/mcp.h"
 
 /* What begin_request returns. */
 enum { LEFT_TO_CIVETWEB = 0, ANSWERED = 1 };
+enum { HTTP_ACCEPTED = 202, HTTP_BAD_REQUEST = 400 };
 
 static site *site_of(const struct mg_connection *client)
 {
@@ -63,6 +65,27 @@ static bool call_api(api *routes, exchange *request, failure *why)
     return is_read;
 }
 
+/* Streamable HTTP at its simplest: each POST gets one JSON answer, and there are no streams and no sessions. */
+static bool call_mcp(api *routes, exchange *request, failure *why)
+{
+    if (strcmp(request->method, "POST") != 0) {
+        buffer_append_text(&request->headers, "Allow: POST\r\n");
+        return fail_with(why, FAILURE_METHOD, "%s takes MCP messages by POST, and offers no stream", request->path);
+    }
+    const char *version = mg_get_header(request->client, "MCP-Protocol-Version");
+    buffer body = {0};
+    if (exchange_read_body(request, &body, why) && (version == NULL || mcp_check_version(version, why))) {
+        mcp_server server = mcp_server_of(routes);
+        api_response response = {.json = mcp_answer(&server, buffer_text(&body), body.size)};
+        bool is_unreadable = cJSON_IsNull(json_get(response.json, "id"));
+        response.status = response.json == NULL ? HTTP_ACCEPTED : is_unreadable ? HTTP_BAD_REQUEST : HTTP_OK;
+        exchange_send_response(request, &response);
+        api_response_free(&response);
+    }
+    buffer_free(&body);
+    return !has_failed(why);
+}
+
 /* Done before the handshake, so that a wrong subscription is refused like any other wrong request. */
 static bool subscribe(api *routes, exchange *request, failure *why)
 {
@@ -99,9 +122,10 @@ static int begin_request(struct mg_connection *client)
     exchange request = exchange_begin(client, &self->open);
     failure why = {0};
     bool is_live = strcmp(request.path, LIVE_PATH) == 0;
+    bool is_mcp = strcmp(request.path, API_PREFIX "/mcp") == 0 || strcmp(request.path, "/mcp") == 0;
     bool is_served = (!request.query.failed || fail_out_of_memory(&why)) && access_check(&self->access, &request, &why);
-    if (is_served && (is_live || exchange_is_for_api(&request))) {
-        api_work work = {self->routes, &request, is_live ? subscribe : call_api, &why, false};
+    if (is_served && (is_live || is_mcp || exchange_is_for_api(&request))) {
+        api_work work = {self->routes, &request, is_live ? subscribe : is_mcp ? call_mcp : call_api, &why, false};
         is_served = os_run_on_own_thread("porthole-api", do_api_work, &work, &why) && work.is_served;
     } else if (is_served) {
         is_served = assets_send(&request, self->web_dir, &why);

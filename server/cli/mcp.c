@@ -1,0 +1,90 @@
+/* porthole mcp: MCP over standard input and output, a message on each line. */
+#include "mcp/mcp.h"
+
+#include "cli/remote.h"
+
+static void add_as_text(cJSON *texts, const char *name, const cJSON *value)
+{
+    buffer text = {0};
+    if (!cJSON_IsString(value)) {
+        json_print(&text, value);
+    }
+    json_add(texts, name, json_text(cJSON_IsString(value) ? value->valuestring : buffer_text(&text)));
+    buffer_free(&text);
+}
+
+/* Each call connects anew, so the game may start later, or restart. A query string has only text, and repeats a
+ * name for a list. */
+static cJSON *ask_game(void *input, const char *method, const char *path, const cJSON *arguments, failure *why)
+{
+    cJSON *texts = cJSON_CreateObject();
+    const cJSON *argument;
+    cJSON_ArrayForEach (argument, arguments) {
+        bool is_list = cJSON_IsArray(argument);
+        for (const cJSON *it = is_list ? argument->child : argument; it != NULL; it = is_list ? it->next : NULL) {
+            add_as_text(texts, argument->string, it);
+        }
+    }
+    cJSON *answer = remote_ask(input, method, path, texts, why);
+    cJSON_Delete(texts);
+    return answer;
+}
+
+/* Keeps one byte more than the limit of a longer line. False at the end of the input. */
+static bool read_line(buffer *line)
+{
+    buffer_clear(line);
+    int c;
+    while ((c = getchar()) != EOF && c != '\n') {
+        buffer_append(line, &(char){(char)c}, line->size <= API_MAX_BODY_BYTES);
+    }
+    return c != EOF || line->size > 0;
+}
+
+static void serve(const mcp_server *server)
+{
+    failure too_long = {0};
+    fail_with(&too_long, FAILURE_TOO_LARGE, "the message is over the limit of 1 MiB");
+    buffer line = {0};
+    while (!ferror(stdout) && read_line(&line)) {
+        const char *text = buffer_text(&line);
+        cJSON *answer = line.size > API_MAX_BODY_BYTES      ? mcp_refusal(&too_long)
+                        : strspn(text, " \t\r") < line.size ? mcp_answer(server, text, line.size)
+                                                            : NULL;
+        if (answer != NULL) {
+            cli_print_json(answer);
+            fflush(stdout);
+        }
+        cJSON_Delete(answer);
+    }
+    buffer_free(&line);
+}
+
+static int run(cli_input *input)
+{
+    if (input->operand_count == 0) {
+        serve(&(mcp_server){ask_game, input, cli_flag(input, "allow-commands")});
+        return 0;
+    }
+    if (input->options->child != NULL) {
+        return fail_with(&input->why, FAILURE_INVALID, "--%s is for a running game, and \"%s\" would be a file",
+                         input->options->child->string, input->operands[0]);
+    }
+    api *files = cli_open_files(input, input->operands, input->operand_count);
+    if (files != NULL) {
+        mcp_server server = mcp_server_of(files);
+        serve(&server);
+    }
+    api_destroy(files);
+    return 0;
+}
+
+const cli_command mcp_command = {
+    "mcp",
+    "[FILE...]",
+    "Serve sessions, or a running game, to an MCP client over stdio",
+    0,
+    API_MAX_SOURCES,
+    CLI_OPTIONS(REMOTE_OPTIONS, {.name = "allow-commands", .help = "let the client run the game's console commands"}),
+    run,
+};

@@ -1,0 +1,23 @@
+/* The Model Context Protocol, with no transport and no state: a JSON-RPC message in, its answer out. */
+#ifndef MCP_MCP_H
+#define MCP_MCP_H
+
+#include "api/api.h"
+
+/* Where the tools get their answers. */
+typedef struct mcp_server {
+    cJSON *(*ask)(void *target, const char *method, const char *path, const cJSON *arguments, failure *why);
+    void *target;
+    bool allows_commands; /* a read-only server or a viewer still takes none */
+} mcp_server;
+
+/* One that asks these routes, in this process. */
+mcp_server mcp_server_of(api *routes);
+
+/* The answer to send back, or NULL where none is due, as for a notification. */
+cJSON *mcp_answer(const mcp_server *self, const char *message, size_t size);
+/* The answer to a message that could not be read. */
+cJSON *mcp_refusal(const failure *why);
+bool mcp_check_version(const char *version, failure *why);
+
+#endif
