@@ -55,7 +55,8 @@ describe('a running game', () => {
     test(`${format} keeps every point of a plot, also those that are not finite`, async () => {
       const { worlds } = await upload('plots', (await download({ format, content: 'plots', world: 'extras' })).bytes);
       const points = async (world) => (await game.post('/sql', {
-        world, query: 'SELECT name, count(*), sum(value), min(time_ns) FROM plots WHERE world LIKE \'%extras\' GROUP BY 1',
+        world,
+        query: 'SELECT name, count(*), sum(value), min(time_ns) FROM plots WHERE world LIKE \'%extras\' GROUP BY 1',
       })).rows;
       const copy = await points(worlds[0].id);
       assert.deepEqual(copy, await points('extras'));
