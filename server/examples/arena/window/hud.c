@@ -116,8 +116,8 @@ static void draw_status(SDL_Renderer *canvas, const client *player)
              state->phase_frames / FRAME_HZ);
     canvas_text(canvas, cpv(CANVAS_WIDTH - MARGIN, MARGIN), 1, 2, COLOR_TEXT, text);
     snprintf(text, sizeof text, "Health %d  Ammo %d/%d", me->health, me->clip, me->ammo);
-    canvas_text(canvas, cpv(MARGIN, CANVAS_HEIGHT - 46), 0, 2, COLOR_TEXT, text);
-    canvas_text(canvas, cpv(MARGIN, CANVAS_HEIGHT - 22), 0, 1, COLOR_DIM,
+    canvas_text(canvas, cpv(middle.x, CANVAS_HEIGHT - 46), 0.5, 2, COLOR_TEXT, text);
+    canvas_text(canvas, cpv(middle.x, CANVAS_HEIGHT - 22), 0.5, 1, COLOR_DIM,
                 "WASD move   Click fire   Middle click or Q ping, hold for the menu   F1 debug shapes   F2 overlay");
     const char *banner = player->server_lost                ? "The server has gone"
                          : player->server.time_scale == 0   ? "Paused"
