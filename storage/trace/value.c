@@ -10,7 +10,7 @@ bool lane_is_negative(value_format format, uint64_t bits, uint64_t *magnitude)
 {
     value_type type = format_type(format);
     bool is_signed = type == VALUE_I8 || type == VALUE_I16 || type == VALUE_I32 || type == VALUE_I64;
-    uint64_t sign = is_signed ? bits & UINT64_C(1) << (format_width(format) * 8 - 1) : 0;
+    uint64_t sign = is_signed ? bits & UINT64_C(0x80) << (format_width(format) * 8 - 8) % 64 : 0;
     *magnitude = sign != 0 ? 2 * sign - bits : bits;
     return sign != 0;
 }

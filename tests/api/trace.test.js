@@ -3,7 +3,9 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { BUILD_DIR, ROOT, porthole, runProgram, scratchDir, sharedFile, startProgram, startViewer } from '../support/program.js';
+import {
+  BUILD_DIR, ROOT, porthole, runProgram, scratchDir, sharedFile, startProgram, startViewer,
+} from '../support/program.js';
 
 async function record(program) {
   const runs = {};
@@ -65,7 +67,8 @@ test('a server compares worlds of two files, and gives ids and times that lead t
   const { first, stage_order: order } = await viewer.get('/diff', { a, b });
   assert.deepEqual(order.b, ['movement', 'acceleration', 'render']);
   const { world_id: world, time_ns: at } = first.runs[1];
-  assert.equal((await viewer.get('/why', { world, at, object: first.object, field: first.field })).changes.at(-1).new, 0.5);
+  const { changes } = await viewer.get('/why', { world, at, object: first.object, field: first.field });
+  assert.equal(changes.at(-1).new, 0.5);
 });
 
 test('mistakes on the command line exit with 2 and name the cause', async () => {
@@ -102,6 +105,14 @@ test('a frame cut short by a kill keeps its writes, and two worlds of one file c
 
   const worlds = await porthole(['diff', game.sessionPath, '--world', 'server', '--world-b', 'client']);
   assert.deepEqual([worlds.code, worlds.stdout], [1, 'The runs part in frame 12, at position of object 2 (Tank): '
-    + 'in server, nothing wrote it, and it is still (45.5, 26); in client, combat made it (45.5, 66).\n']);
+    + 'in server, it stayed (45.5, 26); in client, combat made it (45.5, 66).\n']);
   assert.equal((await porthole(['diff', game.sessionPath, game.sessionPath])).code, 0);
+});
+
+test('from C++, each write keeps its type, and a stage ends with its scope', async () => {
+  const path = (await runProgram('trace_types', { dir: scratchDir() })).stdout.split('\n')[1];
+  const changes = async (field) => (await json(['why', path, '--object', '0', '--field', field])).answer.changes;
+  assert.deepEqual((await changes('value')).map((change) => change.new),
+    [-2, false, '18446744073709551615', 0.1, 0.1, [0.1, -1]]);
+  assert.deepEqual((await changes('height')).map((change) => [change.stage, change.new]), [['spawn', 1.5]]);
 });

@@ -5,7 +5,8 @@ import { median } from '../support/bench.js';
 import { porthole, runProgram, scratchDir, startViewer } from '../support/program.js';
 
 async function run(...args) {
-  const { code, stdout, stderr } = await runProgram('trace_cost', { args: args.map(String), dir: scratchDir(), timeoutMs: 300_000 });
+  const options = { args: args.map(String), dir: scratchDir(), timeoutMs: 300_000 };
+  const { code, stdout, stderr } = await runProgram('trace_cost', options);
   assert.equal(code, 0, stderr);
   return JSON.parse(stdout);
 }
@@ -29,9 +30,11 @@ function readThrough(path) {
 async function reportCalls(report) {
   const write = await run('write');
   assert.equal(write.dropped, 0);
-  report({ measure: 'Explicit write', unit: 'ns', ours: write.ours, baseline: write.floor, against: 'the floor', atMost: 1.2 });
+  const { ours: writeNs, floor } = write;
+  report({ measure: 'Explicit write', unit: 'ns', ours: writeNs, baseline: floor, against: 'the floor', atMost: 1.2 });
   const still = await run('unchanged');
-  const row = (measure, ours, baseline, against, atMost) => report({ measure, unit: 'µs', ours, baseline, against, atMost });
+  const row = (measure, ours, baseline, against, atMost) =>
+    report({ measure, unit: 'µs', ours, baseline, against, atMost });
   row('Unchanged column of 100,000 floats', still.packed, still.memcmp, 'memcmp', 1.5);
   row('Four unchanged fields of 100,000 64-byte structs', still.fourFields, still.oneField, 'one field');
 }
@@ -39,7 +42,7 @@ async function reportCalls(report) {
 async function reportLoad(report) {
   const { dropped, writes, frameMs, path } = await run('paced', 600, 100_000);
   report({ measure: '400,000 writes a frame at 60 Hz: records dropped', ours: dropped, atMost: 0 });
-  report({ measure: 'The same: on disk, for each write', unit: 'bytes', ours: statSync(path).size / writes, atMost: 3 });
+  report({ measure: 'The same: on disk, a write', unit: 'bytes', ours: statSync(path).size / writes, atMost: 3 });
   report({ measure: 'The same: on the game’s thread, for each frame', unit: 'ms', ours: frameMs });
 }
 
@@ -56,7 +59,8 @@ async function whyMs(path, lastFrame) {
 }
 
 async function reportAnswers(report) {
-  const [small, large, twin] = [await run('move', 250, 10_000), await run('move', 2500, 10_000), await run('move', 2500, 10_000)];
+  const record = (frames) => run('move', frames, 10_000);
+  const [small, large, twin] = [await record(250), await record(2500), await record(2500)];
   report({
     measure: '`why` over 100 frames, in 100 M writes', unit: 'ms', against: 'in 10 M', atMost: 2,
     ours: await whyMs(large.path, 2499), baseline: await whyMs(small.path, 249),

@@ -66,7 +66,7 @@ static void a_field_that_is_tracked_and_written_shows_each_change_once(void **st
                         "told|9|-1|1; silent|-1|3|0");
 }
 
-static void why_points_out_a_stop_a_second_writer_a_rare_one_and_the_first_nan(void **state)
+static void why_points_out_a_stop_other_writers_and_the_first_nan(void **state)
 {
     (void)state;
     float x = 0;
@@ -80,9 +80,10 @@ static void why_points_out_a_stop_a_second_writer_a_rare_one_and_the_first_nan(v
         ph_tick(0);
     }
     assert_json(ask("/why?object=0&field=x&frame=29"), "findings", "[]");
-    assert_json(ask("/why?object=0&field=x&frame=30"), "findings.*.text",
-                "['x has two writers in this frame: move, then shots.',"
-                "'x is mostly written by move (31 times), but shots wrote it once, in frame 30.']");
+    assert_json(
+        ask("/why?object=0&field=x&frame=30"), "findings.*.text",
+        "['x has two writers in this frame: move, then shots.',"
+        "'In the changes listed, x is written by move (31 times from frame 0) and shots (once, in frame 30).']");
     const cJSON *stopped = ask("/why?object=0&field=x&frame=40&frames=3");
     assert_json(
         stopped, "findings.*.text",
@@ -224,7 +225,8 @@ static void writes_are_paged_and_filtered_alike_over_rest_and_sql(void **state)
     track_floats("y", values[1], 1500);
     for (int frame = 0; frame < 4; frame++) {
         for (int field = 0; field < 2; field++) {
-            IN_STAGE(field == 0 ? "across" : "up", for (int i = 0; i < 1500; i += 300) values[field][i]++);
+            IN_STAGE(
+                field == 0 ? "across" : "up", for (int i = 0; i < 1500; i += 300) { values[field][i]++; });
         }
         ph_tick(0);
     }
@@ -253,7 +255,7 @@ int main(void)
         GAME_TEST(explicit_writes_keep_their_type_stage_and_call_site),
         GAME_TEST(a_change_goes_to_its_stage_or_to_one_of_those_that_overlapped),
         GAME_TEST(a_field_that_is_tracked_and_written_shows_each_change_once),
-        GAME_TEST(why_points_out_a_stop_a_second_writer_a_rare_one_and_the_first_nan),
+        GAME_TEST(why_points_out_a_stop_other_writers_and_the_first_nan),
         GAME_TEST(a_recycled_id_starts_a_new_history),
         GAME_TEST(an_object_outlives_its_column_where_another_takes_it_over),
         GAME_TEST(a_world_that_never_ticks_shows_its_writes),

@@ -5,6 +5,7 @@ import { post } from '../lib/api.js';
 import { formatObject } from '../lib/format.js';
 import { objectEventsHref, objectHref, objectShapesHref } from '../state/links.js';
 import { attempt } from '../state/notices.js';
+import { pageHref } from '../state/route.js';
 import { canAct, worldById } from '../state/session.js';
 import { button } from './controls.js';
 import { openMenu } from './menu.js';
@@ -19,6 +20,11 @@ const OBJECT_PAGES = [
   { label: 'Snapshot', icon: 'live', href: objectHref },
   { label: 'Events', icon: 'timeline', href: objectEventsHref },
   { label: 'World', icon: 'world', href: objectShapesHref },
+  {
+    label: 'Trace',
+    icon: 'trace',
+    href: ({ world_id, object }, t) => pageHref('trace', { object, t, worlds: world_id }),
+  },
 ];
 
 /**

@@ -17,6 +17,7 @@ export const PAGES = [
   { id: 'world', title: 'World', icon: 'world' },
   { id: 'reports', title: 'Reports', icon: 'reports', topic: 'reports' },
   { id: 'logs', title: 'Logs', icon: 'logs', topic: 'logs' },
+  { id: 'trace', title: 'Trace', icon: 'trace' },
   { id: 'sql', title: 'SQL', icon: 'database' },
   { id: 'gallery', title: 'Blocks', icon: 'blocks', secondary: true },
 ];

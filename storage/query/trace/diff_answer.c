@@ -77,7 +77,7 @@ static void append_side(buffer *out, const difference *found, int side, const ca
 {
     const cJSON *value = json_get(first, side_keys[side]);
     if (found->causes[side] == 0) {
-        buffer_append_text(out, cJSON_IsNull(value) ? "it has no value" : "nothing wrote it, and it is still ");
+        buffer_append_text(out, cJSON_IsNull(value) ? "it has no value" : "it stayed ");
     } else {
         append_writer(out, causes[side].text, causes[side].kind);
         buffer_append_text(out, cJSON_IsNull(value)                    ? " removed it"
@@ -114,7 +114,7 @@ static void append_difference(buffer *out, const difference *found, const diff_s
     if (found->count > 1) {
         buffer_printf(out,
                       found->count == 2 ? " One more value differs at that point."
-                                        : " %zu more values differ at that point.",
+                                        : " Another %zu values differ at that point.",
                       found->count - 1);
     }
 }

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { MIN_USUAL_PASSES = 3, USUAL_PERCENT = 80, MAX_WRITERS = 8, RARE_PERCENT = 10, MIN_WRITES_FOR_RARE = 20 };
+enum { MIN_USUAL_PASSES = 3, USUAL_PERCENT = 80, MAX_WRITERS = 8 };
 
 /* A finding about the frame of `write`, to which the caller adds the text. */
 static cJSON *begin_finding(inquiry *self, cJSON *findings, const char *kind, const char *field,
@@ -157,30 +157,27 @@ static void find_two_writers(inquiry *self, cJSON *findings, const object_field 
     end_finding(begin_finding(self, findings, "two_writers", field->name, writers[count - 1].first), &text);
 }
 
-/* A stray write shows as a stage that seldom touches a field that another one owns. */
-static void find_rare_writers(inquiry *self, cJSON *findings, const field_history *history)
+/* A stray write shows as a stage that has no business in the list. The finding points at the rarest. */
+static void find_all_writers(inquiry *self, cJSON *findings, const field_history *history)
 {
     writer_tally writers[MAX_WRITERS];
     size_t count = tally_writers(history->writes.items, history->writes.count, writers);
-    const writer_tally *usual = writers;
+    if (count < 2 || history->writes.items[history->writes.count - 1].run.step >= self->pass.frame.pass_step) {
+        return;
+    }
+    const writer_tally *rarest = writers;
+    buffer text = {0};
+    buffer_printf(&text, "In the changes listed, %s is written by ", self->field);
     for (size_t i = 0; i < count; i++) {
-        usual = writers[i].count > usual->count ? &writers[i] : usual;
-    }
-    for (size_t i = 0; i < count && usual->count >= MIN_WRITES_FOR_RARE; i++) {
-        if (writers[i].count * 100 > usual->count * RARE_PERCENT || writers[i].first->old.format == 0) {
-            continue;
-        }
-        cJSON *finding = begin_finding(self, findings, "rare_writer", self->field, writers[i].first);
-        buffer text = {0};
-        buffer_printf(&text, "%s is mostly written by ", self->field);
-        append_cause(self, &text, usual->first->run.cause);
-        buffer_printf(&text, " (%zu times), but ", usual->count);
+        rarest = writers[i].count <= rarest->count ? &writers[i] : rarest;
+        steps_find(&self->reader, writers[i].first->run.step, &self->looked_up);
+        buffer_append_text(&text, list_separator(i, count));
         append_cause(self, &text, writers[i].first->run.cause);
-        buffer_printf(&text, writers[i].count == 1 ? " wrote it once," : " wrote it %zu times, first",
-                      writers[i].count);
-        buffer_printf(&text, " in frame %" PRId64 ".", json_get_int(finding, "frame", 0));
-        end_finding(finding, &text);
+        buffer_printf(&text, writers[i].count == 1 ? " (once, in" : " (%zu times from", writers[i].count);
+        buffer_printf(&text, " frame %" PRId64 ")", self->looked_up.frame.frame);
     }
+    buffer_append_char(&text, '.');
+    end_finding(begin_finding(self, findings, "all_writers", self->field, rarest->first), &text);
 }
 
 cJSON *findings_json(inquiry *self, const field_history *history)
@@ -194,7 +191,7 @@ cJSON *findings_json(inquiry *self, const field_history *history)
         }
     }
     if (history != NULL) {
-        find_rare_writers(self, findings, history);
+        find_all_writers(self, findings, history);
     }
     return findings;
 }

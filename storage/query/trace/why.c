@@ -8,9 +8,10 @@ enum { MAX_STORY_STEPS = 4096, MAX_RECENT_WRITES = 4096 };
 static int64_t step_passes_before(inquiry *self, int64_t count)
 {
     return DB_NUMBER(self->reader.file,
-                     "SELECT pass_step FROM trace_frames WHERE world_id = ? AND first_step <= ? AND ending != 1"
+                     "SELECT pass_step FROM trace_frames WHERE world_id = ? AND first_step <= ? AND ending != ?"
                      " ORDER BY first_step DESC LIMIT 1 OFFSET ?",
-                     db_int(self->reader.world_id), db_int(self->pass.frame.pass_step - 1), db_int(count - 1)) &
+                     db_int(self->reader.world_id), db_int(self->pass.frame.pass_step - 1), db_int(ENDING_CONTINUED),
+                     db_int(count - 1)) &
            TRACE_LAST_STEP;
 }
 
