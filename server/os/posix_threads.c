@@ -209,7 +209,7 @@ void os_thread_join(os_thread thread)
 
 bool os_run_on_own_thread(const char *name, void (*run)(void *), void *argument, failure *why)
 {
-    os_thread thread;
+    os_thread thread = {0};
     bool has_started = os_thread_start(&thread, name, run, argument, why);
     if (has_started) {
         os_thread_join(thread);

@@ -19,7 +19,8 @@ const rowOf = async (game, query) => Object.values((await game.post('/sql', { qu
 const BURSTS = "SELECT count(*), count(DISTINCT text) FROM events WHERE source = 'Burst'";
 
 const UNSHARE = ['unshare', '--mount', '--map-root-user'];
-const noMounts = spawnSync('env', [...UNSHARE, 'mount', '-t', 'tmpfs', 'none', scratchDir()]).status !== 0 && 'no private mounts here';
+const noMounts =
+  spawnSync('env', [...UNSHARE, 'mount', '-t', 'tmpfs', 'none', scratchDir()]).status !== 0 && 'no private mounts here';
 
 /** A game that sees a small memory-backed file system at `folder`. Its files are under `game.root` for us. */
 async function startWithSmallDisk(t, folder, size, options = {}) {
@@ -66,7 +67,10 @@ test('a disk that fills is reported, and recording goes on once it has room agai
   assert.ok((await game.get('/status')).dropped >= dropped);
 
   rmSync(filler);
-  await waitUntil(async () => !(await problemsOf(game)).some(({ code }) => code === 'cannot_write'), 'the problem to clear');
+  await waitUntil(
+    async () => !(await problemsOf(game)).some(({ code }) => code === 'cannot_write'),
+    'the problem to clear',
+  );
   await game.ask('burst 1000');
   await game.ask('flush');
   const [stored, different] = await rowOf(game, BURSTS);
@@ -74,15 +78,19 @@ test('a disk that fills is reported, and recording goes on once it has room agai
   assert.deepEqual([stored + droppedEvents, different], [61000, stored]);
 });
 
-test('where shared memory is too small, the journal goes beside the session and still recovers', { skip: noMounts }, async (t) => {
-  const game = await startWithSmallDisk(t, '/dev/shm', '1m');
-  assert.ok(existsSync(`${game.sessionPath}.journal`));
-  await game.ask('burst 5000');
-  await game.kill();
-  const { stdout } = await porthole(['sql', game.sessionPath, BURSTS, '--json']);
-  assert.deepEqual(Object.values(JSON.parse(stdout)[0]), [5000, 5000]);
-  assert.ok(!existsSync(`${game.sessionPath}.journal`));
-});
+test(
+  'where shared memory is too small, the journal goes beside the session and still recovers',
+  { skip: noMounts },
+  async (t) => {
+    const game = await startWithSmallDisk(t, '/dev/shm', '1m');
+    assert.ok(existsSync(`${game.sessionPath}.journal`));
+    await game.ask('burst 5000');
+    await game.kill();
+    const { stdout } = await porthole(['sql', game.sessionPath, BURSTS, '--json']);
+    assert.deepEqual(Object.values(JSON.parse(stdout)[0]), [5000, 5000]);
+    assert.ok(!existsSync(`${game.sessionPath}.journal`));
+  },
+);
 
 async function holdInSqlite(t, game, statements) {
   const other = new Program('/usr/bin/env', { args: ['sqlite3', '-cmd', '.timeout 20000', game.sessionPath] });
@@ -106,8 +114,14 @@ test("another program's long read neither stops recording nor keeps the session 
   await holdInSqlite(t, game, 'BEGIN');
   await game.ask('burst 5000');
   await game.stop();
-  assert.deepEqual(readdirSync(dirname(game.sessionPath)).filter((name) => name.startsWith(basename(game.sessionPath))), [basename(game.sessionPath)]);
-  assert.equal(execFileSync('sqlite3', [game.sessionPath, `${BURSTS}; PRAGMA journal_mode`], { encoding: 'utf8' }), '5000|5000\ndelete\n');
+  assert.deepEqual(
+    readdirSync(dirname(game.sessionPath)).filter((name) => name.startsWith(basename(game.sessionPath))),
+    [basename(game.sessionPath)],
+  );
+  assert.equal(
+    execFileSync('sqlite3', [game.sessionPath, `${BURSTS}; PRAGMA journal_mode`], { encoding: 'utf8' }),
+    '5000|5000\ndelete\n',
+  );
 });
 
 test("a decimal comma, upward rounding and floating-point traps change no text, and stay the game's", async (t) => {
@@ -117,8 +131,14 @@ test("a decimal comma, upward rounding and floating-point traps change no text, 
   const game = await start(t, 'scripted_game', { args: ['hostile'], env: { LOCPATH: locales, LC_ALL: 'de_DE.UTF-8' } });
   assert.equal(await game.ask('burst 1'), '0 , 1');
   assert.equal((await game.list('/events', { source: 'Burst' }))[0].text, '0 at 0.12, 1.5');
-  const snapshot = await waitUntil(async () => (await game.request('GET', '/snapshots')).json.snapshots?.[0], 'a snapshot');
-  assert.deepEqual(snapshot.rows.map((row) => row.text), ['0.5', '1 and 0.12']);
+  const snapshot = await waitUntil(
+    async () => (await game.request('GET', '/snapshots')).json.snapshots?.[0],
+    'a snapshot',
+  );
+  assert.deepEqual(
+    snapshot.rows.map((row) => row.text),
+    ['0.5', '1 and 0.12'],
+  );
   assert.equal((await game.post('/history', { rate_hz: 2.5 })).rate_hz, 2.5);
   assert.equal(await game.ask('flush'), '0 , 1');
 });
@@ -159,7 +179,15 @@ test('a library that is unloaded and reloaded with other strings leaves old even
   const game = await start(t);
   const library = join(game.dir, 'plugin.so');
   for (const version of ['one', 'two']) {
-    execFileSync('cc', ['-shared', '-fPIC', `-I${ROOT}/server/include`, `-DVERSION="${version}"`, `${ROOT}/tests/fixtures/plugin.c`, '-o', library]);
+    execFileSync('cc', [
+      '-shared',
+      '-fPIC',
+      `-I${ROOT}/server/include`,
+      `-DVERSION="${version}"`,
+      `${ROOT}/tests/fixtures/plugin.c`,
+      '-o',
+      library,
+    ]);
     await game.ask(`load ${library}`);
     assert.equal((await game.list('/snapshots', { category: 'Plugin' }))[0].rows[0].text, `provider ${version}`);
     assert.equal((await game.post('/commands', { line: 'plugin' })).output.trim(), `command ${version}`);
@@ -168,5 +196,8 @@ test('a library that is unloaded and reloaded with other strings leaves old even
     assert.equal((await game.request('POST', '/commands', { body: { line: 'plugin' } })).status, 404);
   }
   const texts = (await game.list('/events', { source: 'Plugin' })).map(({ category, text }) => `${category}: ${text}`);
-  assert.deepEqual(texts, ['one', 'one', 'two', 'two'].map((v) => `category ${v}: format ${v} argument ${v}`));
+  assert.deepEqual(
+    texts,
+    ['one', 'one', 'two', 'two'].map((v) => `category ${v}: format ${v} argument ${v}`),
+  );
 });

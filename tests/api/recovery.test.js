@@ -34,9 +34,18 @@ async function assertNothingLostOrRepeated(game, path = game.sessionPath) {
   assert.equal(stderr, '');
   const rows = JSON.parse(stdout);
   for (const [thread, returned] of game.counts().entries()) {
-    const { stored = 0, different = 0, last = -1, long = 0, dropped = 0 } = rows.find((row) => row.thread === `${thread}`) ?? {};
+    const {
+      stored = 0,
+      different = 0,
+      last = -1,
+      long = 0,
+      dropped = 0,
+    } = rows.find((row) => row.thread === `${thread}`) ?? {};
     assert.ok(stored === returned || stored === returned + 1, `${stored} stored of ${returned} returned`);
-    assert.deepEqual({ different, last, long, dropped }, { different: stored, last: stored - 1, long: Math.floor(stored / 500), dropped: 0 });
+    assert.deepEqual(
+      { different, last, long, dropped },
+      { different: stored, last: stored - 1, long: Math.floor(stored / 500), dropped: 0 },
+    );
   }
 }
 
@@ -65,10 +74,14 @@ test('a kill at 100 random moments loses and repeats nothing', async () => {
 
 test('recover says what it did, and does it once', async () => {
   const game = await killedAfter(100);
-  const outcome = async () => JSON.parse((await porthole(['recover', dirname(game.sessionPath), '--json'])).stdout)[0].outcome;
+  const outcome = async () =>
+    JSON.parse((await porthole(['recover', dirname(game.sessionPath), '--json'])).stdout)[0].outcome;
   assert.equal(await outcome(), 'recovered');
   assert.equal(await outcome(), 'not_needed');
-  assert.equal(sqlite(game.sessionPath, 'SELECT ended FROM session; PRAGMA journal_mode; PRAGMA integrity_check'), 'killed\ndelete\nok');
+  assert.equal(
+    sqlite(game.sessionPath, 'SELECT ended FROM session; PRAGMA journal_mode; PRAGMA integrity_check'),
+    'killed\ndelete\nok',
+  );
 });
 
 test("the game's next start recovers the last run, and leaves a running one alone", async (t) => {
@@ -93,7 +106,13 @@ test('a kill during recovery, and two programs recovering at once, lose nothing'
 
   const other = await killedAfter(30000, 16);
   const both = await Promise.all([porthole(['recover', other.sessionPath]), porthole(['recover', other.sessionPath])]);
-  assert.deepEqual(both.map(({ code, stderr }) => [code, stderr]), [[0, ''], [0, '']]);
+  assert.deepEqual(
+    both.map(({ code, stderr }) => [code, stderr]),
+    [
+      [0, ''],
+      [0, ''],
+    ],
+  );
   await assertNothingLostOrRepeated(other);
   assert.deepEqual(filesOf(other.sessionPath), [basename(other.sessionPath)]);
 });
@@ -120,7 +139,12 @@ test('a file that never ended and comes without its -wal says so', async () => {
 test('a lost journal, as after a reboot, is said, and what was committed is kept', async () => {
   const game = await killedAfter(20000);
   rmSync(game.journal);
-  const { code, stdout, stderr } = await porthole(['sql', game.sessionPath, 'SELECT count(*) AS n FROM events', '--json']);
+  const { code, stdout, stderr } = await porthole([
+    'sql',
+    game.sessionPath,
+    'SELECT count(*) AS n FROM events',
+    '--json',
+  ]);
   assert.equal(code, 0);
   assert.match(stderr, /journal is gone/);
   assert.ok(JSON.parse(stdout)[0].n > 0);

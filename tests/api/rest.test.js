@@ -67,7 +67,17 @@ test('deep nesting that is within the limits takes nothing down', async () => {
 
 test('no value of any parameter of any GET route is a server error', async () => {
   const { paths } = await game.get('/openapi.json');
-  const values = ['', '0', '-1', '9007199254740992', '-576460752303423488', 'NaN', "'\"%\\", ',,', '0_9007199254740992'];
+  const values = [
+    '',
+    '0',
+    '-1',
+    '9007199254740992',
+    '-576460752303423488',
+    'NaN',
+    '\'"%\\',
+    ',,',
+    '0_9007199254740992',
+  ];
   let requests = 0;
   for (const [path, { get }] of Object.entries(paths)) {
     for (const parameter of get?.parameters ?? []) {
@@ -86,7 +96,16 @@ test('no value of any parameter of any GET route is a server error', async () =>
 test('openapi.json describes the routes and their parameters', async () => {
   const { openapi, paths } = await game.get('/openapi.json');
   assert.equal(openapi, '3.1.0');
-  for (const path of ['/status', '/worlds', '/events', '/timeline', '/snapshots', '/reports/{id}', '/session.db', '/live']) {
+  for (const path of [
+    '/status',
+    '/worlds',
+    '/events',
+    '/timeline',
+    '/snapshots',
+    '/reports/{id}',
+    '/session.db',
+    '/live',
+  ]) {
     assert.ok(paths[path].get.summary, path);
   }
   const severity = paths['/events'].get.parameters.find(({ name }) => name === 'severity');
@@ -99,11 +118,21 @@ test('awkward names filter and search as plain text', async () => {
   for (const name of names) await game.ask(`text ${name}`);
   await game.ask('flush');
   for (const name of names) {
-    const texts = async (query) => (await game.list('/events', { severity: 'warning', ...query })).map((event) => event.text);
+    const texts = async (query) =>
+      (await game.list('/events', { severity: 'warning', ...query })).map((event) => event.text);
     assert.deepEqual(await texts({ source: name, category: name }), [name]);
-    assert.deepEqual(await texts({ hide_source: name }), names.filter((other) => other !== name));
-    assert.deepEqual((await game.list('/reports', { source: name })).map((report) => report.title), [name]);
-    assert.deepEqual((await game.list('/report-files', { source: name })).map((report) => report.title), [name]);
+    assert.deepEqual(
+      await texts({ hide_source: name }),
+      names.filter((other) => other !== name),
+    );
+    assert.deepEqual(
+      (await game.list('/reports', { source: name })).map((report) => report.title),
+      [name],
+    );
+    assert.deepEqual(
+      (await game.list('/report-files', { source: name })).map((report) => report.title),
+      [name],
+    );
     if (name !== '') assert.deepEqual(await texts({ q: name }), [name]);
   }
 });
@@ -111,7 +140,8 @@ test('awkward names filter and search as plain text', async () => {
 test('pages follow each other without a gap or a repeat, both ways', async () => {
   await game.ask('burst 2500');
   await game.ask('flush');
-  const numbers = async (order) => (await game.list('/events', { source: 'Burst', limit: 700, order })).map(({ text }) => parseInt(text));
+  const numbers = async (order) =>
+    (await game.list('/events', { source: 'Burst', limit: 700, order })).map(({ text }) => parseInt(text));
   const expected = Array.from({ length: 2500 }, (_, i) => i);
   assert.deepEqual(await numbers('asc'), expected);
   assert.deepEqual(await numbers('desc'), expected.reverse());

@@ -25,9 +25,21 @@ function copyOf(path, folder = scratchDir()) {
 }
 
 test('a clean stop leaves one marked file that says what it is', () => {
-  assert.deepEqual(readdirSync(dirname(session)).filter((name) => name.startsWith(basename(session))), [basename(session)]);
-  assert.equal(sqlite(session, 'PRAGMA application_id; PRAGMA user_version; PRAGMA journal_mode'), '1346916172\n1\ndelete');
-  assert.equal(sqlite(session, "SELECT app, build, ended, platform != '', abs(started_unix_ns / 1e9 - unixepoch()) < 3600 FROM session"), 'scripted|1.2|clean|1|1');
+  assert.deepEqual(
+    readdirSync(dirname(session)).filter((name) => name.startsWith(basename(session))),
+    [basename(session)],
+  );
+  assert.equal(
+    sqlite(session, 'PRAGMA application_id; PRAGMA user_version; PRAGMA journal_mode'),
+    '1346916172\n1\ndelete',
+  );
+  assert.equal(
+    sqlite(
+      session,
+      "SELECT app, build, ended, platform != '', abs(started_unix_ns / 1e9 - unixepoch()) < 3600 FROM session",
+    ),
+    'scripted|1.2|clean|1|1',
+  );
 });
 
 test('copied alone to a read-only folder, it opens in sqlite3 and in the viewer, which leave it as it was', async (t) => {
@@ -36,14 +48,25 @@ test('copied alone to a read-only folder, it opens in sqlite3 and in the viewer,
   mkdirSync(folder);
   const copy = copyOf(session, folder);
   copyFileSync(join(BUILD_DIR, 'bin/porthole'), join(home, 'porthole'));
-  for (const [path, mode] of [[copy, 0o444], [folder, 0o555], [home, 0o755]]) chmodSync(path, mode);
+  for (const [path, mode] of [
+    [copy, 0o444],
+    [folder, 0o555],
+    [home, 0o755],
+  ])
+    chmodSync(path, mode);
   // Permissions mean nothing to root.
-  const asUser = (...words) => (process.getuid() === 0 ? ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups', ...words] : words);
+  const asUser = (...words) =>
+    process.getuid() === 0 ? ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups', ...words] : words;
 
-  const stock = spawnSync('env', asUser('sqlite3', copy, 'SELECT world, severity, text, object FROM events LIMIT 1'), { encoding: 'utf8' });
+  const stock = spawnSync('env', asUser('sqlite3', copy, 'SELECT world, severity, text, object FROM events LIMIT 1'), {
+    encoding: 'utf8',
+  });
   assert.equal(stock.stdout + stock.stderr, 'server|warning|hello|7\n');
 
-  const viewer = new Program('/usr/bin/env', { dir: home, args: asUser(join(home, 'porthole'), 'view', '--no-open', copy) });
+  const viewer = new Program('/usr/bin/env', {
+    dir: home,
+    args: asUser(join(home, 'porthole'), 'view', '--no-open', copy),
+  });
   t.after(() => viewer.stop('SIGTERM'));
   viewer.url = await viewer.readLine();
   assert.equal((await viewer.list('/events')).length, 5);
@@ -70,7 +93,8 @@ test('a download from a running game stands alone, and has every snapshot', asyn
   await game.ask('burst 10');
   const path = join(scratchDir(), 'download.db');
   writeFileSync(path, (await game.request('GET', '/session.db')).bytes);
-  const query = "SELECT ended FROM session; SELECT count(*) FROM events WHERE source = 'Burst'; SELECT count(*) FROM snapshots; PRAGMA journal_mode";
+  const query =
+    "SELECT ended FROM session; SELECT count(*) FROM events WHERE source = 'Burst'; SELECT count(*) FROM snapshots; PRAGMA journal_mode";
   assert.equal(sqlite(path, query), 'copied\n10\n1\ndelete');
 });
 
@@ -90,7 +114,11 @@ test('what is not a session gets exit 2 and the cause', async () => {
     [newer, /format version is 9.*reads up to 1/],
   ];
   for (const [path, cause] of cases) {
-    for (const args of [['sql', path, 'SELECT 1'], ['recover', path], ['view', '--no-open', '--port', '0', path]]) {
+    for (const args of [
+      ['sql', path, 'SELECT 1'],
+      ['recover', path],
+      ['view', '--no-open', '--port', '0', path],
+    ]) {
       const { code, stdout, stderr } = await porthole(args);
       assert.deepEqual([code, stdout], [2, ''], `${args}: ${stderr}`);
       assert.ok(stderr.includes(basename(path)), stderr);
@@ -100,7 +128,12 @@ test('what is not a session gets exit 2 and the cause', async () => {
 });
 
 test('sql prints JSON or a table, in which no control character reaches the terminal', async () => {
-  const json = await porthole(['sql', session, 'SELECT text, 9007199254740993 AS big, 0.1 + 0.2 AS x FROM events LIMIT 1', '--json']);
+  const json = await porthole([
+    'sql',
+    session,
+    'SELECT text, 9007199254740993 AS big, 0.1 + 0.2 AS x FROM events LIMIT 1',
+    '--json',
+  ]);
   assert.match(json.stdout, /^\[{"text":"hello","big":9007199254740993,"x":0.30000000000000004}\s*]\n$/);
   assert.equal((await porthole(['sql', session, 'SELECT 1 WHERE 0', '--json'])).stdout, '[]\n');
   const table = await porthole(['sql', session, 'SELECT text, object FROM events WHERE object IS NOT NULL']);
@@ -122,8 +155,14 @@ test('each command has help, and a wrong call says what is wrong', async () => {
     const { code, stdout } = await porthole([command, '--help']);
     assert.ok(code === 0 && stdout.startsWith(`Usage: porthole ${command}`), command);
   }
-  const cases = [[['veiw'], /no command "veiw"/], [['sql', session], /too few/], [['sql', session, 'SELECT 1', '--jsno'], /no option --jsno/],
-    [['view', session, '--port', 'x'], /port must be/], [['view', session, '--port'], /needs a value/], [['sql', session, 'SELEC'], /syntax error/]];
+  const cases = [
+    [['veiw'], /no command "veiw"/],
+    [['sql', session], /too few/],
+    [['sql', session, 'SELECT 1', '--jsno'], /no option --jsno/],
+    [['view', session, '--port', 'x'], /port must be/],
+    [['view', session, '--port'], /needs a value/],
+    [['sql', session, 'SELEC'], /syntax error/],
+  ];
   for (const [args, cause] of cases) {
     const { code, stderr } = await porthole(args);
     assert.equal(code, 2);
@@ -141,7 +180,10 @@ test('several files show as one list in time order, with ids that lead back to t
 
   const rows = await viewer.list('/events', { limit: 5 });
   assert.equal(new Set(rows.map((row) => row.seq)).size, 43);
-  assert.deepEqual(rows, [...rows].sort((a, b) => a.time_ns - b.time_ns || a.seq - b.seq));
+  assert.deepEqual(
+    rows,
+    [...rows].sort((a, b) => a.time_ns - b.time_ns || a.seq - b.seq),
+  );
   assert.deepEqual(await viewer.list('/events', { limit: 4, order: 'desc' }), [...rows].reverse());
   const second = (await viewer.get('/worlds')).worlds[1].id;
   assert.equal((await viewer.list('/events', { world: second })).length, 22);
@@ -150,5 +192,8 @@ test('several files show as one list in time order, with ids that lead back to t
   assert.ok((await viewer.list('/events', { from: time_ns, to: time_ns + 1 })).some((row) => row.seq === seq));
   assert.equal((await viewer.get(`/reports/${(await viewer.list('/reports'))[0].id}`)).world_id, second);
   const { lanes } = await viewer.get('/timeline');
-  assert.equal(lanes.flatMap(({ buckets }) => buckets.filter((_, i) => i % 4 === 1)).reduce((a, b) => a + b), 43);
+  assert.equal(
+    lanes.flatMap(({ buckets }) => buckets.filter((_, i) => i % 4 === 1)).reduce((a, b) => a + b),
+    43,
+  );
 });

@@ -31,7 +31,16 @@ test('a range between two markers answers every route as the original does', asy
   const markers = await whole.list('/events', { kind: 'marker', world: 'server' });
   const [first, second] = markers.slice(1);
   const path = join(scratchDir(), 'bug.db');
-  const trimmed = await porthole(['trim', session, '-o', path, '--from-marker', first.text, '--to-marker', second.text]);
+  const trimmed = await porthole([
+    'trim',
+    session,
+    '-o',
+    path,
+    '--from-marker',
+    first.text,
+    '--to-marker',
+    second.text,
+  ]);
   assert.equal(trimmed.code, 0, trimmed.stderr);
   assert.ok(statSync(path).size < statSync(session).size * 0.7);
   assert.equal((await porthole(['note', path, 'It goes wrong <here>', '--seq', `${second.seq}`])).code, 0);
@@ -44,19 +53,36 @@ test('a range between two markers answers every route as the original does', asy
     assert.deepEqual(await small.list(route, range), expected, route);
   }
   assert.deepEqual(await small.get('/timeline', range), await whole.get('/timeline', range));
-  assert.deepEqual(await small.get('/plots', { ...range, buckets: 4096 }), await whole.get('/plots', { ...range, buckets: 4096 }));
+  assert.deepEqual(
+    await small.get('/plots', { ...range, buckets: 4096 }),
+    await whole.get('/plots', { ...range, buckets: 4096 }),
+  );
   const [{ object }] = await whole.list('/objects', { world: 'server', q: 'Bot' });
   for (const at of [range.from, Math.round((range.from + range.to) / 2), range.to - 1]) {
     const stateOf = async (viewer) => ({
-      snapshots: (await viewer.list('/snapshots', { at })).map(({ name, object_name, rows }) => ({ name, object_name, rows })),
+      snapshots: (await viewer.list('/snapshots', { at })).map(({ name, object_name, rows }) => ({
+        name,
+        object_name,
+        rows,
+      })),
       shapes: await viewer.list('/shapes', { world: 'server', at }),
       frame: (await viewer.get('/frames', { world: 'server', at })).frame,
-      writes: await viewer.list('/writes', { world: 'server', object, frame: (await whole.get('/frames', { world: 'server', at })).frame.frame }),
+      writes: await viewer.list('/writes', {
+        world: 'server',
+        object,
+        frame: (await whole.get('/frames', { world: 'server', at })).frame.frame,
+      }),
     });
     assert.deepEqual(await stateOf(small), await stateOf(whole));
   }
-  assert.deepEqual([...new Set((await small.list('/events', { kind: 'marker' })).map(({ text }) => text))], [first.text, second.text]);
-  assert.deepEqual((await small.list('/notes')).map(({ text, event_text }) => [text, event_text]), [['It goes wrong <here>', second.text]]);
+  assert.deepEqual(
+    [...new Set((await small.list('/events', { kind: 'marker' })).map(({ text }) => text))],
+    [first.text, second.text],
+  );
+  assert.deepEqual(
+    (await small.list('/notes')).map(({ text, event_text }) => [text, event_text]),
+    [['It goes wrong <here>', second.text]],
+  );
   assert.match((await porthole(['note', path])).stdout, /It goes wrong <here>/);
 });
 
@@ -77,7 +103,10 @@ test('trim overwrites neither its input nor another file unasked, and leaves not
     assert.equal(code, 2);
     assert.match(stderr, cause);
   }
-  assert.deepEqual([readdirSync(folder), readFileSync(taken, 'utf8'), existsSync(session)], [['taken.db'], 'mine', true]);
+  assert.deepEqual(
+    [readdirSync(folder), readFileSync(taken, 'utf8'), existsSync(session)],
+    [['taken.db'], 'mine', true],
+  );
 });
 
 test('notes are written beside a busy writer, and travel in a trimmed download with nothing that was cut', async (t) => {
@@ -93,7 +122,11 @@ test('notes are written beside a busy writer, and travel in a trimmed download w
   await game.post('/attachments', Buffer.from('\x89PNG\r\n\x1a\n', 'latin1'), { note: note.id, name: 'shot.png' });
   const removed = await game.post('/notes', { text: 'a secret regret' });
   assert.equal((await game.request('DELETE', `/notes/${removed.id}`)).status, 200);
-  for (const [body, cause] of [[{ text: ' ' }, /empty/], [{ text: 'a', seq: 99999999 }, /no event/], [{ text: 'a', object: '7' }, /`world`/]]) {
+  for (const [body, cause] of [
+    [{ text: ' ' }, /empty/],
+    [{ text: 'a', seq: 99999999 }, /no event/],
+    [{ text: 'a', object: '7' }, /`world`/],
+  ]) {
     assert.match((await game.request('POST', '/notes', { body })).json.error.message, cause);
   }
 
@@ -104,5 +137,8 @@ test('notes are written beside a busy writer, and travel in a trimmed download w
   const viewer = await view(t, path);
   const [kept, ...others] = await viewer.list('/notes');
   assert.deepEqual([kept.text, kept.object, others], ['changed', '7', []]);
-  assert.equal((await viewer.request('GET', `/attachments/${kept.attachments[0].id}`)).headers.get('content-type'), 'image/png');
+  assert.equal(
+    (await viewer.request('GET', `/attachments/${kept.attachments[0].id}`)).headers.get('content-type'),
+    'image/png',
+  );
 });

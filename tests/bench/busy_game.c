@@ -40,7 +40,8 @@ static void add_providers(ph_world world, long count)
     for (long id = 0; id < count; id++) {
         snprintf(name, sizeof name, "Unit %ld", id);
         ph_name(ph_obj(world, (uint64_t)id), "Unit", name);
-        ph_provider_add(&(ph_provider_desc){.owner = ph_obj(world, (uint64_t)id), .category = "Units", .gather = gather});
+        ph_provider_add(
+            &(ph_provider_desc){.owner = ph_obj(world, (uint64_t)id), .category = "Units", .gather = gather});
     }
 }
 

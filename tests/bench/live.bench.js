@@ -16,8 +16,17 @@ async function reportIdle(report, game) {
   await sleep(8000);
   const after = await ask(game);
   const share = (after.otherThreadsMs - before.otherThreadsMs) / (after.wallMs - before.wallMs);
-  report({ measure: "Porthole's threads, in an idle game with no viewer", unit: '% of a core', ours: 100 * share, atMost: 0.5 });
-  report({ measure: 'Providers called with nothing looking, of 10,000', ours: before.gathers + after.gathers, atMost: 0 });
+  report({
+    measure: "Porthole's threads, in an idle game with no viewer",
+    unit: '% of a core',
+    ours: 100 * share,
+    atMost: 0.5,
+  });
+  report({
+    measure: 'Providers called with nothing looking, of 10,000',
+    ours: before.gathers + after.gathers,
+    atMost: 0,
+  });
 }
 
 async function reportProviders(report, game, page) {
@@ -32,7 +41,14 @@ async function reportProviders(report, game, page) {
     keysMs.push(performance.now() - start);
   }
   const { busyTicksMs } = await ask(game);
-  report({ measure: 'Tick with 10,000 providers and Live open, 99th percentile', unit: 'ms', ours: percentile(busyTicksMs, 0.99), baseline: BUDGET_MS, against: 'the budget', atMost: 1.5 });
+  report({
+    measure: 'Tick with 10,000 providers and Live open, 99th percentile',
+    unit: 'ms',
+    ours: percentile(busyTicksMs, 0.99),
+    baseline: BUDGET_MS,
+    against: 'the budget',
+    atMost: 1.5,
+  });
   report({ measure: 'A key press on that page, to the next frame', unit: 'ms', ours: median(keysMs) });
 }
 
@@ -40,7 +56,10 @@ async function reportProviders(report, game, page) {
 async function reportDelay(report, game, page) {
   await page.goto(`${game.url}/#/timeline`);
   await ask(game, 'ping');
-  await page.getByText(/^at \d+/).first().waitFor();
+  await page
+    .getByText(/^at \d+/)
+    .first()
+    .waitFor();
   await page.evaluate(() => {
     window.delaysMs = new Map();
     new MutationObserver(() => {
@@ -51,10 +70,17 @@ async function reportDelay(report, game, page) {
   });
   for (let i = 0; i < PINGS; i++) {
     await ask(game, 'ping');
-    await sleep(230 + (i * 37) % 50);
+    await sleep(230 + ((i * 37) % 50));
   }
   const delaysMs = await page.evaluate(() => [...window.delaysMs.values()].slice(1));
-  report({ measure: 'From a recording call to its row on the page', unit: 'ms', ours: median(delaysMs), baseline: FRAME_MS, against: 'a 60 Hz frame', atMost: 3 });
+  report({
+    measure: 'From a recording call to its row on the page',
+    unit: 'ms',
+    ours: median(delaysMs),
+    baseline: FRAME_MS,
+    against: 'a 60 Hz frame',
+    atMost: 3,
+  });
 }
 
 export default async function (report) {

@@ -40,7 +40,14 @@ async function reportWorst(report, measure, viewers, questions) {
   const results = [];
   for (const question of questions) results.push(await timeInBoth(viewers, question));
   const [ours, baseline] = results.reduce((worst, it) => (it[0] / it[1] > worst[0] / worst[1] ? it : worst));
-  report({ measure: `${measure}, the worst of ${questions.length}`, unit: 'ms', ours, baseline, against: AGAINST, atMost: 2 });
+  report({
+    measure: `${measure}, the worst of ${questions.length}`,
+    unit: 'ms',
+    ours,
+    baseline,
+    against: AGAINST,
+    atMost: 2,
+  });
 }
 
 /** A share of the session, starting at a place that changes with each repeat. */
@@ -54,33 +61,72 @@ async function reportQueries(report, viewers) {
     const timeAt = async (order) => (await viewer.get('/events', { order, limit: 1 })).events[0].time_ns;
     Object.assign(viewer, { firstNs: await timeAt('asc'), lastNs: await timeAt('desc') });
   }
-  await reportWorst(report, 'A timeline viewport', viewers, FILTERS.flatMap((filter) => [1, 0.3, 0.01, 0.0001].map((share) =>
-    (viewer, place) => viewer.get('/timeline', { ...filter, ...rangeOf(viewer, share, place), buckets: 1000 }))));
-  await reportWorst(report, 'A page of the list', viewers, FILTERS.flatMap((filter) => ['asc', 'desc'].map((order) =>
-    (viewer, place) => viewer.get('/events', { ...filter, ...rangeOf(viewer, 0.5, place), order }))));
+  await reportWorst(
+    report,
+    'A timeline viewport',
+    viewers,
+    FILTERS.flatMap((filter) =>
+      [1, 0.3, 0.01, 0.0001].map(
+        (share) => (viewer, place) =>
+          viewer.get('/timeline', { ...filter, ...rangeOf(viewer, share, place), buckets: 1000 }),
+      ),
+    ),
+  );
+  await reportWorst(
+    report,
+    'A page of the list',
+    viewers,
+    FILTERS.flatMap((filter) =>
+      ['asc', 'desc'].map(
+        (order) => (viewer, place) => viewer.get('/events', { ...filter, ...rangeOf(viewer, 0.5, place), order }),
+      ),
+    ),
+  );
 }
 
 async function reportSearch(report, viewer, path) {
-  const [ours, baseline] = await timeInBoth([
-    () => viewer.list('/events', { q: 'zebra' }),
-    () => execFileSync('sqlite3', [path, "SELECT count(*) FROM timeline WHERE text LIKE '%zebra%'"]),
-  ], (search) => search(), 3);
-  report({ measure: 'A search that matches nothing', unit: 'ms', ours, baseline, against: 'a SQLite scan', atMost: 1.5 });
+  const [ours, baseline] = await timeInBoth(
+    [
+      () => viewer.list('/events', { q: 'zebra' }),
+      () => execFileSync('sqlite3', [path, "SELECT count(*) FROM timeline WHERE text LIKE '%zebra%'"]),
+    ],
+    (search) => search(),
+    3,
+  );
+  report({
+    measure: 'A search that matches nothing',
+    unit: 'ms',
+    ours,
+    baseline,
+    against: 'a SQLite scan',
+    atMost: 1.5,
+  });
 }
 
 async function reportOpening(report, paths) {
   const browser = await launchBrowser();
   const opened = [];
-  const [ours, baseline] = await timeInBoth(paths, async (path) => {
-    const viewer = await startViewer([path]);
-    const page = await browser.newPage();
-    await page.goto(`${viewer.url}/#/timeline`);
-    await new Timeline(page).button('Lane Render').waitFor();
-    opened.push(page.close().then(() => viewer.stop()));
-  }, 5);
+  const [ours, baseline] = await timeInBoth(
+    paths,
+    async (path) => {
+      const viewer = await startViewer([path]);
+      const page = await browser.newPage();
+      await page.goto(`${viewer.url}/#/timeline`);
+      await new Timeline(page).button('Lane Render').waitFor();
+      opened.push(page.close().then(() => viewer.stop()));
+    },
+    5,
+  );
   await Promise.all(opened);
   await browser.close();
-  report({ measure: 'Opening a session, to the first drawn timeline', unit: 'ms', ours, baseline, against: AGAINST, atMost: 2 });
+  report({
+    measure: 'Opening a session, to the first drawn timeline',
+    unit: 'ms',
+    ours,
+    baseline,
+    against: AGAINST,
+    atMost: 2,
+  });
 }
 
 export default async function (report) {

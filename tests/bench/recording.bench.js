@@ -28,12 +28,20 @@ async function inTurns(rounds, program, argsByName) {
 
 /** A row against a peer, which may not be installed. */
 const versus = (against, samples, statistic, row) =>
-  samples.length > 0 ? { ...row, against, baseline: statistic(samples) } : { ...row, against, skipped: 'not installed' };
+  samples.length > 0
+    ? { ...row, against, baseline: statistic(samples) }
+    : { ...row, against, skipped: 'not installed' };
 
 async function reportCalls(report) {
   const { floor, event, quill, off, span, two, coldEvent, coldQuill } = await inTurns(5, 'call_cost', {
-    floor: ['floor', 400], event: ['event', 1000], quill: ['quill', 1000], off: ['off', 100], span: ['span', 200], two: ['two-threads', 200],
-    coldEvent: ['event', 60, 'cold'], coldQuill: ['quill', 60, 'cold'],
+    floor: ['floor', 400],
+    event: ['event', 1000],
+    quill: ['quill', 1000],
+    off: ['off', 100],
+    span: ['span', 200],
+    two: ['two-threads', 200],
+    coldEvent: ['event', 60, 'cold'],
+    coldQuill: ['quill', 60, 'cold'],
   });
   const worst = (samples) => percentile(samples, 0.999);
   const row = (measure, ours, atMost) => ({ measure, unit: 'ns', ours, atMost });
@@ -48,16 +56,31 @@ async function reportCalls(report) {
 
 async function reportThroughput(report) {
   const { porthole, spdlog, quill, tuned } = await inTurns(3, 'sustained', {
-    porthole: ['porthole', 10e6], spdlog: ['spdlog', 3e6], quill: ['quill', 3e6], tuned: ['quill-tuned', 3e6],
+    porthole: ['porthole', 10e6],
+    spdlog: ['spdlog', 3e6],
+    quill: ['quill', 3e6],
+    tuned: ['quill-tuned', 3e6],
   });
   const rate = (results) => median(results.map((result) => result.rate)) / 1e6;
-  const row = (atLeast) => ({ measure: 'Sustained into SQLite, nothing lost', unit: 'M/s', ours: rate(porthole), atLeast });
+  const row = (atLeast) => ({
+    measure: 'Sustained into SQLite, nothing lost',
+    unit: 'M/s',
+    ours: rate(porthole),
+    atLeast,
+  });
   report(versus('spdlog async', spdlog, rate, row(1)));
   report(versus('Quill', quill, rate, row(1.25)));
   report(versus('Quill, tuned', tuned, rate, row(undefined)));
   const [early, late] = ['earlyMib', 'lateMib'].map((key) => median(porthole.map((result) => result[key])));
   report({ measure: 'Memory added, no viewer', unit: 'MiB', ours: late, atMost: 64 });
-  report({ measure: 'Memory after 10 M events', unit: 'MiB', ours: late, baseline: early, against: 'after 1 M', atMost: 1.02 });
+  report({
+    measure: 'Memory after 10 M events',
+    unit: 'MiB',
+    ours: late,
+    baseline: early,
+    against: 'after 1 M',
+    atMost: 1.02,
+  });
 }
 
 export default async function (report) {

@@ -12,5 +12,12 @@ export default async function (report) {
   const viewers = [await startViewer([capped.path]), await startViewer([whole.path])];
   await assertSameAtNewStart(...viewers);
   await Promise.all(viewers.map((viewer) => viewer.stop()));
-  report({ measure: 'File and WAL at their largest, through 10× the cap', unit: 'MiB', ours: capped.peakBytes / 2 ** 20, baseline: CAP_MIB, against: 'the cap', atMost: 1.2 });
+  report({
+    measure: 'File and WAL at their largest, through 10× the cap',
+    unit: 'MiB',
+    ours: capped.peakBytes / 2 ** 20,
+    baseline: CAP_MIB,
+    against: 'the cap',
+    atMost: 1.2,
+  });
 }

@@ -24,11 +24,10 @@ static void *plugin;
 static _Atomic long wall_clock_shift_s;
 
 /* Stands in for the C library's, so that the wall clock can jump for this process alone. */
-int clock_gettime(clockid_t clock,
-                  struct timespec *now) /* NOLINT(readability-inconsistent-declaration-parameter-name) */
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
-    int result = (int)syscall(SYS_clock_gettime, clock, now);
-    now->tv_sec += clock == CLOCK_REALTIME ? wall_clock_shift_s : 0;
+    int result = (int)syscall(SYS_clock_gettime, clock_id, tp);
+    tp->tv_sec += clock_id == CLOCK_REALTIME ? wall_clock_shift_s : 0;
     return result;
 }
 

@@ -245,7 +245,7 @@ static void strings_of_every_alignment_and_length_are_whole(void **state)
     (void)state;
     for (int offset = 0; offset < 8; offset++) {
         for (int size = 0; size < 26; size++) {
-            char *memory = calloc(1, (size_t)(offset + size + 1));
+            char *memory = calloc(1, (size_t)offset + (size_t)size + 1);
             memcpy(memory + offset, "abcdefghijklmnopqrstuvwxyz", (size_t)size);
             PH_EVENT(ph_obj(0, (uint64_t)size), "A", "B", PH_INFO, "%s|%d|%s", memory + offset, size, memory + offset);
             free(memory);
