@@ -68,10 +68,10 @@ cJSON *gather_providers(api_call *call, const cJSON *arguments, failure *why)
         ARRAY_FREE(&it->ids);
     }
     if (asked_count > 0 && cJSON_GetArraySize(not_ticking) == asked_count) {
-        fail_with(
-            why, FAILURE_NOT_TICKING,
-            "the game is not ticking: it has not called ph_tick or ph_poll for %.1f s. Add at=latest for the last stored state",
-            (double)silent_ns / 1e9);
+        fail_with(why, FAILURE_NOT_TICKING,
+                  "the game is not ticking: it has not called ph_tick or ph_poll for %.1f s. Add at=latest for the "
+                  "last stored state",
+                  (double)silent_ns / 1e9);
     } else if (asked_count > 0) {
         writer_flush(FLUSH_LIMIT_NS);
     }

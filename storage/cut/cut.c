@@ -45,11 +45,11 @@ static void timeline_before(db *file, int64_t time_ns)
         db_int(time_ns));
     DB_RUN(file, "DELETE FROM timeline_spans WHERE seq < ? AND end_ns < ? AND NOT " IS_ON_A_NOTE, db_int(seq),
            db_int(time_ns));
-    RUN_ALL(
-        file, seq,
-        "DELETE FROM timeline WHERE seq < ?1 AND seq NOT IN (SELECT seq FROM timeline_spans WHERE seq < ?1) AND NOT " IS_ON_A_NOTE,
-        WITHOUT_ITS_ROW("timeline_payloads"), WITHOUT_ITS_ROW("attachments"),
-        "UPDATE worlds SET counted_seq = first_seq, kept_rows = 0 WHERE capacity IS NOT NULL AND first_seq < ?1");
+    RUN_ALL(file, seq,
+            "DELETE FROM timeline WHERE seq < ?1 AND seq NOT IN (SELECT seq FROM timeline_spans WHERE seq < ?1) AND "
+            "NOT " IS_ON_A_NOTE,
+            WITHOUT_ITS_ROW("timeline_payloads"), WITHOUT_ITS_ROW("attachments"),
+            "UPDATE worlds SET counted_seq = first_seq, kept_rows = 0 WHERE capacity IS NOT NULL AND first_seq < ?1");
     delete_summaries(file, seq, true);
     DB_RUN(file, "UPDATE session SET begin_ns = max(begin_ns, ?)", db_int(time_ns));
 }
@@ -63,10 +63,12 @@ static void timeline_from(db *file, int64_t time_ns)
     delete_summaries(file, seq, false);
 }
 
-#define UNCOUNT_LOG_LINES(which)                                                                                           \
-    "UPDATE log_channels SET count = count - gone.lines, warnings = warnings - gone.warned, errors = errors - gone.failed" \
-    " FROM (SELECT channel_id, count(*) AS lines, sum(severity = 1) AS warned, sum(severity = 2) AS failed FROM log_lines" \
-    "  WHERE " which                                                                                                       \
+#define UNCOUNT_LOG_LINES(which)                                                                                  \
+    "UPDATE log_channels SET count = count - gone.lines, warnings = warnings - gone.warned, errors = errors - "   \
+    "gone.failed"                                                                                                 \
+    " FROM (SELECT channel_id, count(*) AS lines, sum(severity = 1) AS warned, sum(severity = 2) AS failed FROM " \
+    "log_lines"                                                                                                   \
+    "  WHERE " which                                                                                              \
     " AND seq >= (SELECT cleared_seq FROM log_state) GROUP BY channel_id) AS gone WHERE gone.channel_id = id"
 
 static void logs_before(db *file, int64_t time_ns)
@@ -85,13 +87,12 @@ static void logs_from(db *file, int64_t time_ns)
 
 static void snapshots_before(db *file, int64_t time_ns)
 {
-    RUN_ALL(
-        file, time_ns, "INSERT OR IGNORE INTO seen_marks SELECT 'category', category " GONE_PROVIDERS,
-        "DELETE FROM snapshots WHERE provider_id IN (SELECT id " GONE_PROVIDERS ")", "DELETE " GONE_PROVIDERS,
-        "DELETE FROM snapshots WHERE id < (" FIRST_KEY(
-            "id",
-            "snapshots") ") AND id != (SELECT l.id FROM snapshots l"
-                         " WHERE l.provider_id = snapshots.provider_id AND l.time_ns <= ?1 ORDER BY l.time_ns DESC LIMIT 1)");
+    RUN_ALL(file, time_ns, "INSERT OR IGNORE INTO seen_marks SELECT 'category', category " GONE_PROVIDERS,
+            "DELETE FROM snapshots WHERE provider_id IN (SELECT id " GONE_PROVIDERS ")", "DELETE " GONE_PROVIDERS,
+            "DELETE FROM snapshots WHERE id < (" FIRST_KEY(
+                "id", "snapshots") ") AND id != (SELECT l.id FROM snapshots l"
+                                   " WHERE l.provider_id = snapshots.provider_id AND l.time_ns <= ?1 ORDER BY "
+                                   "l.time_ns DESC LIMIT 1)");
 }
 
 static void snapshots_from(db *file, int64_t time_ns)
@@ -121,10 +122,10 @@ static void reports_from(db *file, int64_t time_ns)
 /* A name goes once the next one has begun, so an object that is never forgotten keeps its last. */
 static void names_before(db *file, int64_t time_ns)
 {
-    RUN_ALL(
-        file, time_ns,
-        "DELETE FROM object_names WHERE id IN (SELECT id FROM object_names o WHERE from_ns < ?1 AND (name IS NULL OR EXISTS (SELECT 1 FROM object_names l"
-        " WHERE l.world_id = o.world_id AND l.object = o.object AND l.from_ns > o.from_ns AND l.from_ns <= ?1)))");
+    RUN_ALL(file, time_ns,
+            "DELETE FROM object_names WHERE id IN (SELECT id FROM object_names o WHERE from_ns < ?1 AND (name IS NULL "
+            "OR EXISTS (SELECT 1 FROM object_names l"
+            " WHERE l.world_id = o.world_id AND l.object = o.object AND l.from_ns > o.from_ns AND l.from_ns <= ?1)))");
 }
 
 static void names_from(db *file, int64_t time_ns)
@@ -169,11 +170,11 @@ static void frames_before(db *file, int64_t time_ns)
     RUN_ALL(file, time_ns, "DELETE FROM drops WHERE to_ns < ?1");
     sqlite3_stmt *world = DB_QUERY(file, "SELECT id FROM worlds");
     while (db_next(file, world)) {
-        DB_RUN(
-            file,
-            "DELETE FROM frames WHERE world_id = ?1 AND tick <= (SELECT tick FROM frames WHERE world_id = ?1 AND end_ns < ?2 ORDER BY end_ns DESC LIMIT 1)"
-            " AND tick < (SELECT max(tick) FROM frames WHERE world_id = ?1)",
-            db_int(sqlite3_column_int64(world, 0)), db_int(time_ns));
+        DB_RUN(file,
+               "DELETE FROM frames WHERE world_id = ?1 AND tick <= (SELECT tick FROM frames WHERE world_id = ?1 AND "
+               "end_ns < ?2 ORDER BY end_ns DESC LIMIT 1)"
+               " AND tick < (SELECT max(tick) FROM frames WHERE world_id = ?1)",
+               db_int(sqlite3_column_int64(world, 0)), db_int(time_ns));
     }
 }
 
@@ -224,11 +225,11 @@ void cut_to_range(db *file, int64_t from_ns, int64_t to_ns)
         part->delete_before(file, from_ns);
     }
     DB_RUN(file, "DELETE FROM cuts WHERE time_ns <= ?", db_int(from_ns));
-    DB_RUN(
-        file,
-        "DELETE FROM worlds WHERE (end_ns < ? OR begin_ns >= ?) AND id NOT IN (SELECT world_id FROM notes WHERE world_id IS NOT NULL)",
-        db_int(from_ns), db_int(to_ns));
-    RUN_ALL(
-        file, to_ns - 1, "UPDATE worlds SET end_ns = min(end_ns, ?1)",
-        "UPDATE session SET end_ns = min(end_ns, ?1), ended = 'trimmed', dropped = (SELECT coalesce(sum(count), 0) FROM drops)");
+    DB_RUN(file,
+           "DELETE FROM worlds WHERE (end_ns < ? OR begin_ns >= ?) AND id NOT IN (SELECT world_id FROM notes WHERE "
+           "world_id IS NOT NULL)",
+           db_int(from_ns), db_int(to_ns));
+    RUN_ALL(file, to_ns - 1, "UPDATE worlds SET end_ns = min(end_ns, ?1)",
+            "UPDATE session SET end_ns = min(end_ns, ?1), ended = 'trimmed', dropped = (SELECT coalesce(sum(count), 0) "
+            "FROM drops)");
 }

@@ -160,13 +160,16 @@ static void publish(replay *self, found_step *step, int severity)
 {
     step->depth = db_int(0);
     close_sections(self, step, 0);
-    DB_RUN(
-        self->file,
-        "UPDATE report_heads SET published_ns = ?2, end_ns = coalesce(end_ns, ?2), (result, needs_file, warnings, errors) = (SELECT"
-        "  CASE worst WHEN 0 THEN 'success' WHEN 1 THEN 'warning' ELSE 'failure' END, worst >= file_from, warned, failed"
-        "  FROM (SELECT max(?3, coalesce(max(severity), 0)) AS worst, count(*) FILTER (WHERE kind = 'entry' AND severity = 1) AS warned,"
-        "   count(*) FILTER (WHERE kind = 'entry' AND severity = 2) AS failed FROM report_nodes WHERE report_id = ?1)) WHERE id = ?1",
-        step->report, step->now, db_int(severity));
+    DB_RUN(self->file,
+           "UPDATE report_heads SET published_ns = ?2, end_ns = coalesce(end_ns, ?2), (result, needs_file, warnings, "
+           "errors) = (SELECT"
+           "  CASE worst WHEN 0 THEN 'success' WHEN 1 THEN 'warning' ELSE 'failure' END, worst >= file_from, warned, "
+           "failed"
+           "  FROM (SELECT max(?3, coalesce(max(severity), 0)) AS worst, count(*) FILTER (WHERE kind = 'entry' AND "
+           "severity = 1) AS warned,"
+           "   count(*) FILTER (WHERE kind = 'entry' AND severity = 2) AS failed FROM report_nodes WHERE report_id = "
+           "?1)) WHERE id = ?1",
+           step->report, step->now, db_int(severity));
 }
 
 static bool finish_report(replay *self, void *state, journal_record *record)
@@ -214,10 +217,10 @@ static bool add_to_batch(replay *self, void *state, journal_record *record)
     db_value now = db_int(self->time_ns);
     replay_text(self, record);
     publish_due(self, state, false);
-    int64_t id = DB_NUMBER(
-        self->file,
-        "SELECT id FROM report_heads WHERE published_ns IS NULL AND handle IS NULL AND world_id = ? AND source = ? AND type = ?",
-        world, source, type);
+    int64_t id = DB_NUMBER(self->file,
+                           "SELECT id FROM report_heads WHERE published_ns IS NULL AND handle IS NULL AND world_id = ? "
+                           "AND source = ? AND type = ?",
+                           world, source, type);
     if (id == 0 &&
         DB_RUN(self->file,
                "INSERT INTO report_heads (world_id, time_ns, frame, source, type, title) VALUES (?, ?, ?, ?, ?, '')",

@@ -5,17 +5,17 @@
 static const char *const kind_names[] = {"event", "marker", "span", NULL};
 enum { ALL_KINDS = 7 };
 
+/* clang-format off */
+#define ROW \
+    "SELECT t.seq, CASE l.kind WHEN 0 THEN 'event' WHEN 1 THEN 'marker' ELSE 'span' END AS kind," \
+    " t.time_ns, t.frame, t.tick, " SQL_PLACE("l.world_id", "t.object", "t.time_ns") ", l.source, l.category," \
+    " t.severity AS \"severity:severity\", t.text, s.file, s.line, t.thread, " SQL_CURSOR("t.time_ns", "t.seq") \
+    " FROM timeline t JOIN lanes l ON l.id = t.lane_id LEFT JOIN sites s ON s.id = t.site_id WHERE t.seq = ?"
+/* clang-format on */
+
 static cJSON *row_json(db *file, int64_t seq)
 {
-    cJSON *row = DB_OBJECT(
-        file,
-        "SELECT t.seq, CASE l.kind WHEN 0 THEN 'event' WHEN 1 THEN 'marker' ELSE 'span' END AS kind, t.time_ns, t.frame, t.tick, " SQL_PLACE(
-            "l.world_id", "t.object",
-            "t.time_ns") ", l.source, l.category, t.severity AS \"severity:severity\","
-                         " t.text, s.file, s.line, t.thread, " SQL_CURSOR(
-                             "t.time_ns",
-                             "t.seq") " FROM timeline t JOIN lanes l ON l.id = t.lane_id LEFT JOIN sites s ON s.id = t.site_id WHERE t.seq = ?",
-        db_int(seq));
+    cJSON *row = DB_OBJECT(file, ROW, db_int(seq));
     if (strcmp(json_get_text(row, "kind", ""), "span") == 0) {
         json_merge(
             row,

@@ -2,17 +2,18 @@
 #include "query/query.h"
 #include "timeline/attachments.h"
 
-#define NOTE                                                                                                 \
-    "SELECT o.id, o.time_ns, " SQL_PLACE(                                                                    \
-        "o.world_id", "o.object",                                                                            \
-        "o.time_ns") ", o.seq, (SELECT substr(text, 1, 200) FROM timeline WHERE seq = o.seq) AS event_text," \
-                     " o.text, o.unix_ms, " SQL_CURSOR("o.time_ns", "o.id") " FROM notes o "
+/* clang-format off */
+#define NOTE \
+    "SELECT o.id, o.time_ns, " SQL_PLACE("o.world_id", "o.object", "o.time_ns") ", o.seq," \
+    " (SELECT substr(text, 1, 200) FROM timeline WHERE seq = o.seq) AS event_text, o.text, o.unix_ms, " \
+    SQL_CURSOR("o.time_ns", "o.id") " FROM notes o "
 
-#define NOTES(beyond, order)                                                                                           \
-    NOTE "WHERE (o.time_ns, o.id) " beyond                                                                             \
-         " (?1, ?2) AND o.time_ns >= ?3 AND o.time_ns < ?4 AND (o.world_id IS NULL OR listed(?5, o.world_id))"         \
-         " AND (?6 IS NULL OR o.object = ?6) AND (?7 IS NULL OR o.seq = ?7) ORDER BY o.time_ns " order ", o.id " order \
-         " LIMIT ?8"
+#define NOTES(beyond, order) \
+    NOTE "WHERE (o.time_ns, o.id) " beyond " (?1, ?2) AND o.time_ns >= ?3 AND o.time_ns < ?4" \
+    " AND (o.world_id IS NULL OR listed(?5, o.world_id))" \
+    " AND (?6 IS NULL OR o.object = ?6) AND (?7 IS NULL OR o.seq = ?7)" \
+    " ORDER BY o.time_ns " order ", o.id " order " LIMIT ?8"
+/* clang-format on */
 
 static cJSON *with_attachments(db *file, cJSON *note)
 {

@@ -80,14 +80,13 @@ cJSON *query_plots(db *file, const cJSON *arguments)
     if (buckets * paging.limit > MAX_POINTS) {
         paging.limit = MAX_POINTS / buckets;
     }
-    cJSON *plots = DB_OBJECTS(
-        file,
-        "SELECT s.id, w.name AS world, s.world_id, s.name, " SQL_CURSOR(
-            "0",
-            "s.id") " FROM plot_series s"
-                    " JOIN worlds w ON w.id = s.world_id WHERE s.id > ? AND listed(?, s.world_id) AND listed(?, s.name) ORDER BY s.id LIMIT ?",
-        db_int(paging.after_id), argument_list(arguments, "world"), argument_list(arguments, "name"),
-        db_int(paging.limit + 1));
+    cJSON *plots = DB_OBJECTS(file,
+                              "SELECT s.id, w.name AS world, s.world_id, s.name, " SQL_CURSOR(
+                                  "0", "s.id") " FROM plot_series s"
+                                               " JOIN worlds w ON w.id = s.world_id WHERE s.id > ? AND listed(?, "
+                                               "s.world_id) AND listed(?, s.name) ORDER BY s.id LIMIT ?",
+                              db_int(paging.after_id), argument_list(arguments, "world"),
+                              argument_list(arguments, "name"), db_int(paging.limit + 1));
     cJSON *plot;
     cJSON_ArrayForEach (plot, plots) {
         int64_t series_id = json_get_int(plot, "id", 0);

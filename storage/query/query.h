@@ -70,13 +70,15 @@ bool cursor_parse(const char *text, int64_t *time_ns, int64_t *id);
 
 /* ---- Pieces of SQL ---- */
 
-#define SQL_OBJECT_FIELD(field, world, object, time)                                              \
+/* clang-format off */
+#define SQL_OBJECT_FIELD(field, world, object, time) \
     "(SELECT n." field " FROM object_names n WHERE n.world_id = " world " AND n.object = " object \
     " AND n.from_ns <= " time " ORDER BY n.from_ns DESC LIMIT 1)"
 /* The columns that say where a row happened. */
-#define SQL_PLACE(world, object, time)                                                                        \
-    "(SELECT name FROM worlds WHERE id = " world ") AS world, " world " AS world_id, " object                 \
-    " AS \"object:id\", " SQL_OBJECT_FIELD("name", world, object, time) " AS object_name, " SQL_OBJECT_FIELD( \
-        "class", world, object, time) " AS object_class"
+#define SQL_PLACE(world, object, time) \
+    "(SELECT name FROM worlds WHERE id = " world ") AS world, " world " AS world_id, " object " AS \"object:id\", " \
+    SQL_OBJECT_FIELD("name", world, object, time) " AS object_name, " \
+    SQL_OBJECT_FIELD("class", world, object, time) " AS object_class"
+/* clang-format on */
 
 #endif

@@ -1,20 +1,25 @@
 /* Finished reports: the list, in the order they finished, and one with its tree. */
 #include "query/query.h"
 
-#define REPORT                                                                                             \
-    "SELECT r.id, r.time_ns, r.frame, " SQL_PLACE(                                                         \
-        "r.world_id", "r.object",                                                                          \
-        "r.time_ns") ", r.source, r.type, r.title, r.result,"                                              \
-                     " r.end_ns - r.time_ns AS duration_ns, r.warnings, r.errors, r.dropped, " SQL_CURSOR( \
-                         "r.published_ns", "r.id") " FROM report_heads r "
+/* clang-format off */
+#define REPORT \
+    "SELECT r.id, r.time_ns, r.frame, " SQL_PLACE("r.world_id", "r.object", "r.time_ns") "," \
+    " r.source, r.type, r.title, r.result, r.end_ns - r.time_ns AS duration_ns, r.warnings, r.errors, r.dropped, " \
+    SQL_CURSOR("r.published_ns", "r.id") " FROM report_heads r "
 
-#define REPORTS(beyond, order)                                                                                                        \
-    REPORT                                                                                                                            \
-    "WHERE (r.published_ns, r.id) " beyond                                                                                            \
-    " (?1, ?2) AND r.time_ns >= ?3 AND r.time_ns < ?4 AND listed(?5, r.world_id)"                                                     \
-    " AND listed(?6, r.source) AND listed(?7, r.result) AND (contains(r.title, ?8) OR contains(r.source, ?8) OR contains(r.type, ?8)" \
-    "  OR contains(object_name, ?8) OR EXISTS (SELECT 1 FROM report_nodes WHERE report_id = r.id AND contains(text, ?8)))"            \
+#define REPORTS(beyond, order) \
+    REPORT "WHERE (r.published_ns, r.id) " beyond " (?1, ?2) AND r.time_ns >= ?3 AND r.time_ns < ?4" \
+    " AND listed(?5, r.world_id) AND listed(?6, r.source) AND listed(?7, r.result)" \
+    " AND (contains(r.title, ?8) OR contains(r.source, ?8) OR contains(r.type, ?8) OR contains(object_name, ?8)" \
+    "  OR EXISTS (SELECT 1 FROM report_nodes WHERE report_id = r.id AND contains(text, ?8)))" \
     " ORDER BY r.published_ns " order ", r.id " order " LIMIT ?9"
+
+#define NODES \
+    "SELECT d.depth, d.kind, d.text, d.severity AS \"severity:severity\", d.time_ns - r.time_ns AS offset_ns," \
+    " d.end_ns - d.time_ns AS duration_ns, d.category, d.object AS \"object:id\", d.payload AS \"payload:json\", " \
+    SQL_OBJECT_FIELD("name", "r.world_id", "d.object", "d.time_ns") " AS object_name" \
+    " FROM report_heads r JOIN report_nodes d ON d.report_id = r.id WHERE r.id = ? ORDER BY d.id"
+/* clang-format on */
 
 cJSON *query_reports(db *file, const cJSON *arguments)
 {
@@ -37,15 +42,6 @@ cJSON *query_report(db *file, const cJSON *arguments)
     }
     json_add(report, "metadata",
              DB_OBJECTS(file, "SELECT key, value FROM report_metadata WHERE report_id = ? ORDER BY id", id));
-    json_add(
-        report, "nodes",
-        DB_OBJECTS(
-            file,
-            "SELECT d.depth, d.kind, d.text, d.severity AS \"severity:severity\", d.time_ns - r.time_ns AS offset_ns,"
-            " d.end_ns - d.time_ns AS duration_ns, d.category, d.object AS \"object:id\", " SQL_OBJECT_FIELD(
-                "name", "r.world_id", "d.object",
-                "d.time_ns") " AS object_name, d.payload AS \"payload:json\""
-                             " FROM report_heads r JOIN report_nodes d ON d.report_id = r.id WHERE r.id = ? ORDER BY d.id",
-            id));
+    json_add(report, "nodes", DB_OBJECTS(file, NODES, id));
     return report;
 }

@@ -2,34 +2,37 @@
 #include "base/text.h"
 #include "query/query.h"
 
+/* clang-format off */
 /* When to look up the owner's name. A removed provider's owner may have been forgotten, and its id used again. */
 #define NAMED_AT \
-    "iif(p.removed_ns <= coalesce(?6, 1 << 60), coalesce((SELECT max(time_ns) FROM snapshots WHERE provider_id = p.id), p.added_ns), coalesce(?6, 1 << 60))"
+    "iif(p.removed_ns <= coalesce(?6, 1 << 60)," \
+    " coalesce((SELECT max(time_ns) FROM snapshots WHERE provider_id = p.id), p.added_ns), coalesce(?6, 1 << 60))"
 
-#define SHOWN_NAME                                                         \
-    "coalesce(p.name, " SQL_OBJECT_FIELD("name", "p.world_id", "p.object", \
-                                         NAMED_AT) ", iif(p.object IS NULL, p.category, printf('%llu', p.object)))"
+#define SHOWN_NAME \
+    "coalesce(p.name, " SQL_OBJECT_FIELD("name", "p.world_id", "p.object", NAMED_AT) "," \
+    " iif(p.object IS NULL, p.category, printf('%llu', p.object)))"
 
-#define IS_ASKED_FOR                                                                                    \
+#define IS_ASKED_FOR \
     "p.id BETWEEN ?7 AND ?8 AND listed(?1, p.world_id) AND listed(?2, p.category) AND listed(?5, p.id)" \
     " AND (?4 IS NULL OR p.object = ?4) AND (NOT ?9 OR listed(?3, " SHOWN_NAME "))"
 
 /* Those that were there at the time, or are there now. A game removes its providers before it ends a world, so
  * an ended world also gives the removed ones that have a stored state. */
-#define PROVIDERS(rows)                                                                                                                \
-    "SELECT p.id, " SQL_PLACE(                                                                                                         \
-        "p.world_id", "p.object",                                                                                                      \
-        NAMED_AT) ", p.category,"                                                                                                      \
-                  " " SHOWN_NAME " AS shown_name, p.added_ns, p.removed_ns, s.time_ns, s.frame,"                                       \
-                  " coalesce(s.warnings, 0) AS warnings, coalesce(s.errors, 0) AS errors, s.summary AS \"summary:json\", " SQL_CURSOR( \
-                      "0", "p.id") rows                                                                                                \
-        " FROM providers p CROSS JOIN worlds w ON w.id = p.world_id LEFT JOIN snapshots s ON s.id ="                                   \
-        "  (SELECT id FROM snapshots WHERE provider_id = p.id AND time_ns <= coalesce(?6, 1 << 60) ORDER BY time_ns DESC LIMIT 1)"     \
-        " WHERE " IS_ASKED_FOR                                                                                                         \
-        " AND iif(?6 IS NULL OR ?6 >= w.end_ns, p.removed_ns IS NULL OR (w.end_ns IS NOT NULL AND s.id IS NOT NULL),"                  \
-        "  p.added_ns <= ?6 AND coalesce(p.removed_ns > ?6, 1))"                                                                       \
-        " AND (NOT ?11 OR s.warnings + s.errors > 0)"                                                                                  \
-        " AND (?10 IS NULL OR contains(p.category, ?10) OR contains(shown_name, ?10) OR contains(object_name, ?10) OR accepts(?12, s.rows)) ORDER BY p.id"
+#define PROVIDERS(rows) \
+    "SELECT p.id, " SQL_PLACE("p.world_id", "p.object", NAMED_AT) ", p.category, " SHOWN_NAME " AS shown_name," \
+    " p.added_ns, p.removed_ns, s.time_ns, s.frame, coalesce(s.warnings, 0) AS warnings," \
+    " coalesce(s.errors, 0) AS errors, s.summary AS \"summary:json\", " SQL_CURSOR("0", "p.id") rows \
+    " FROM providers p CROSS JOIN worlds w ON w.id = p.world_id" \
+    " LEFT JOIN snapshots s ON s.id = (SELECT id FROM snapshots" \
+    "  WHERE provider_id = p.id AND time_ns <= coalesce(?6, 1 << 60) ORDER BY time_ns DESC LIMIT 1)" \
+    " WHERE " IS_ASKED_FOR \
+    " AND iif(?6 IS NULL OR ?6 >= w.end_ns, p.removed_ns IS NULL OR (w.end_ns IS NOT NULL AND s.id IS NOT NULL)," \
+    "  p.added_ns <= ?6 AND coalesce(p.removed_ns > ?6, 1))" \
+    " AND (NOT ?11 OR s.warnings + s.errors > 0)" \
+    " AND (?10 IS NULL OR contains(p.category, ?10) OR contains(shown_name, ?10) OR contains(object_name, ?10)" \
+    "  OR accepts(?12, s.rows))" \
+    " ORDER BY p.id"
+/* clang-format on */
 
 typedef struct row_search {
     db_predicate predicate;

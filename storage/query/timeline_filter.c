@@ -43,17 +43,18 @@ static void apply_cursor(timeline_filter *filter, const page *paging)
 
 static void load_lanes(timeline_filter *filter, const cJSON *arguments, unsigned kinds)
 {
-    sqlite3_stmt *row = DB_QUERY(
-        filter->file,
-        "SELECT l.id, l.world_id, max(w.first_seq, iif(?8, 0, w.cleared_seq)), contains(l.source, ?7) OR contains(l.category, ?7)"
-        " FROM worlds w CROSS JOIN lanes l ON l.world_id = w.id WHERE listed(?1, w.id) AND ?6 >> l.kind & 1"
-        " AND listed(?2, l.source) AND listed(?3, l.category) AND NOT (?9 AND listed(?4, l.source))"
-        " AND NOT (?10 AND listed(?5, l.category)) AND l.id BETWEEN 1 AND ?11",
-        argument_list(arguments, "world"), argument_list(arguments, "source"), argument_list(arguments, "category"),
-        argument_list(arguments, "hide_source"), argument_list(arguments, "hide_category"), db_int(kinds),
-        db_text(filter->text), db_int(argument_flag(arguments, "cleared")),
-        db_int(json_get(arguments, "hide_source") != NULL), db_int(json_get(arguments, "hide_category") != NULL),
-        db_int(SUMMARY_MAX_LANES));
+    sqlite3_stmt *row =
+        DB_QUERY(filter->file,
+                 "SELECT l.id, l.world_id, max(w.first_seq, iif(?8, 0, w.cleared_seq)), contains(l.source, ?7) OR "
+                 "contains(l.category, ?7)"
+                 " FROM worlds w CROSS JOIN lanes l ON l.world_id = w.id WHERE listed(?1, w.id) AND ?6 >> l.kind & 1"
+                 " AND listed(?2, l.source) AND listed(?3, l.category) AND NOT (?9 AND listed(?4, l.source))"
+                 " AND NOT (?10 AND listed(?5, l.category)) AND l.id BETWEEN 1 AND ?11",
+                 argument_list(arguments, "world"), argument_list(arguments, "source"),
+                 argument_list(arguments, "category"), argument_list(arguments, "hide_source"),
+                 argument_list(arguments, "hide_category"), db_int(kinds), db_text(filter->text),
+                 db_int(argument_flag(arguments, "cleared")), db_int(json_get(arguments, "hide_source") != NULL),
+                 db_int(json_get(arguments, "hide_category") != NULL), db_int(SUMMARY_MAX_LANES));
     while (db_next(filter->file, row)) {
         size_t id = (size_t)sqlite3_column_int64(row, 0);
         filter_lane lane = {.is_wanted = true,

@@ -112,11 +112,16 @@ static void visit_node(walker *self, int level, int64_t position)
     }
 }
 
-#define SCAN(order)                                                                                                                    \
-    "SELECT t.seq, t.lane_id, t.severity, t.time_ns FROM timeline t WHERE t.seq >= ?2 AND t.seq < ?3 AND " SQL_FILTER_ACCEPTS(         \
-        "t.text") " UNION SELECT p.seq, t.lane_id, t.severity, t.time_ns FROM timeline_spans p CROSS JOIN timeline t ON t.seq = p.seq" \
-                  " WHERE ?4 IS NOT NULL AND p.seq >= ?2 AND p.seq < ?3 AND contains(p.end_text, ?4) AND " SQL_FILTER_ACCEPTS(         \
-                      "p.end_text") " ORDER BY 1 " order
+/* clang-format off */
+#define SCAN(order) \
+    "SELECT t.seq, t.lane_id, t.severity, t.time_ns FROM timeline t" \
+    " WHERE t.seq >= ?2 AND t.seq < ?3 AND " SQL_FILTER_ACCEPTS("t.text") \
+    " UNION SELECT p.seq, t.lane_id, t.severity, t.time_ns" \
+    " FROM timeline_spans p CROSS JOIN timeline t ON t.seq = p.seq" \
+    " WHERE ?4 IS NOT NULL AND p.seq >= ?2 AND p.seq < ?3 AND contains(p.end_text, ?4)" \
+    " AND " SQL_FILTER_ACCEPTS("p.end_text") \
+    " ORDER BY 1 " order
+/* clang-format on */
 
 static void scan_step(walker *self)
 {

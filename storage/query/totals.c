@@ -6,9 +6,8 @@
     ") AS errors "
 
 static const char *const statements[] = {
-    TOTALS(
-        "reports", "result = 'warning'",
-        "result = 'failure'") "FROM report_heads WHERE published_ns IS NOT NULL AND listed(?, world_id) GROUP BY world_id",
+    TOTALS("reports", "result = 'warning'", "result = 'failure'") "FROM report_heads WHERE published_ns IS NOT NULL "
+                                                                  "AND listed(?, world_id) GROUP BY world_id",
     TOTALS("snapshots", "warnings",
            "errors") "FROM providers WHERE removed_ns IS NULL AND listed(?, world_id) GROUP BY world_id",
 };

@@ -105,7 +105,8 @@ static void add_spans(const track *self, timeline_filter *filter, const cJSON *a
     for (int scale = TIMELINE_RUNNING_SCALE; scale >= self->shift && room > 0; scale--) {
         sqlite3_stmt *span = DB_QUERY(
             filter->file,
-            "SELECT p.seq, l.world_id, l.source, l.category, t.severity AS \"severity:severity\", substr(t.text, 1, ?7) AS text, p.begin_ns, p.end_ns"
+            "SELECT p.seq, l.world_id, l.source, l.category, t.severity AS \"severity:severity\", substr(t.text, 1, "
+            "?7) AS text, p.begin_ns, p.end_ns"
             " FROM timeline_spans p CROSS JOIN timeline t ON t.seq = p.seq CROSS JOIN lanes l ON l.id = t.lane_id"
             " WHERE p.scale = ?2 AND p.begin_ns >= ?3 AND p.begin_ns < ?5 AND coalesce(p.end_ns >= ?4, 1)"
             " AND (" SQL_FILTER_ACCEPTS("t.text") " OR " SQL_FILTER_ACCEPTS("p.end_text") ") LIMIT ?6",

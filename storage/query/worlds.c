@@ -55,16 +55,19 @@ cJSON *query_frame(db *file, const cJSON *arguments)
     return reply;
 }
 
+/* clang-format off */
 #define LATER_NAMES \
     "FROM object_names l WHERE l.world_id = o.world_id AND l.object = o.object AND l.from_ns > o.from_ns"
-#define OBJECTS(where)                                                                                                                                    \
-    "SELECT (SELECT name FROM worlds WHERE id = o.world_id) AS world, o.world_id, o.object AS \"object:id\", o.name, o.class, o.born_ns,"                 \
-    " (SELECT min(l.born_ns) " LATER_NAMES " AND l.born_ns > o.born_ns) AS forgotten_ns, " SQL_CURSOR(                                                    \
-        "0",                                                                                                                                              \
-        "o.id") " FROM object_names o WHERE " where " AND o.name IS NOT NULL AND o.id > ?5 AND listed(?1, o.world_id)"                                    \
-                " AND (contains(o.name, ?3) OR contains(o.class, ?3) OR contains(printf('%llu', o.object), ?3)) AND o.from_ns <= coalesce(?4, o.from_ns)" \
-                " AND NOT EXISTS (SELECT 1 " LATER_NAMES                                                                                                  \
-                " AND iif(?4 IS NULL, l.name IS NOT NULL, l.from_ns <= ?4)) ORDER BY o.id LIMIT ?6"
+#define OBJECTS(where) \
+    "SELECT (SELECT name FROM worlds WHERE id = o.world_id) AS world, o.world_id, o.object AS \"object:id\"," \
+    " o.name, o.class, o.born_ns," \
+    " (SELECT min(l.born_ns) " LATER_NAMES " AND l.born_ns > o.born_ns) AS forgotten_ns, " SQL_CURSOR("0", "o.id") \
+    " FROM object_names o WHERE " where " AND o.name IS NOT NULL AND o.id > ?5 AND listed(?1, o.world_id)" \
+    " AND (contains(o.name, ?3) OR contains(o.class, ?3) OR contains(printf('%llu', o.object), ?3))" \
+    " AND o.from_ns <= coalesce(?4, o.from_ns)" \
+    " AND NOT EXISTS (SELECT 1 " LATER_NAMES " AND iif(?4 IS NULL, l.name IS NOT NULL, l.from_ns <= ?4))" \
+    " ORDER BY o.id LIMIT ?6"
+/* clang-format on */
 
 /* With `at`, the objects that had a name then. Without it, every object by the last name it had. */
 cJSON *query_objects(db *file, const cJSON *arguments)

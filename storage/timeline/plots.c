@@ -34,14 +34,13 @@ int64_t plots_series(plot_store *store, int64_t world_id, const char *name)
 static void summarise(db *file, int64_t series_id, int level, int64_t time_ns)
 {
     int shift = plot_level_shift(level);
-    DB_RUN(
-        file,
-        "INSERT OR REPLACE INTO plot_points SELECT ?1, ?2, last_ns, NULL,"
-        " (SELECT value FROM plot_points WHERE series_id = ?1 AND level = ?2 - 1 AND time_ns = last_ns), low, high"
-        " FROM (SELECT max(time_ns) AS last_ns, min(coalesce(low, value)) AS low, max(coalesce(high, value)) AS high " IN_STRETCH(
-            "?2 - 1") ")"
-                      " WHERE last_ns IS NOT NULL",
-        db_int(series_id), db_int(level), db_int(time_ns >> shift), db_int(shift));
+    DB_RUN(file,
+           "INSERT OR REPLACE INTO plot_points SELECT ?1, ?2, last_ns, NULL,"
+           " (SELECT value FROM plot_points WHERE series_id = ?1 AND level = ?2 - 1 AND time_ns = last_ns), low, high"
+           " FROM (SELECT max(time_ns) AS last_ns, min(coalesce(low, value)) AS low, max(coalesce(high, value)) AS "
+           "high " IN_STRETCH("?2 - 1") ")"
+                                        " WHERE last_ns IS NOT NULL",
+           db_int(series_id), db_int(level), db_int(time_ns >> shift), db_int(shift));
 }
 
 void plots_mend_levels(db *file, int64_t series_id, int64_t time_ns)

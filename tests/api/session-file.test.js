@@ -42,7 +42,7 @@ test('a clean stop leaves one marked file that says what it is', () => {
   );
 });
 
-test('copied alone to a read-only folder, it opens in sqlite3 and in the viewer, which leave it as it was', async (t) => {
+test('copied alone to a read-only folder, it opens in sqlite3 and in the viewer', async (t) => {
   const home = scratchDir();
   const folder = join(home, 'shared');
   mkdirSync(folder);
@@ -94,7 +94,8 @@ test('a download from a running game stands alone, and has every snapshot', asyn
   const path = join(scratchDir(), 'download.db');
   writeFileSync(path, (await game.request('GET', '/session.db')).bytes);
   const query =
-    "SELECT ended FROM session; SELECT count(*) FROM events WHERE source = 'Burst'; SELECT count(*) FROM snapshots; PRAGMA journal_mode";
+    "SELECT ended FROM session; SELECT count(*) FROM events WHERE source = 'Burst';" +
+    'SELECT count(*) FROM snapshots; PRAGMA journal_mode';
   assert.equal(sqlite(path, query), 'copied\n10\n1\ndelete');
 });
 

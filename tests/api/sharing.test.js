@@ -109,7 +109,7 @@ test('trim overwrites neither its input nor another file unasked, and leaves not
   );
 });
 
-test('notes are written beside a busy writer, and travel in a trimmed download with nothing that was cut', async (t) => {
+test('notes are written beside a busy writer, and travel in a trimmed download', async (t) => {
   const game = await startProgram('scripted_game', { args: ['wait', 'small'] });
   t.after(() => game.stop());
   await game.ask('text a secret from before');

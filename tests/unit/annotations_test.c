@@ -15,14 +15,14 @@ static void a_message_is_an_event_with_its_parts_as_payload(void **state)
                                   .amount = 12.5,
                                   .payload = "{\"weapon\": \"torch\"}"});
     ph_message(&(ph_message_desc){.channel = "Heal", .target = ph_obj(world, 1)});
-    assert_string_equal(
-        sql("SELECT world, source, category, object, text FROM events"),
-        "server|Messages|Combat.Damage|1|Combat.Damage from Red 1 to 18446744073709551615, amount 12.5 [fire, critical]; "
-        "server|Messages|Heal|null|Heal to Red 1");
-    assert_json(
-        ask("/events/1"), "payload",
-        "{'channel':'Combat.Damage','sender':'1','sender_name':'Red 1','target':'18446744073709551615','target_name':null,"
-        "'tags':['fire','critical'],'amount':12.5,'payload':{'weapon':'torch'}}");
+    assert_string_equal(sql("SELECT world, source, category, object, text FROM events"),
+                        "server|Messages|Combat.Damage|1|Combat.Damage from Red 1 to 18446744073709551615, amount 12.5 "
+                        "[fire, critical]; "
+                        "server|Messages|Heal|null|Heal to Red 1");
+    assert_json(ask("/events/1"), "payload",
+                "{'channel':'Combat.Damage','sender':'1','sender_name':'Red "
+                "1','target':'18446744073709551615','target_name':null,"
+                "'tags':['fire','critical'],'amount':12.5,'payload':{'weapon':'torch'}}");
 }
 
 static void gather_nothing(ph_snapshot *snapshot, void *user)

@@ -15,9 +15,9 @@ static void an_event_has_its_place_site_and_frame(void **state)
     PH_EVENT(ph_obj(world, UINT64_MAX), "Combat", "Damage", PH_ERROR, "hit for %d", 7);
     ph_tick(world);
     ph_event(ph_obj(world, 0), "Script", "Quest", PH_INFO, "%s", "done");
-    assert_string_equal(
-        sql("SELECT world, frame, tick, source, category, severity, text, object FROM events"),
-        "server|5000000000|1|Combat|Damage|error|hit for 7|18446744073709551615; server|5000000001|2|Script|Quest|info|done|0");
+    assert_string_equal(sql("SELECT world, frame, tick, source, category, severity, text, object FROM events"),
+                        "server|5000000000|1|Combat|Damage|error|hit for 7|18446744073709551615; "
+                        "server|5000000001|2|Script|Quest|info|done|0");
     assert_int_equal(sql_number("SELECT line FROM events WHERE file LIKE '%%recording_test.c' AND thread > 0"), line);
     assert_json(ask("/events?object=18446744073709551615"), "events.*.object", "['18446744073709551615']");
     assert_json(ask("/frames?frame=5000000000"), "frame.tick", "1");

@@ -67,10 +67,10 @@ static void waiting_for_room_loses_nothing_and_keeps_each_threads_order(void **s
     start_threads(threads, 4, record_in_sequence, NULL);
     join_threads(threads, 4);
     assert_int_equal(ph_dropped(), 0);
-    assert_string_equal(
-        sql("SELECT count(*), sum(place = CAST(text AS INTEGER) + 1) FROM"
-            " (SELECT text, row_number() OVER (PARTITION BY thread ORDER BY seq) AS place FROM events WHERE category = 'B')"),
-        "80000|80000");
+    assert_string_equal(sql("SELECT count(*), sum(place = CAST(text AS INTEGER) + 1) FROM"
+                            " (SELECT text, row_number() OVER (PARTITION BY thread ORDER BY seq) AS place FROM events "
+                            "WHERE category = 'B')"),
+                        "80000|80000");
     assert_int_equal(sql_number("SELECT count(*) FROM events WHERE category = 'Long' AND length(text) = 40000"), 16);
     assert_int_equal(
         sql_number("SELECT count(*) FROM timeline a JOIN timeline b ON b.seq = a.seq + 1 WHERE b.time_ns < a.time_ns"),
@@ -187,9 +187,9 @@ static void starting_and_stopping_under_recording_threads_is_safe(void **state)
         game_start((ph_config){.journal_bytes = 1 << 20, .no_log_file = true});
         ph_flush();
         game_stop();
-        assert_string_equal(
-            sql("SELECT ended, (SELECT count(*) FROM events WHERE text != 'event 7' AND category != 'Misuse') FROM session"),
-            "clean|0");
+        assert_string_equal(sql("SELECT ended, (SELECT count(*) FROM events WHERE text != 'event 7' AND category != "
+                                "'Misuse') FROM session"),
+                            "clean|0");
         events += sql_number("SELECT count(*) FROM events");
         os_file_remove(ph_session_path());
     }

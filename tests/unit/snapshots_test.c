@@ -37,9 +37,9 @@ static void every_kind_of_row_keeps_its_plain_value(void **state)
     assert_json(it, "name", "'Hero'");
     assert_json(it, "summary", "{'name':'Lobby','headline':'2 of 4','detail':'','state':'busy','active':true}");
     assert_json(it, "rows.*.kind", "['text','number','number','bool','status','ratio','ratio','person','asset']");
-    assert_json(
-        it, "rows.*.text",
-        "['Sword +2','0.30000000000000004','NaN','true','200 ms','42%','3/6','76561, host, talking','maps/\xEF\xBF\xBD']");
+    assert_json(it, "rows.*.text",
+                "['Sword +2','0.30000000000000004','NaN','true','200 ms','42%','3/6','76561, host, "
+                "talking','maps/\xEF\xBF\xBD']");
     assert_json(it, "rows.*.depth", "[0,0,1,0,0,0,0,0,0]");
     assert_json(it, "rows.*.severity", "['info','info','error','info','warning','info','info','info','info']");
     assert_json(it, "rows.0.badges", "[{'state':'ok','text':'new'}]");
@@ -192,29 +192,35 @@ static void an_ended_world_keeps_its_last_state(void **state)
     assert_json(ask("/snapshots"), "snapshots.*.rows.0.value", "[7]");
 }
 
+typedef struct row_plan {
+    int count;
+    char name[4001];
+} row_plan;
+
 static void gather_rows(ph_snapshot *snapshot, void *user)
 {
-    for (int i = 0; i < *(const int *)user; i++) {
-        ph_snap_number(snapshot, "A row with a name of some length", i);
+    const row_plan *plan = user;
+    for (int i = 0; i < plan->count; i++) {
+        ph_snap_number(snapshot, plan->name, i);
     }
 }
 
 static void a_huge_snapshot_is_whole_or_says_what_it_left_out(void **state)
 {
     (void)state;
-    int rows = 80000;
-    ph_provider_add(&(ph_provider_desc){.gather = gather_rows, .user = &rows});
-    for (int look = 0; look < 2; look++, rows = 200000) {
-        ph_marker("look");
-        ph_tick(0);
-        ph_flush();
-    }
-    assert_string_equal(
-        sql("SELECT warnings, (length(rows) - length(replace(rows, 'depth', ''))) / 5, substr(rows, -64) FROM snapshots WHERE id = 1"),
-        "0|80000|of some length\",\"value\":79999,\"severity\":\"info\",\"text\":\"79999\"}]");
-    assert_string_equal(
-        sql("SELECT warnings, rows LIKE '%%\"271 more rows are past the limit of 8 MiB%%' FROM snapshots WHERE id = 2"),
-        "1|1");
+    row_plan plan = {80000, "A row"};
+    ph_provider_add(&(ph_provider_desc){.gather = gather_rows, .user = &plan});
+    ph_marker("look");
+    ph_tick(0);
+    const cJSON *whole = ask("/snapshots?at=latest");
+    assert_json(whole, "snapshots.0.rows.79999.value", "79999");
+    assert_json(whole, "snapshots.0.warnings", "0");
+    plan.count = 2100; /* of 4,010 bytes each, so 2,092 reach 8 MiB */
+    memset(plan.name, 'x', sizeof plan.name - 1);
+    ph_marker("look");
+    ph_tick(0);
+    assert_json(ask("/snapshots?at=latest"), "snapshots.0.rows.2092.text",
+                "'8 more rows are past the limit of 8 MiB for one snapshot'");
 }
 
 static void a_bad_provider_is_refused_with_the_cause(void **state)

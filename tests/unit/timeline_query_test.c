@@ -31,9 +31,8 @@ static db *new_session(void)
     db *file = session_create(buffer_text(&path), &(session_facts){"00", "test", "", "", "", 0, 0}, &(failure){0});
     buffer_free(&path);
     db_begin_write(file);
-    db_script(
-        file,
-        "INSERT INTO worlds (id, name, role, begin_ns) VALUES (1, 'a', 'server', 0), (2, 'b', 'client', 0), (3, 'c', 'client', 0)");
+    db_script(file, "INSERT INTO worlds (id, name, role, begin_ns) VALUES (1, 'a', 'server', 0), (2, 'b', 'client', "
+                    "0), (3, 'c', 'client', 0)");
     return file;
 }
 

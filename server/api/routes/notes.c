@@ -70,21 +70,21 @@ static void insert_note(api_call *call, db *file)
     if (cJSON_GetArraySize(worlds) > 1) {
         fail_with(&file->failure, FAILURE_INVALID, "`world` must be one world here");
     } else if (json_get(call->arguments, "seq") != NULL) {
-        DB_RUN(
-            file,
-            "INSERT INTO notes (time_ns, world_id, seq, object, text, unix_ms) SELECT t.time_ns, l.world_id, t.seq, t.object, ?, ?"
-            " FROM timeline t JOIN lanes l ON l.id = t.lane_id WHERE t.seq = ?",
-            text, unix_ms, argument_int(call->arguments, "seq"));
+        DB_RUN(file,
+               "INSERT INTO notes (time_ns, world_id, seq, object, text, unix_ms) SELECT t.time_ns, l.world_id, t.seq, "
+               "t.object, ?, ?"
+               " FROM timeline t JOIN lanes l ON l.id = t.lane_id WHERE t.seq = ?",
+               text, unix_ms, argument_int(call->arguments, "seq"));
         require_a_change(file, "no event or span has this seq");
     } else if (worlds == NULL && json_get(call->arguments, "object") != NULL) {
         fail_with(&file->failure, FAILURE_INVALID, "a note on an `object` needs its `world` too");
     } else {
         db_value at = argument_int(call->arguments, "at");
         at = at.type == DB_NULL && source_is_game(call->source) ? db_int(writer_now_ns()) : at;
-        DB_RUN(
-            file,
-            "INSERT INTO notes (time_ns, world_id, object, text, unix_ms) SELECT coalesce(?, end_ns), ?, ?, ?, ? FROM session",
-            at, world, argument_object(call->arguments, "object"), text, unix_ms);
+        DB_RUN(file,
+               "INSERT INTO notes (time_ns, world_id, object, text, unix_ms) SELECT coalesce(?, end_ns), ?, ?, ?, ? "
+               "FROM session",
+               at, world, argument_object(call->arguments, "object"), text, unix_ms);
     }
     json_set(call->arguments, "id", json_int(sqlite3_last_insert_rowid(file->handle)));
 }
