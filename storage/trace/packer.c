@@ -213,6 +213,13 @@ static uint64_t put_value(series_packer *self, uint64_t salt, uint64_t object, c
     return hash;
 }
 
+/* Copying four bytes into eight would go through memory, and stall the load that follows. */
+static inline uint64_t wide_number_at(const uint8_t *at, size_t width)
+{
+    bytes in = bytes_of(at, width);
+    return width == 4 ? bytes_u32(&in) : bytes_u64(&in);
+}
+
 /* What put_value does, several times quicker, for as long as the objects come in the order of their slots, with
  * changed values of their usual format that are not NaN. Returns how many that was. */
 static ALWAYS_INLINE size_t put_usual_values(series_packer *self, uint64_t salt, uint64_t object, size_t count,
@@ -236,7 +243,7 @@ static ALWAYS_INLINE size_t put_usual_values(series_packer *self, uint64_t salt,
         bool has_changed = false;
         bool has_nan = false;
         for (size_t lane = 0; lane < lanes; lane++) {
-            memcpy(&new[lane], in + (i * lanes + lane) * width, width);
+            new[lane] = wide_number_at(in + (i * lanes + lane) * width, width);
             has_changed |= new[lane] != values[i * lanes + lane];
             has_nan |= (new[lane] & mask >> 1) > infinity;
         }

@@ -40,7 +40,8 @@ async function reportCalls(report) {
 }
 
 async function reportLoad(report) {
-  const { dropped, writes, frameMs, path } = await run('paced', 600, 100_000);
+  const { dropped, frameMs } = await run('paced', 600, 100_000);
+  const { writes, path } = await run('move', 150, 100_000); // which waits, so that every write is in the file
   report({ measure: '400,000 writes a frame at 60 Hz: records dropped', ours: dropped, atMost: 0 });
   report({ measure: 'The same: on disk, a write', unit: 'bytes', ours: statSync(path).size / writes, atMost: 3 });
   report({ measure: 'The same: on the game’s thread, for each frame', unit: 'ms', ours: frameMs });

@@ -89,7 +89,10 @@ void trace_fall_behind(ph_world world, unsigned what)
 {
     if (world_slot_of(world) != NULL) {
         trace_note_gap(world, what);
-        atomic_fetch_or(&traced_world_of(world)->behind, what);
+        _Atomic unsigned *behind = &traced_world_of(world)->behind;
+        if ((atomic_load(behind) & what) != what) {
+            atomic_fetch_or(behind, what);
+        }
     }
 }
 
