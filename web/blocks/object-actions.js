@@ -3,7 +3,7 @@
 import { html, nothing } from '/vendor/lit.js';
 import { post } from '../lib/api.js';
 import { formatObject } from '../lib/format.js';
-import { objectEventsHref, objectHref, objectShapesHref } from '../state/links.js';
+import { newNoteHref, objectEventsHref, objectHref, objectShapesHref } from '../state/links.js';
 import { attempt } from '../state/notices.js';
 import { pageHref } from '../state/route.js';
 import { canAct, worldById } from '../state/session.js';
@@ -25,6 +25,7 @@ const OBJECT_PAGES = [
     icon: 'trace',
     href: ({ world_id, object }, t) => pageHref('trace', { object, t, worlds: world_id }),
   },
+  { label: 'Note', icon: 'note', href: newNoteHref },
 ];
 
 /**

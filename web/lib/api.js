@@ -43,15 +43,18 @@ export function apiUrl(path, params = {}) {
  * @param {string} url
  * @param {RequestInit} init
  */
-async function request(url, init) {
+async function send(url, init) {
   const response = await fetch(url, init).catch((error) => {
     throw init.signal?.aborted ? error : new ApiError(0, 'unreachable', 'The game does not answer.');
   });
-  if (response.ok) return response.json();
+  if (response.ok) return response;
   const body = await response.json().catch(() => null);
   const { code = 'http', message = `${response.status} ${response.statusText}` } = body?.error ?? {};
   throw new ApiError(response.status, code, message);
 }
+
+/** @type {(url: string, init: RequestInit) => Promise<any>} */
+const request = async (url, init) => (await send(url, init)).json();
 
 /**
  * @template {string} Path
@@ -70,6 +73,20 @@ export const get = (path, params, signal) => request(apiUrl(path, params), { sig
  */
 export const post = (path, body, params) =>
   request(apiUrl(path, params), { method: 'POST', body: body instanceof Blob ? body : JSON.stringify(body) });
+
+/** @param {string} path */
+export const remove = (path) => request(apiUrl(path), { method: 'DELETE' });
+
+/**
+ * A download, under the name that the server gives it.
+ * @param {string} path
+ * @param {Params} params
+ */
+export async function getFile(path, params) {
+  const response = await send(apiUrl(path, params), {});
+  const name = response.headers.get('Content-Disposition')?.split("UTF-8''")[1] ?? '';
+  return new File([await response.blob()], decodeURIComponent(name), { type: 'application/octet-stream' });
+}
 
 /**
  * Follows `next` until a list ends or has `params.limit` rows, since a search may answer with a short page.

@@ -41,14 +41,22 @@
  * @property {string} session_id
  * @property {string} path
  * @property {number} started_unix_ms
- * @property {null | 'clean' | 'crashed' | 'killed' | 'copied' | 'imported'} ended
+ * @property {null | 'clean' | 'crashed' | 'killed' | 'copied' | 'imported' | 'trimmed'} ended
  * @property {boolean} read_only
  * @property {Record<string, boolean> | null} switches
  */
 
 /**
  * @typedef {Session & { now_ns: number, revision: number, dropped: number, spans_refused: number,
- *   problems: { code: string, message: string }[], worlds: World[] }} Status
+ *   problems: { code: string, message: string }[], worlds: World[], pinned: boolean,
+ *   begin_ns: number, cuts: { part: string, time_ns: number }[] }} Status
+ */
+
+/** @typedef {{ id: number, name: string, media_type: string, size: number }} Attachment */
+
+/**
+ * @typedef {{ id: number, time_ns: number, world_id: number | null, object: string | null, object_name: string | null,
+ *   seq: number | null, event_text: string | null, text: string, unix_ms: number, attachments: Attachment[] }} Note
  */
 
 /**
@@ -175,6 +183,7 @@
  *   '/reports': Paged & { reports: Report[] },
  *   '/reports/compare': { a: Report, b: Report, steps: ComparedStep[] },
  *   '/report-files': Paged & { files: Report[] },
+ *   '/notes': Paged & { notes: Note[] },
  *   '/commands': { commands: Command[] },
  *   '/variables': { variables: Variable[] },
  *   '/pages': { pages: PluginPage[] },

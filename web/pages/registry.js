@@ -19,5 +19,6 @@ export const PAGES = [
   { id: 'logs', title: 'Logs', icon: 'logs', topic: 'logs' },
   { id: 'trace', title: 'Trace', icon: 'trace' },
   { id: 'sql', title: 'SQL', icon: 'database' },
+  { id: 'notes', title: 'Notes', icon: 'note' },
   { id: 'gallery', title: 'Blocks', icon: 'blocks', secondary: true },
 ];

@@ -35,6 +35,14 @@ export const objectShapesHref = ({ world_id, object }, timeNs) =>
 export const objectEventsHref = ({ world_id, object }) =>
   pageHref('timeline', { object, worlds: worldsShowing(world_id) });
 
+/**
+ * The form for a note on an object.
+ * @param {{ world_id: number, object: string | null }} place
+ * @param {number} [timeNs]
+ */
+export const newNoteHref = ({ world_id, object }, timeNs) =>
+  pageHref('notes', { object, in: world_id, t: timeNs, worlds: worldsShowing(world_id) });
+
 /** @param {{ id: number, world_id: number }} provider */
 export const providerHref = ({ id, world_id }) => pageHref('live', { provider: id, worlds: worldsShowing(world_id) });
 

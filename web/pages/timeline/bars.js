@@ -4,13 +4,15 @@
 import { html, nothing } from '/vendor/lit.js';
 import { button, filterChip, searchField, segmented, spacer, toggle, toolbar } from '../../blocks/controls.js';
 import { meter, problemCounts } from '../../blocks/marks.js';
+import { trimButton } from '../../blocks/notes.js';
 import { sourceFilter } from '../../blocks/source-filter.js';
 import { apiUrl, getAll, post } from '../../lib/api.js';
 import { compareNames, groupBy, sumCounts } from '../../lib/collections.js';
-import { plural } from '../../lib/format.js';
+import { formatTime, plural } from '../../lib/format.js';
 import { ALL_KINDS, isNameShown, needsScan } from '../../lib/timeline-filter.js';
 import { rangeName } from '../../lib/timeline-markers.js';
 import { rowsAsText } from '../../lib/timeline-text.js';
+import { retention } from '../../state/notes.js';
 import { attempt, copyText, download, notify } from '../../state/notices.js';
 import { param, setParams } from '../../state/route.js';
 import { isMerged, selectedWorldIds } from '../../state/selection.js';
@@ -108,6 +110,12 @@ function totals(counts) {
   return html`<span class="tl-total muted">${plural(sum.count, 'row')}</span>${problemCounts(sum)}`;
 }
 
+function cutNotice() {
+  const cut = retention.value.cuts.find(({ part }) => part === 'timeline');
+  if (!cut) return nothing;
+  return html`<span class="faint clip">The size cap cut the rows before ${formatTime(cut.time_ns)}</span>`;
+}
+
 /**
  * @param {SourceCount[]} counts as for the filter bar
  * @param {string | null} objectName of the object that the list is narrowed to
@@ -117,9 +125,10 @@ export const listBar = (counts, objectName) => html`
     ${hasRange() ? [
       filterChip(rangeName(range(), markers.value), clearRange),
       button({ label: 'Zoom to the range', icon: 'search', iconOnly: true, onClick: () => zoomToRange(range()) }),
+      trimButton(range()),
     ] : nothing}
     ${objectName === null ? nothing : filterChip(`Object ${objectName}`, () => setParams({ object: null }))}
-    ${totals(counts)}${searchStatus()}${spacer()}
+    ${totals(counts)}${cutNotice()}${searchStatus()}${spacer()}
     ${button({ label: 'Copy', icon: 'copy', title: 'Copy as text', onClick: () => attempt('Copy', copyList()) })}
     ${button({
       label: 'Export',

@@ -1,36 +1,21 @@
 // Everything about the selected row: its whole text, where and when it was recorded, its payload and attachments.
-/** @import { EventRow } from '../../lib/types.js' */
+/** @import { Attachment, EventRow } from '../../lib/types.js' */
 import { html, nothing } from '/vendor/lit.js';
+import { attachmentLink } from '../../blocks/attachment.js';
 import { button, spacer } from '../../blocks/controls.js';
-import { icon } from '../../blocks/icon.js';
 import { keyValueTree } from '../../blocks/key-value-tree.js';
 import { banner } from '../../blocks/layout.js';
 import { severityIcon, sourceChip } from '../../blocks/marks.js';
 import { objectActions } from '../../blocks/object-actions.js';
-import { apiUrl } from '../../lib/api.js';
-import { formatClock, formatDuration, formatName, formatObject, formatTime, plural } from '../../lib/format.js';
+import { formatClock, formatDuration, formatObject, formatTime } from '../../lib/format.js';
 import { rowDuration } from '../../lib/timeline-text.js';
 import { copyText } from '../../state/notices.js';
 import { toUnixMs, worldName } from '../../state/session.js';
 import { deselect } from './filters.js';
 import { openRowMenu } from './menus.js';
+import { addNoteAction, notesOfRow } from './notes.js';
 
-/** @typedef {{ id: number, name: string, media_type: string, size: number }} Attachment */
 /** @typedef {EventRow & { previous_ns: number | null, payload?: unknown, attachments?: Attachment[] }} DetailRow */
-
-const IMAGE_TYPES = ['image/png', 'image/jpeg'];
-
-/** @param {Attachment} attachment */
-function attachmentLink({ id, name, media_type, size }) {
-  const url = apiUrl(`/attachments/${id}`);
-  const isImage = IMAGE_TYPES.includes(media_type);
-  return html`
-    <a class="tl-attachment" href=${url} target=${isImage ? '_blank' : nothing} ?download=${!isImage}
-      title=${isImage ? 'Open at full size' : 'Download'}>
-      ${isImage ? html`<img src=${url} alt="">` : icon('download')}
-      <span class="link clip">${formatName(name)}</span><span class="faint">${plural(size, 'byte')}</span>
-    </a>`;
-}
 
 /** @param {DetailRow} row */
 function callSite({ file, line }) {
@@ -66,7 +51,8 @@ const heading = (row) => html`
     ${row.object === null ? nothing : html`
       <b class="clip" title="Object ${row.object}">${formatObject(row)}</b>
       <span class="faint clip">${row.object_class}</span>`}
-    ${objectActions(row, { timeNs: row.time_ns })}
+    ${objectActions(row, { timeNs: row.time_ns, without: 'Note' })}
+    ${button({ ...addNoteAction(row), onClick: addNoteAction(row).run })}
     ${button({ label: 'Row menu', icon: 'more', iconOnly: true, menu: true, onClick: (at) => openRowMenu(at, row) })}
     ${closeButton()}
   </header>`;
@@ -83,6 +69,7 @@ export function detailPane({ data: row, error }) {
         ${row.end_text ? html`<pre><span class="faint">→ </span>${row.end_text}</pre>` : nothing}
         ${(row.payload ?? null) === null ? nothing : keyValueTree(row.payload)}
         ${row.attachments?.map(attachmentLink)}
+        ${notesOfRow(row)}
       </div>
       ${facts(row)}
     </div>`;

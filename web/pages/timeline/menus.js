@@ -14,6 +14,7 @@ import { copyText } from '../../state/notices.js';
 import { setParams } from '../../state/route.js';
 import { isMerged } from '../../state/selection.js';
 import { nameFilter, setNameFilter } from './filters.js';
+import { addNoteAction } from './notes.js';
 import { revealRange, zoomToRow } from './zoom.js';
 
 /** The markers of the worlds on show, oldest first. The page keeps them fresh. */
@@ -87,6 +88,7 @@ export function openRowMenu(anchor, row) {
     [
       { label: 'Zoom to this row', icon: 'search', run: () => zoomToRow(row) },
       { label: 'Copy this row', icon: 'copy', run: () => copyRow(row) },
+      addNoteAction(row),
     ],
     row.object === null ? [] : [{ heading: formatObject(row) }, ...objectMenuItems(row, row.time_ns)],
   ];

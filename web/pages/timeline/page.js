@@ -5,22 +5,23 @@ import { queryError } from '../../blocks/layout.js';
 import { splitter } from '../../blocks/splitter.js';
 import { View, loadStyles } from '../../blocks/view.js';
 import { get } from '../../lib/api.js';
-import { distinctMarkers } from '../../lib/timeline-markers.js';
+import { markersQuery } from '../../state/markers.js';
+import { notesQuery } from '../../state/notes.js';
 import { preference } from '../../state/preferences.js';
 import { Query, query } from '../../state/query.js';
 import { param } from '../../state/route.js';
 import { selectedWorldIds } from '../../state/selection.js';
 import { filterBar, listBar } from './bars.js';
 import { detailPane } from './detail.js';
-import { clearings, listFilter, selectedSeq, setSearchCancelled, untilPause } from './filters.js';
+import { listFilter, selectedSeq, setSearchCancelled, untilPause } from './filters.js';
 import { handleKey } from './keys.js';
 import './list.js';
 import { markers } from './menus.js';
+import { notes } from './notes.js';
 import './track.js';
 
 await loadStyles(new URL('page.css', import.meta.url));
 
-const MAX_MARKERS = 1000;
 const lanesHeightPx = preference('timeline.lanesHeight', Math.round(innerHeight * 0.36));
 const detailHeightPx = preference('timeline.detailHeight', 128);
 
@@ -30,10 +31,8 @@ export default class TimelinePage extends View {
     return { world, severity, from, to };
   }, { everyMs: 500 });
 
-  #markers = new Query(this, () => ({ world: selectedWorldIds(), cleared: clearings() }), async ({ world }) => {
-    const { events } = await get('/events', { world, kind: 'marker', order: 'desc', limit: MAX_MARKERS });
-    return distinctMarkers(events);
-  }, { everyMs: 500 });
+  #markers = markersQuery(this);
+  #notes = notesQuery(this, () => ({ world: selectedWorldIds() }));
 
   #object = query(this, '/objects', () => (
     param('object') ? { world: selectedWorldIds(), object: param('object'), limit: 1 } : null), { everyMs: Infinity });
@@ -71,7 +70,7 @@ export default class TimelinePage extends View {
     const objectName = param('object') ? this.#object.data?.objects[0]?.name || `#${param('object')}` : null;
     return html`
       ${filterBar(counts)}
-      ${queryError(this.#counts, this.#markers)}
+      ${queryError(this.#counts, this.#markers, this.#notes)}
       <ph-timeline-track .selected=${selected} .style=${`--lanes-height:${lanesHeightPx.value}px`}></ph-timeline-track>
       ${splitter({ label: 'Height of the track', sizePx: lanesHeightPx, pane: 'above', minPx: 80 })}
       ${listBar(counts, objectName)}
@@ -79,8 +78,9 @@ export default class TimelinePage extends View {
       ${this.#detail()}`;
   }
 
-  updated() {
+  willUpdate() {
     markers.setIfDifferent(this.#markers.data ?? []);
+    notes.setIfDifferent(this.#notes.data ?? []);
   }
 }
 customElements.define('ph-timeline-page', TimelinePage);

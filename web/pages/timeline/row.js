@@ -12,6 +12,7 @@ import { objectHref } from '../../state/links.js';
 import { isMerged } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
 import { clearings, isFiltered, resetFilters } from './filters.js';
+import { hasNote } from './notes.js';
 
 /** More than a row can show. A text may be 256 KiB, which the details hold. */
 const MAX_TEXT_LENGTH = 400;
@@ -52,6 +53,7 @@ export const rowCells = (row, isAfterCursor) => html`
   <span role="gridcell" class="tl-category clip" title=${row.category}>${row.category}</span>
   <span role="gridcell" class="tl-text tl-${row.kind}">
     ${rowMark(row)}<span class="clip">${rowText(row).slice(0, MAX_TEXT_LENGTH)}</span>
+    ${hasNote(row) ? html`<span class="tl-noted" role="img" aria-label="Has a note">${icon('note')}</span>` : nothing}
   </span>
   <span role="gridcell" class="tl-duration ${isRunning(row) ? 'faint' : ''}">${rowDuration(row)}</span>
   <span role="gridcell" class="tl-object">${stateLink(row)}</span>`;

@@ -31,6 +31,7 @@ import {
 import { startDrag, turnWheel } from './gestures.js';
 import { expandedLanes, laneNames, zoomButtons } from './gutter.js';
 import { openRowMenu } from './menus.js';
+import { notePins } from './notes.js';
 import { EDGE_PX, HEAD_PX, RULER_PX, markerAt, paintTrack } from './paint.js';
 import './plots.js';
 import { lookupOf, rowsOf } from './preview.js';
@@ -277,6 +278,7 @@ class TimelineTrack extends View {
           aria-description="From ${formatTime(fromNs, 0)} to ${formatTime(toNs, 0)}. Arrow keys pan and zoom."
           aria-busy=${this.#summary.loading} data-from-ns=${fromNs} data-to-ns=${toNs} data-points-at=${pointsAt}
           @click=${this.#onClick} @contextmenu=${this.#onMenu}></canvas>
+        ${notePins(this.#surface.axis())}
         ${this.#summary.data?.spans_omitted ? html`<span class="tl-omitted">Zoom in to see every span</span>` : nothing}
       </div>
       <ph-timeline-plots .window=${this.#window()}></ph-timeline-plots>

@@ -6,6 +6,7 @@ import { MILLISECOND_NS } from '../../lib/format.js';
 import {
   MAX_FOLLOW_NS, MIN_WIDTH_NS, scaled, shifted, viewportOf, widthOf, zoomShowing,
 } from '../../lib/timeline-viewport.js';
+import { retention } from '../../state/notes.js';
 import { param, setParams } from '../../state/route.js';
 import { selectedWorlds } from '../../state/selection.js';
 import { isLive } from '../../state/session.js';
@@ -21,7 +22,9 @@ export const showsRunningWorld = () => isLive() && selectedWorlds().some((world)
 /** @returns {Extent} */
 export function extent() {
   const shown = selectedWorlds();
-  const fromNs = shown.length ? Math.min(...shown.map((world) => world.cleared_ns ?? world.begin_ns)) : 0;
+  const openedNs = shown.length ? Math.min(...shown.map((world) => world.cleared_ns ?? world.begin_ns)) : 0;
+  // A world may have opened hours before the part of it that a trim or the size cap has left.
+  const fromNs = Math.max(openedNs, retention.value.begin_ns);
   const toNs = Math.max(fromNs + MIN_WIDTH_NS, ...shown.map((world) => world.end_ns ?? nowNs()));
   return { fromNs, toNs, isLive: showsRunningWorld() };
 }

@@ -1,0 +1,48 @@
+// What is kept of the session: its pin, and the time that the size cap has cut away.
+import { html, nothing } from '/vendor/lit.js';
+import { switchControl } from '../../blocks/controls.js';
+import { panel } from '../../blocks/layout.js';
+import { post } from '../../lib/api.js';
+import { formatTime } from '../../lib/format.js';
+import { canWriteNotes, retention } from '../../state/notes.js';
+import { attempt } from '../../state/notices.js';
+import { session } from '../../state/session.js';
+
+/** @type {Record<string, string>} */
+const PART_NAMES = {
+  timeline: 'Events and spans',
+  logs: 'Log lines',
+  snapshots: 'Snapshots',
+  reports: 'Reports',
+  names: 'Names of objects',
+  shapes: 'Shapes',
+  writes: 'Field writes',
+  frames: 'Frames',
+};
+
+function cutTime() {
+  const { cuts } = retention.value;
+  if (!cuts.length) return html`<p class="muted">The size cap has cut nothing.</p>`;
+  return html`
+    <p>The session reached its size cap, so its oldest time was cut.</p>
+    <table aria-label="Cut by the size cap">
+      <thead><tr><th>What</th><th class="number">Gone before</th></tr></thead>
+      <tbody>
+        ${cuts.map(({ part, time_ns }) => html`
+          <tr><td>${PART_NAMES[part] ?? part}</td><td class="number">${formatTime(time_ns)}</td></tr>`)}
+      </tbody>
+    </table>`;
+}
+
+export const keepingPanel = () => panel('This session', html`
+  <div class="notes-form">
+    ${session.value?.path ? html`<code class="notes-path">${session.value.path}</code>` : nothing}
+    ${switchControl({
+      label: 'Pin this session',
+      checked: retention.value.pinned,
+      disabled: !canWriteNotes(),
+      onChange: (pinned) => attempt('Pin', post('/pin', { pinned })),
+    })}
+    <p class="muted">Old sessions are removed as new ones come, unless they are pinned or have a note.</p>
+    ${cutTime()}
+  </div>`);

@@ -1,0 +1,19 @@
+// The markers of the worlds on show.
+/** @import { ReactiveControllerHost } from 'lit' */
+import { get } from '../lib/api.js';
+import { distinctMarkers } from '../lib/timeline-markers.js';
+import { Query } from './query.js';
+import { selectedWorldIds, selectedWorlds } from './selection.js';
+
+const MAX_MARKERS = 1000;
+
+const readArgs = () => ({ world: selectedWorldIds(), cleared: selectedWorlds().map((world) => world.cleared_ns) });
+
+/**
+ * The newest ones, oldest first.
+ * @param {ReactiveControllerHost} host
+ */
+export const markersQuery = (host) => new Query(host, readArgs, async ({ world }) => {
+  const { events } = await get('/events', { world, kind: 'marker', order: 'desc', limit: MAX_MARKERS });
+  return distinctMarkers(events);
+}, { everyMs: 500 });
