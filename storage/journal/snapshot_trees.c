@@ -130,8 +130,8 @@ bool forest_has_branched(const forest *self, uint32_t branch)
 
 static double weight_of(const forest *self, const tree_node *node)
 {
-    const tree_branch *branch = branch_at(self, node->branch);
-    return branch->weight_in_top * branch_at(self, branch->top)->top_weight;
+    const tree_branch *branch = &self->branches.items[node->branch - 1];
+    return branch->weight_in_top * self->branches.items[branch->top - 1].top_weight;
 }
 
 /* Each round settles one more level of shared subtrees that link to others. */

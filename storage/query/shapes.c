@@ -28,7 +28,7 @@ static cJSON *find_frame(db *file, const cJSON *arguments, bool *is_endless)
     db_value world = argument_int(arguments, "world");
     cJSON *found = query_frame(file, arguments);
     cJSON *frame = cJSON_DetachItemFromObjectCaseSensitive(found, "frame");
-    int64_t open_tick = json_get_int(found, "last_tick", -1) + 1;
+    int64_t open_tick = (uint32_t)((uint64_t)json_get_int(found, "last_tick", -1) + 1);
     cJSON_Delete(found);
     *is_endless = open_tick == 0;
     bool is_numbered = json_get(arguments, "tick") != NULL || json_get(arguments, "frame") != NULL;

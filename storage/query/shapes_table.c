@@ -236,7 +236,8 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
 static int give_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
     const cursor *self = (cursor *)base;
-    *rowid = (sqlite3_int64)((uint64_t)sqlite3_column_int64(self->blocks, BLOCK_ID) * CHAIN_MAX_SHAPES + self->index);
+    uint64_t unique = (uint64_t)sqlite3_column_int64(self->blocks, BLOCK_ID) * CHAIN_MAX_SHAPES + self->index;
+    *rowid = (sqlite3_int64)unique;
     return SQLITE_OK;
 }
 

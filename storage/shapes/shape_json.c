@@ -106,7 +106,7 @@ static void read_floats(const cJSON *json, float *values, size_t count)
 {
     const cJSON *item = cJSON_IsArray(json) ? json->child : json;
     for (size_t i = 0; i < count; i++, item = item != NULL ? item->next : NULL) {
-        values[i] = cJSON_IsNumber(item) ? (float)item->valuedouble : NAN;
+        values[i] = (float)cJSON_GetNumberValue(item);
     }
 }
 

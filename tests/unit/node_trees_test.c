@@ -6,8 +6,8 @@
 static const cJSON *gathered(void (*gather)(ph_snapshot *snapshot, void *user))
 {
     ph_provider_add(&(ph_provider_desc){.owner = ph_obj(0, 1), .category = "Animation", .gather = gather});
-    const cJSON *answer = ask_while_ticking(0, "/snapshots");
-    return json_get(answer, "snapshots")->child;
+    ask_while_ticking(0, "/snapshots");
+    return json_get(ask("/snapshots?at=latest"), "snapshots")->child; /* however long the writer took */
 }
 
 /* The branches are made first and filled in backwards, with a plain row in between. */
