@@ -140,9 +140,9 @@ static void weigh_shared(forest *self)
     bool has_changed = true;
     for (int round = 0; has_changed && round < MAX_SHARED_NESTING; round++) {
         for (size_t i = 0; i < self->nodes.count; i++) {
-            tree_branch *linked = branch_at(self, self->nodes.items[i].shared_branch);
-            if (linked != NULL) {
-                linked->next_top_weight += weight_of(self, &self->nodes.items[i]);
+            const tree_node *link = &self->nodes.items[i];
+            if (link->shared_branch != 0 && link->shared_branch <= self->branches.count) {
+                self->branches.items[link->shared_branch - 1].next_top_weight += weight_of(self, link);
             }
         }
         has_changed = false;

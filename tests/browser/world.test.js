@@ -24,10 +24,7 @@ async function openWorld(t, hash = '#/world') {
     return [left + x, top + y];
   }, point);
 
-  /** A WebGL canvas can be read only in the frame that drew it. */
   const colorAt = (point) => viewport.evaluate(async (element, at) => {
-    element.requestUpdate();
-    await element.updateComplete;
     await new Promise(requestAnimationFrame);
     const [x, y] = element.camera.projector()(at);
     const context = new OffscreenCanvas(1, 1).getContext('2d');

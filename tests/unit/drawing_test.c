@@ -55,14 +55,14 @@ static void an_anchored_shape_follows_rotation_and_scale(void **state)
     assert_json(ask("/shapes?frame=2"), "shapes.*.position", "[[1,0,5]]");
 }
 
-static void a_removed_anchor_ends_its_shapes_for_good(void **state)
+static void forgetting_an_object_ends_its_anchored_shapes_for_good(void **state)
 {
     (void)state;
     ph_anchor_set(OBJECT(1), (ph_transform){.position = unit_x});
     PH_DRAW(OBJECT(1), ph_line(zero, unit_x), ph_anchored(), ph_static(1));
     PH_DRAW(OBJECT(1), ph_line(zero, unit_x), ph_anchored(), ph_lasting(1000));
     assert_int_equal(end_frame()->line_count, 2);
-    ph_anchor_remove(OBJECT(1));
+    ph_forget(OBJECT(1));
     PH_DRAW(OBJECT(1), ph_sphere(zero, 1), ph_anchored());
     PH_DRAW(HERE, ph_line(zero, unit_x));
     const ph_draw_list *list = end_frame();
@@ -293,7 +293,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         LIST_TEST(a_one_frame_shape_is_gone_on_the_next),
         LIST_TEST(an_anchored_shape_follows_rotation_and_scale),
-        LIST_TEST(a_removed_anchor_ends_its_shapes_for_good),
+        LIST_TEST(forgetting_an_object_ends_its_anchored_shapes_for_good),
         LIST_TEST(a_lifetime_fades_and_ends),
         LIST_TEST(invalid_shapes_harm_nothing_and_are_counted_by_call_site),
         LIST_TEST(sizes_on_screen_follow_the_camera),

@@ -33,7 +33,10 @@ import { Layer } from './layer.js';
 export async function loadDrawn(asked, before) {
   const answer = await get('/shapes/geometry', { ...asked, still_key: before?.stillKey });
   /** @type {[Layer, Layer]} */
-  const layers = [before && !answer.still ? before.layers[0] : new Layer(answer.still), new Layer(answer.moving)];
+  const layers = [
+    before && !answer.still ? before.layers[0] : new Layer(answer.still),
+    before?.layers[1].isMadeOf(answer.moving) ? before.layers[1] : new Layer(answer.moving),
+  ];
   return {
     worldId: asked.world,
     frame: answer.frame,

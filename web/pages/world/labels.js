@@ -14,6 +14,12 @@ const SCALE_PX = 120;
 /** @type {(a: Label, b: Label) => boolean} */
 const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
+/** @param {Shown} shown */
+function selectedLast({ layer, selected }) {
+  const owners = new Set(selected === null ? [] : layer.byObject.get(selected));
+  return [...layer.texts].sort((a, b) => Number(owners.has(a.owner)) - Number(owners.has(b.owner)));
+}
+
 /**
  * The main world's labels are all painted. Those of a merged world give way where they would cover one.
  * @param {CanvasRenderingContext2D} context
@@ -28,7 +34,7 @@ export function paintLabels(context, camera, layers, style) {
   context.textAlign = 'left';
   context.textBaseline = 'middle';
   for (const shown of [...layers].sort((a, b) => Number(a.color !== null) - Number(b.color !== null))) {
-    for (const text of shown.layer.texts) {
+    for (const text of selectedLast(shown)) {
       const at = text.screen_space ? text.at : project(text.at);
       const isHidden = shown.hiddenChannels.includes(shown.layer.channelOf(text.owner));
       const isFarOff = !at || Math.abs(at[0]) > 2 * camera.widthPx || Math.abs(at[1]) > 2 * camera.heightPx;

@@ -55,12 +55,14 @@ export class Parts {
 }
 
 export class Layer {
+  #packed;
   #owners;
   /** @type {Map<string, number[]> | undefined} */
   #byObject;
 
   /** @param {PackedLayer} packed */
   constructor(packed) {
+    this.#packed = packed;
     this.lines = new Parts(packed.lines, 2);
     this.triangles = new Parts(packed.triangles, 3);
     this.texts = packed.texts;
@@ -70,6 +72,10 @@ export class Layer {
     this.#owners = new DataView(decode(packed.owners));
     this.ownerCount = this.#owners.byteLength / OWNER_BYTES;
   }
+
+  /** @param {PackedLayer} packed */
+  isMadeOf = (packed) => /** @type {const} */ (['lines', 'triangles', 'owners']).every((key) =>
+    packed[key] === this.#packed[key]) && JSON.stringify(packed.texts) === JSON.stringify(this.texts);
 
   /** @param {number} owner */
   channelOf = (owner) => this.#owners.getUint8(owner * OWNER_BYTES + 13);

@@ -154,7 +154,8 @@ export class Renderer {
    * @param {{ grid: string, halo: string }} colors
    */
   constructor(canvas, colors) {
-    this.#gl = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true });
+    // Keeping the buffer lets the picture be read back long after it was drawn.
+    this.#gl = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true, preserveDrawingBuffer: true });
     this.#gl.sortObjects = false;
     for (const name of CAMERA_UNIFORMS) this.#uniforms[name] = { value: 0 };
     this.#uniforms.gridColor = { value: rgbOf(colors.grid) };

@@ -43,6 +43,8 @@ export class Viewport extends View {
   #nextHoverMs = 0;
   #hoverTimer = 0;
   #frame = 0;
+  /** @type {unknown[]} */
+  #drawnInputs = [];
   /** @type {{ event: PointerEvent, hit: Hit | null } | null} */
   #lastPress = null;
   #hasNoWebGl = false;
@@ -99,6 +101,17 @@ export class Viewport extends View {
     if (this.#frame === 0) this.#frame = requestAnimationFrame(() => this.#draw());
   }
 
+  /** Most updates of the page leave the picture as it is, and a picture is dear where WebGL runs in software. */
+  #hasChanged() {
+    const { camera, layers, hasGrid } = this;
+    const looks = layers.map(({ color, hiddenChannels, selected }) => [color, hiddenChannels, selected]);
+    const inputs = [JSON.stringify([camera, looks, hasGrid, devicePixelRatio, this.#hovered?.owner]),
+      this.#hovered?.shown.layer, ...layers.map(({ layer }) => layer)];
+    const hasChanged = inputs.some((input, i) => input !== this.#drawnInputs[i]);
+    this.#drawnInputs = inputs;
+    return hasChanged;
+  }
+
   #draw() {
     this.#frame = 0;
     const { camera, layers } = this;
@@ -106,6 +119,7 @@ export class Viewport extends View {
     const context = canvas.getContext('2d');
     if (!this.#renderer || !context) return;
     camera.resize(this.clientWidth || 1, this.clientHeight || 1);
+    if (!this.#hasChanged()) return;
     this.#renderer.draw(camera, layers, { hovered: this.#hovered, hasGrid: this.hasGrid });
     canvas.width = Math.round(camera.widthPx * devicePixelRatio);
     canvas.height = Math.round(camera.heightPx * devicePixelRatio);
