@@ -94,8 +94,10 @@ int64_t timeline_add(timeline_store *store, const timeline_row *row)
 {
     int64_t seq = store->next_seq++;
     store->last_ns = row->time_ns > store->last_ns ? row->time_ns : store->last_ns;
-    DB_BATCH_ADD(store->file, &store->rows, db_int(seq), db_int(row->lane_id), db_int(row->severity), row->object,
-                 row->text, db_int(store->last_ns), row->frame, row->tick, row->site_id, row->thread);
+    /* SQLite counts on from the first of a batch, and then appends with no search. */
+    DB_BATCH_ADD(store->file, &store->rows, db_int_if(store->rows.row_count == 0, seq), db_int(row->lane_id),
+                 db_int(row->severity), row->object, row->text, db_int(store->last_ns), row->frame, row->tick,
+                 row->site_id, row->thread);
     store->leaf[seq % SUMMARY_LEAF_ROWS] = (summary_point){store->last_ns, summary_key(row->lane_id, row->severity), 1};
     if (store->next_seq % SUMMARY_LEAF_ROWS == 0) {
         seal_leaf(store);
