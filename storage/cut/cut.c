@@ -191,7 +191,7 @@ const cut_part cut_parts[CUT_PART_COUNT] = {
     {"reports", 5, {"report_"}, reports_before, reports_from},
     {"names", 3, {"object_names"}, names_before, names_from},
     {"shapes", 15, {"shape_", "invalid_shapes"}, shapes_delete_before, shapes_delete_after},
-    {"writes", 15, {"trace_blocks", "trace_pieces", "trace_frames"}, writes_before, writes_from},
+    {"writes", 15, {"trace_blocks", "trace_slices", "trace_frames"}, writes_before, writes_from},
     {"frames", 10, {"frames", "plot_points", "drops"}, frames_before, frames_from},
 };
 

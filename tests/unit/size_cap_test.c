@@ -1,6 +1,7 @@
 /* The size cap, and how many sessions a folder keeps. */
 #include "support/game.h"
 
+#include "cut/cut.h"
 #include "os/files.h"
 #include "session/session.h"
 
@@ -112,6 +113,25 @@ static void an_outside_reader_cannot_make_the_wal_grow_without_end(void **state)
     assert_int_equal(sql_number("SELECT count(*) FROM events WHERE text = 'recording again'"), 1);
 }
 
+/* A table that no part counts would grow at the cost of all the others. */
+static void every_table_that_grows_with_time_belongs_to_a_part(void **state)
+{
+    (void)state;
+    cJSON *tables = json_split(sql(
+        "SELECT group_concat('INTO ' || name) FROM (SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name)"));
+    buffer uncounted = {0};
+    for (const cJSON *table = tables->child; table != NULL; table = table->next) {
+        buffer_append_text(&uncounted,
+                           cut_part_of(table->valuestring) == NULL ? table->valuestring + strlen("INTO") : "");
+    }
+    assert_string_equal(
+        buffer_text(&uncounted),
+        " cuts draw_channels journal_progress journal_sites lanes log_channels log_state notes plot_series"
+        " seen_marks session sites trace_fields trace_gaps trace_pieces trace_progress trace_stages worlds");
+    buffer_free(&uncounted);
+    cJSON_Delete(tables);
+}
+
 static void only_an_apps_own_oldest_sessions_are_removed(void **state)
 {
     (void)state;
@@ -147,6 +167,7 @@ int main(void)
         SCRATCH_TEST(ten_times_the_cap_leaves_the_state_at_the_new_start_right),
         SCRATCH_TEST(a_flood_of_shapes_or_writes_never_pushes_out_events_and_logs),
         SCRATCH_TEST(an_outside_reader_cannot_make_the_wal_grow_without_end),
+        GAME_TEST(every_table_that_grows_with_time_belongs_to_a_part),
         SCRATCH_TEST(only_an_apps_own_oldest_sessions_are_removed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
