@@ -299,7 +299,7 @@ void ph_flush(void)
 void writer_catch_up(void)
 {
     if (os_monotonic_ns() >= atomic_load(&writer.eager_until_ns) && !atomic_load(&writer.is_stalled)) {
-        writer_flush(100 * NS_PER_MS);
+        writer_flush(500 * NS_PER_MS);
     }
 }
 

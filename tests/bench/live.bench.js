@@ -1,4 +1,5 @@
 // A running game with a dashboard open, and with none: the gather budget, the delay to the page, and idle cost.
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { launchBrowser } from '../browser/support/dashboard.js';
 import { median, percentile } from '../support/bench.js';
@@ -83,6 +84,32 @@ async function reportDelay(report, game, page) {
   });
 }
 
+/** The time that arena's own thread takes for a frame, in which its providers are included. */
+async function arenaFrameMs(page) {
+  const game = await startProgram('arena', { stopSignal: 'SIGINT', env: { PORTHOLE_OFF: page ? undefined : '1' } });
+  const busyMs = () => parseInt(readFileSync(`/proc/${game.pid}/task/${game.pid}/schedstat`, 'utf8')) / 1e6;
+  await page?.goto(`${game.url}/#/timeline`);
+  await sleep(3000);
+  const [startMs, startBusyMs] = [performance.now(), busyMs()];
+  await sleep(10_000);
+  const frameMs = (busyMs() - startBusyMs) / ((performance.now() - startMs) / FRAME_MS);
+  await page?.goto('about:blank');
+  await game.stop();
+  return frameMs;
+}
+
+async function reportArena(report, page) {
+  const ours = (await arenaFrameMs(page)) - (await arenaFrameMs());
+  report({
+    measure: "Added to arena's frame, with a dashboard open",
+    unit: 'ms',
+    ours,
+    baseline: FRAME_MS,
+    against: 'a 60 Hz frame',
+    atMost: 0.01,
+  });
+}
+
 export default async function (report) {
   const crowded = await startProgram('busy_game', { args: ['10000'] });
   await reportIdle(report, crowded);
@@ -94,6 +121,7 @@ export default async function (report) {
     const quiet = await startProgram('busy_game', { args: ['0'] });
     await reportDelay(report, quiet, page);
     await quiet.stop();
+    await reportArena(report, page);
   } finally {
     await browser.close();
   }
