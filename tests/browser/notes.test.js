@@ -111,6 +111,12 @@ test('a range between two markers is trimmed, given a note, and shows the same i
     await page.locator(`ph-${title.toLowerCase()}-page`).getByRole('row').filter({ hasText: /round 2/i }).waitFor();
     shown[title] = await cellsOf(rowsWith(/round 2/i));
   }
+  const traceAt = async (url) => {
+    await page.goto(`${url}/#/trace?object=7&t=${hit.time_ns}`);
+    await expectText(page.locator('.trace-grid'), /damage.*60/);
+    return cellsOf(page.locator('.trace-grid tr'));
+  };
+  const trace = await traceAt(game.url);
 
   const tester = await stoppedWith(t, startViewer([path]));
   await page.goto(`${tester.url}/#/timeline?seq=${hit.seq}`);
@@ -122,7 +128,8 @@ test('a range between two markers is trimmed, given a note, and shows the same i
 
   const sent = join(scratchDir(), 'from a tester.db');
   copyFileSync(path, sent);
-  await page.goto(`${(await stoppedWith(t, startViewer([sent]))).url}/#/notes`);
+  const viewer = await stoppedWith(t, startViewer([sent]));
+  await page.goto(`${viewer.url}/#/notes`);
   await expectText(texts(page), ['This one']);
   for (const [title, rows] of Object.entries(shown).reverse()) {
     await pageLink(page, title).click();
@@ -134,6 +141,12 @@ test('a range between two markers is trimmed, given a note, and shows the same i
   await screenshot('trimmed');
   await button(timeline.detail, 'Snapshot').click();
   await expectText(rowValues(page, 'Health'), ['60']);
+  assert.deepEqual(await traceAt(viewer.url), trace);
+
+  // What the World page draws, without the cost of drawing it. The first round's shape is from before the range.
+  const [drawn, kept] = await Promise.all([game, viewer].map((from) => from.list('/shapes', { frame: hit.frame })));
+  assert.equal(drawn.length, 2);
+  assert.deepEqual(kept, drawn);
 });
 
 test('the Notes page trims by marker or time, and says what the size cap has cut', async (t) => {

@@ -1,6 +1,6 @@
-/* A playtest of three rounds, each with a marker, a span, an event, a log line, a report, a plot value and a new
- * state of its bot. Its world then ends, and it serves until stdin closes. With an argument, it first records that many
- * long events. */
+/* A playtest of three rounds, each with a marker, a span, an event, a log line, a report, a plot value, a static
+ * shape and a traced change to its bot. Its world then ends, and it serves until stdin closes. With an argument, it
+ * first records that many long events. */
 #include <porthole.h>
 
 #include <poll.h>
@@ -31,12 +31,16 @@ static void play_round(ph_world world, ph_ref bot, int round)
     beat(world);
     ph_span load = PH_SPAN_BEGIN(ph_in(world), "Assets", "Load", "Load map %d", round);
     ph_report report = ph_report_begin(ph_in(world), "Level", "Load", title);
+    PH_DRAW(ph_in(world), ph_point(ph_xyz((float)round, 0, 0)), ph_static((uint32_t)round));
     health -= 20;
     beat(world);
     ph_report_finish(report, PH_RESULT_SUCCESS);
     PH_SPAN_END(load, PH_INFO, "done");
     beat(world);
     PH_EVENT(bot, "Combat", "Hit", PH_WARNING, "Hit in round %d", round);
+    ph_stage damage = ph_stage_begin(world, "damage");
+    PH_WROTE(bot, "health", health);
+    ph_stage_end(damage);
     PH_LOG(PH_CHANNEL_GAME, PH_INFO, "Scored in round %d", round);
     PH_PLOT(world, "Score", round);
     beat(world);
