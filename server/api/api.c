@@ -1,6 +1,9 @@
 /* From a request to its route, and from the route's answer to a response. */
 #include "api/arguments.h"
 #include "api/merge.h"
+#include "api/processes.h"
+#include "api/relay.h"
+#include "api/shift.h"
 #include "record/writer.h"
 
 static const struct {
@@ -91,11 +94,13 @@ static cJSON *run(api_call *call, const char *method, const char *path, const cJ
         fail_with(call->why, FAILURE_INVALID, "%s gives a file, not JSON", called->path);
         return NULL;
     }
+    processes_begin_request(call->api);
     cJSON *in_path = path_arguments(called, path);
     call->arguments = cJSON_CreateObject();
     bool is_valid = arguments_add(call, called, in_path) && arguments_add(call, called, query) &&
                     arguments_add(call, called, body) && arguments_complete(call, called);
     cJSON *answer = is_valid ? merge_run(call, called) : NULL;
+    processes_end_request(call->api);
     cJSON_Delete(in_path);
     cJSON_Delete(call->arguments);
     if (has_failed(call->why)) {
@@ -127,7 +132,13 @@ void api_handle(api *self, const api_request *request, api_response *response)
     cJSON *body =
         request->body_size > 0 ? json_parse(request->body, request->body_size, "the request body", &why) : NULL;
     api_call call = {.api = self, .why = &why, .response = response, .upload_path = request->upload_path};
+    api_source as_asked = {0};
+    relay_begin_serving(query, &as_asked, &why);
     response->json = run(&call, request->method, request->path, query, body);
+    if (relay_end_serving() && response->json != NULL &&
+        !find_route(request->method, request->path, &why)->is_verbatim) {
+        shift_answer(response->json, &as_asked);
+    }
     cJSON_Delete(query);
     cJSON_Delete(body);
     if (has_failed(&why)) {
@@ -145,6 +156,16 @@ void api_respond_failure(api_response *response, const failure *why)
     cJSON *error = json_add(response->json, "error", cJSON_CreateObject());
     json_add(error, "code", json_text(failure_responses[why->kind].code));
     json_add(error, "message", json_text(why->message));
+}
+
+failure_kind api_failure_of_code(const char *code)
+{
+    for (size_t kind = FAILURE_INVALID; kind < COUNT_OF(failure_responses); kind++) {
+        if (strcmp(failure_responses[kind].code, code) == 0) {
+            return (failure_kind)kind;
+        }
+    }
+    return FAILURE_SYSTEM;
 }
 
 void api_response_free(api_response *response)

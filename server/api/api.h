@@ -2,6 +2,7 @@
 #ifndef API_API_H
 #define API_API_H
 
+#include "api/transport.h"
 #include "base/buffer.h"
 #include "base/json.h"
 
@@ -35,6 +36,11 @@ api *api_create(bool read_only);
 bool api_add_game(api *self, failure *why);
 /* Shows a session file, after recovering it if its game was killed. */
 bool api_add_file(api *self, const char *path, failure *why);
+/* Lets the api reach other servers. Where it has a game, it announces that at `url` and finds its neighbours. `token`
+ * is this server's own, or NULL. */
+void api_meet_processes(api *self, const api_transport *transport, const char *url, const char *token);
+/* Undoes that. Call it after api_interrupt, once no request is running. */
+void api_leave_processes(api *self);
 /* Makes running and later requests give up soon, and ends every api_wait_for_change. */
 void api_interrupt(api *self);
 void api_destroy(api *self);
@@ -44,6 +50,8 @@ void api_handle(api *self, const api_request *request, api_response *response);
 bool api_takes_upload(const char *method, const char *path);
 /* The response for a failure, as every route gives it. */
 void api_respond_failure(api_response *response, const failure *why);
+/* The kind of failure that an error's `code` stands for. */
+failure_kind api_failure_of_code(const char *code);
 void api_response_free(api_response *response);
 
 /* Returns the revision, which grows with each commit, once it differs from `seen` or when the time is up. While

@@ -205,7 +205,7 @@ static cJSON *arguments_for(const export_job *job, export_content which, const c
     return own;
 }
 
-static void begin(export_job *job)
+static void begin(export_job *job, bool names_worlds)
 {
     static const char *const facts[] = {"app", "build", "platform"};
     static const char *const world_facts[] = {"id", "name", "role"};
@@ -225,6 +225,9 @@ static void begin(export_job *job)
     job->begin_ns = json_get_int(status, "begin_ns", 0);
     job->end_ns = json_get_int(status, "now_ns", 0) + 1;
     cJSON_ArrayForEach (world, listed) {
+        if (!names_worlds && cJSON_IsObject(json_get(world, "process"))) {
+            continue;
+        }
         cJSON *copy = json_push(worlds, cJSON_CreateObject());
         for (size_t i = 0; i < COUNT_OF(world_facts); i++) {
             json_add(copy, world_facts[i], cJSON_Duplicate(json_get(world, world_facts[i]), false));
@@ -253,7 +256,7 @@ int64_t api_export(api *self, const cJSON *arguments, FILE *stream, progress *re
     for (unsigned bits = wanted; bits != 0; bits &= bits - 1) {
         job.share = 1.0 / ++content_count;
     }
-    begin(&job);
+    begin(&job, json_get(arguments, "world") != NULL);
     for (export_content which = 0; which < EXPORT_CONTENT_COUNT && !has_failed(why); which++) {
         if (wanted >> which & 1) {
             cJSON *own = arguments_for(&job, which, arguments);

@@ -1,100 +1,12 @@
-/* Between the API's ids and times and each file's own, and from several answers to one. */
+/* Choosing the files and processes that a request is for, and running its route on each. */
 #include "api/merge.h"
 
-#include "base/text.h"
+#include "api/join.h"
+#include "api/processes.h"
+#include "api/relay.h"
+#include "api/shift.h"
 
-/* The keys that hold a moment, wherever they stand in an answer. Other keys that end in _ns are lengths of time. */
-static const char *const time_keys[] = {"time_ns",     "begin_ns", "end_ns",       "from_ns",    "to_ns",
-                                        "start_ns",    "now_ns",   "added_ns",     "removed_ns", "cleared_ns",
-                                        "previous_ns", "born_ns",  "forgotten_ns", NULL};
-
-static cJSON *own_ids(const api_source *source, const cJSON *ids)
-{
-    cJSON *own = cJSON_CreateArray();
-    const cJSON *id;
-    cJSON_ArrayForEach (id, ids) {
-        double local = id->valuedouble - (double)source->first_id;
-        if (local >= 0 && local < (double)QUERY_MAX_ID) {
-            json_push(own, cJSON_CreateNumber(local));
-        }
-    }
-    return own;
-}
-
-/* False where the cursor has moved past this file. */
-static bool add_own_cursor(cJSON *own, const char *cursor, const api_source *source, route_scope scope)
-{
-    int64_t time_ns = 0;
-    int64_t id = 0;
-    cursor_parse(cursor, &time_ns, &id);
-    id -= source->first_id;
-    if (scope != SCOPE_IN_TURN || id >= 0) {
-        json_add(own, "after_ns", json_int(time_ns - atomic_load(&source->offset_ns)));
-        json_add(own, "after_id", json_int(id));
-    }
-    return scope != SCOPE_IN_TURN || id < QUERY_MAX_ID;
-}
-
-/* The arguments in a file's own terms, or NULL where they ask for nothing in it. */
-static cJSON *own_arguments(const cJSON *arguments, const route *called, const api_source *source)
-{
-    cJSON *own = cJSON_Duplicate(arguments, true);
-    bool is_asked = true;
-    for (const param *it = called->params; it != NULL && it->name != NULL; it++) {
-        const cJSON *value = json_get(arguments, it->name);
-        if (value == NULL) {
-            continue;
-        }
-        if (it->type == PARAM_TIME || it->type == PARAM_MOMENT) {
-            json_set(own, it->name, json_int(json_get_int(arguments, it->name, 0) - atomic_load(&source->offset_ns)));
-        } else if (it->type == PARAM_ID || it->type == PARAM_WORLD) {
-            int64_t id = json_get_int(arguments, it->name, 0) - source->first_id;
-            json_set(own, it->name, json_int(id));
-            is_asked &= id >= 0 && id < QUERY_MAX_ID;
-        } else if (it->type == PARAM_IDS || it->type == PARAM_WORLDS) {
-            is_asked &= cJSON_GetArraySize(json_set(own, it->name, own_ids(source, value))) > 0;
-        } else if (it->type == PARAM_CURSOR) {
-            is_asked &= add_own_cursor(own, value->valuestring, source, called->scope);
-        }
-    }
-    if (!is_asked) {
-        cJSON_Delete(own);
-    }
-    return is_asked ? own : NULL;
-}
-
-static cJSON *shifted_member(const cJSON *member, const api_source *source)
-{
-    const char *key = member->string;
-    uint64_t offset_ns = (uint64_t)atomic_load(&source->offset_ns);
-    int64_t number;
-    int64_t id;
-    if (json_as_int(member, &number)) {
-        bool is_id = strcmp(key, "id") == 0 || strcmp(key, "seq") == 0 || text_ends_with(key, "_id");
-        uint64_t shift = is_id ? (uint64_t)source->first_id : text_index(time_keys, key) >= 0 ? offset_ns : 0;
-        return shift != 0 ? json_int((int64_t)((uint64_t)number + shift)) : NULL;
-    }
-    bool is_cursor = cJSON_IsString(member) && (strcmp(key, "cursor") == 0 || strcmp(key, "next") == 0);
-    return is_cursor && cursor_parse(member->valuestring, &number, &id)
-               ? cursor_json(number + (int64_t)offset_ns, id + source->first_id)
-               : NULL;
-}
-
-/* What a game wrote as JSON is in the answer as raw text, so this never looks inside it. */
-/* NOLINTNEXTLINE(misc-no-recursion): answers are a few levels deep */
-static void shift_answer(cJSON *item, const api_source *source)
-{
-    for (cJSON *child = item->child; child != NULL; child = child->next) {
-        cJSON *shifted = cJSON_IsObject(item) ? shifted_member(child, source) : NULL;
-        if (shifted == NULL) {
-            shift_answer(child, source);
-        } else if ((child = json_set(item, child->string, shifted)) == NULL) {
-            return;
-        }
-    }
-}
-
-static cJSON *run_on(const api_call *whole, const route *called, api_source *source, cJSON *arguments)
+static cJSON *run_on_file(const api_call *whole, const route *called, api_source *source, cJSON *arguments)
 {
     api_connection *connection = source_connect(whole->api, source, whole->why);
     cJSON *answer = NULL;
@@ -106,88 +18,125 @@ static cJSON *run_on(const api_call *whole, const route *called, api_source *sou
         answer = called->handle != NULL ? called->handle(&call) : called->query(call.file, arguments);
     }
     source_disconnect(source, connection, whole->why);
-    cJSON_Delete(arguments);
     if (answer != NULL && !called->is_verbatim && (source->first_id != 0 || atomic_load(&source->offset_ns) != 0)) {
         shift_answer(answer, source);
     }
     return answer;
 }
 
-/* Negative where `a` comes first in ascending order. */
-static int compare_cursors(const char *a, const char *b)
+/* `is_missing` is set where a process did not answer. One that ends meanwhile is read from its file. */
+static cJSON *run_on(const api_call *whole, const route *called, api_source *source, cJSON *arguments, bool *is_missing)
 {
-    int64_t first[2] = {0};
-    int64_t second[2] = {0};
-    cursor_parse(a, &first[0], &first[1]);
-    cursor_parse(b, &second[0], &second[1]);
-    size_t part = first[0] == second[0];
-    return (first[part] > second[part]) - (first[part] < second[part]);
-}
-
-static const char *first_cursor(const cJSON *rows)
-{
-    return json_get_text(rows->child, "cursor", "");
-}
-
-/* Each page says nothing of what lies past its own `next`, so the merged one ends at the earlier of the two. */
-static void merge_pages(cJSON *into, cJSON *other, const page *paging)
-{
-    int direction = paging->descending ? -1 : 1;
-    const char *other_next = json_get_text(other, "next", NULL);
-    const char *next = json_get_text(into, "next", NULL);
-    if (other_next != NULL && (next == NULL || compare_cursors(other_next, next) * direction < 0)) {
-        json_set(into, "progress", cJSON_DetachItemFromObjectCaseSensitive(other, "progress"));
-        next = cJSON_GetStringValue(json_set(into, "next", json_text(other_next)));
+    if (source->process != NULL && process_is_running(source->process)) {
+        failure why = {0};
+        cJSON *answer = relay_ask(source->process, called, arguments, whole->response, is_missing, &why);
+        if (!*is_missing || atomic_load(&source->process->state) != PROCESS_ENDED) {
+            if (has_failed(&why)) {
+                fail_as(whole->why, &why);
+            }
+            return answer;
+        }
+        *is_missing = false;
     }
-    cJSON *lists[] = {into->child, other->child};
-    cJSON *merged = cJSON_CreateArray();
-    for (int64_t count = 0; lists[0]->child != NULL || lists[1]->child != NULL; count++) {
-        cJSON *from = lists[lists[0]->child == NULL ||
-                            (lists[1]->child != NULL &&
-                             compare_cursors(first_cursor(lists[1]), first_cursor(lists[0])) * direction < 0)];
-        if (next != NULL && compare_cursors(first_cursor(from), next) * direction > 0) {
-            break;
-        }
-        if (count == paging->limit) {
-            json_set(into, "next",
-                     json_text(json_get_text(cJSON_GetArrayItem(merged, (int)count - 1), "cursor", NULL)));
-            break;
-        }
-        json_push(merged, cJSON_DetachItemViaPointer(from, from->child));
+    if (source->process != NULL && called->scope == SCOPE_GAME) {
+        fail_with(whole->why, FAILURE_CONFLICT, "%s has ended", source->label);
+        return NULL;
     }
-    json_set(into, lists[0]->string, merged);
+    return run_on_file(whole, called, source, arguments);
 }
 
-static void join_answers(cJSON *into, cJSON *other)
+typedef struct source_list {
+    size_t count;
+    api_source *items[API_MAX_SOURCES + MAX_PROCESSES];
+    bool has_process;
+} source_list;
+
+static bool has_ids(const cJSON *arguments, const route *called)
 {
-    cJSON *member;
-    cJSON_ArrayForEach (member, other) {
-        cJSON *known = json_get(into, member->string);
-        while (cJSON_IsArray(known) && member->child != NULL) {
-            json_push(known, cJSON_DetachItemViaPointer(member, member->child));
-        }
-        if (cJSON_IsTrue(member) || strcmp(member->string, "next") == 0 || strcmp(member->string, "progress") == 0) {
-            json_set(into, member->string, cJSON_Duplicate(member, false));
+    for (const param *it = called->params; it != NULL && it->name != NULL; it++) {
+        bool is_id =
+            it->type == PARAM_ID || it->type == PARAM_IDS || it->type == PARAM_WORLD || it->type == PARAM_WORLDS;
+        if (is_id && json_get(arguments, it->name) != NULL) {
+            return true;
         }
     }
+    return false;
 }
 
-static cJSON *run_on_each(api_call *call, const route *called, size_t source_count)
+static bool add_if_asked(source_list *list, const api_call *call, const route *called, api_source *source)
+{
+    cJSON *arguments = own_arguments(call->arguments, called, source);
+    if (arguments != NULL) {
+        list->items[list->count++] = source;
+    }
+    cJSON_Delete(arguments);
+    return arguments != NULL;
+}
+
+static void choose_sources(source_list *list, const api_call *call, const route *called)
+{
+    size_t count =
+        called->scope == SCOPE_GAME || relay_is_serving() ? call->api->has_game : atomic_load(&call->api->source_count);
+    for (size_t i = 0; i < count; i++) {
+        add_if_asked(list, call, called, call->api->sources[i]);
+    }
+    process_list processes = processes_list(call->api);
+    for (size_t i = 0; i < processes.count && !called->is_only_for_files; i++) {
+        if (processes.items[i]->stands_in || has_ids(call->arguments, called)) {
+            list->has_process |= add_if_asked(list, call, called, &processes.items[i]->source);
+        }
+    }
+}
+
+/* The last stored state of a game that is not ticking, as it would give that for one world among several. */
+static cJSON *run_without_gathering(api_call *call, const route *called, api_source *source, cJSON *arguments,
+                                    bool *is_missing)
+{
+    json_set(arguments, "latest", cJSON_CreateTrue());
+    cJSON *part = run_on(call, called, source, arguments, is_missing);
+    cJSON *ids = json_set(part, "not_ticking", cJSON_CreateArray());
+    const cJSON *worlds = json_get(arguments, "world");
+    const cJSON *id;
+    cJSON_ArrayForEach (id, worlds) {
+        json_push(ids, json_int(source->first_id + (int64_t)id->valuedouble));
+    }
+    return part;
+}
+
+/* One source's part of an answer. Where other processes are asked too, one that hangs does not spoil their parts: it
+ * is added to `missing`. */
+static cJSON *run_part(api_call *whole, const route *called, const source_list *list, size_t index, cJSON *missing)
+{
+    api_source *source = list->items[index];
+    failure why = {0};
+    api_call call = *whole;
+    call.why = &why;
+    bool is_missing = false;
+    bool has_others = list->has_process && list->count > 1;
+    cJSON *arguments = own_arguments(whole->arguments, called, source);
+    cJSON *part = run_on(&call, called, source, arguments, &is_missing);
+    if (has_others && why.kind == FAILURE_NOT_TICKING && !called->changes_state) {
+        why.kind = FAILURE_NONE;
+        part = run_without_gathering(&call, called, source, arguments, &is_missing);
+    }
+    cJSON_Delete(arguments);
+    if (is_missing && (size_t)cJSON_GetArraySize(missing) + 1 < list->count) {
+        json_push(missing, json_int(source->first_id));
+    } else if (has_failed(&why)) {
+        fail_as(whole->why, &why);
+    }
+    return part;
+}
+
+static cJSON *run_on_each(api_call *call, const route *called, const source_list *list)
 {
     page paging = page_of(call->arguments);
-    bool takes_one = called->scope == SCOPE_ONE_FILE || called->scope == SCOPE_GAME;
+    cJSON *missing = cJSON_CreateArray();
     cJSON *answer = NULL;
-    for (size_t i = 0; i < source_count && !has_failed(call->why); i++) {
-        cJSON *arguments = own_arguments(call->arguments, called, call->api->sources[i]);
-        if (arguments == NULL) {
-            continue;
-        }
-        cJSON *part = run_on(call, called, call->api->sources[i], arguments);
-        if (takes_one) {
-            return part;
-        }
+    for (size_t i = 0; i < list->count && !has_failed(call->why); i++) {
+        cJSON *part = run_part(call, called, list, i, missing);
         if (answer != NULL && part != NULL && !has_failed(call->why)) {
-            called->scope == SCOPE_BY_TIME ? merge_pages(answer, part, &paging) : join_answers(answer, part);
+            called->scope == SCOPE_BY_TIME ? join_pages(answer, part, &paging) : join_answers(answer, part);
         }
         cJSON_Delete(answer != NULL ? part : NULL);
         answer = answer != NULL ? answer : part;
@@ -195,31 +144,68 @@ static cJSON *run_on_each(api_call *call, const route *called, size_t source_cou
             break;
         }
     }
-    if (answer == NULL && called->scope == SCOPE_GAME) {
-        fail_with(call->why, FAILURE_CONFLICT, "that is in a file, not in the running game");
-    } else if (answer == NULL) {
-        fail_with(call->why, FAILURE_NOT_FOUND, "no file that this server shows has that id");
+    if (cJSON_GetArraySize(missing) > 0) {
+        json_add(answer, "not_answering", missing);
+    } else {
+        cJSON_Delete(missing);
     }
     return answer;
 }
 
-cJSON *merge_run(api_call *call, const route *called)
+static void fail_for_want_of_source(api_call *call, const route *called)
 {
-    size_t source_count = atomic_load(&call->api->source_count);
-    if (called->scope == SCOPE_SERVER) {
-        return called->handle(call);
-    }
     if (called->scope == SCOPE_GAME && !call->api->has_game) {
         fail_with(call->why, FAILURE_CONFLICT, "%s needs a running game, and this server only shows files",
                   called->path);
-        return NULL;
-    }
-    if (source_count == 0) {
+    } else if (called->scope == SCOPE_GAME) {
+        fail_with(call->why, FAILURE_CONFLICT, "that is in a file, not in the running game");
+    } else if (atomic_load(&call->api->source_count) == 0) {
         fail_with(call->why, FAILURE_BUSY, "there is no session to read; /status says why");
+    } else {
+        fail_with(call->why, FAILURE_NOT_FOUND, "no file that this server shows has that id");
+    }
+}
+
+/* Widens the range that `prepare` has chosen, where the request gave none, to the processes that are asked. */
+static void prepare(api_call *call, const route *called, const source_list *list)
+{
+    bool has_from = json_get(call->arguments, "from") != NULL;
+    bool has_to = json_get(call->arguments, "to") != NULL;
+    called->prepare(call);
+    for (size_t i = 0; i < list->count && called->prepare == call_default_to_whole_range; i++) {
+        api_process *process = list->items[i]->process;
+        if (process == NULL || (has_from && has_to)) {
+            continue;
+        }
+        process_want(process);
+        process_await(process, os_monotonic_ns(), PROCESS_GLANCE_NS);
+        cJSON *status = process_status(process);
+        int64_t begin_ns = json_get_int(status, "begin_ns", INT64_MAX);
+        int64_t end_ns = json_get_int(status, "now_ns", INT64_MIN);
+        cJSON_Delete(status);
+        if (!has_from && begin_ns < json_get_int(call->arguments, "from", 0)) {
+            json_set(call->arguments, "from", json_int(begin_ns));
+        }
+        if (!has_to && end_ns >= json_get_int(call->arguments, "to", 0)) {
+            json_set(call->arguments, "to", json_int(end_ns + 1));
+        }
+    }
+}
+
+cJSON *merge_run(api_call *call, const route *called)
+{
+    if (called->scope == SCOPE_SERVER) {
+        return called->handle(call);
+    }
+    source_list list = {0};
+    choose_sources(&list, call, called);
+    if (list.count == 0) {
+        fail_for_want_of_source(call, called);
         return NULL;
     }
+    list.count = called->scope == SCOPE_ONE_FILE ? 1 : list.count;
     if (called->prepare != NULL) {
-        called->prepare(call);
+        prepare(call, called, &list);
     }
-    return run_on_each(call, called, called->scope == SCOPE_GAME ? 1 : source_count);
+    return run_on_each(call, called, &list);
 }

@@ -1,7 +1,8 @@
 /* What a route is made of. A route is a row in its group's table; api/routes.c lists the groups.
  *
  * The server can show several session files at once. A route is written for one of them, in that file's own ids and
- * times, and api/merge.c does the rest: it splits the arguments by file, and joins the answers. */
+ * times, and api/merge.c does the rest: it splits the arguments by file, and joins the answers. Another
+ * process is one more file, which counts only where a world or an id picks it, and which runs the route itself. */
 #ifndef API_ROUTE_H
 #define API_ROUTE_H
 
@@ -69,7 +70,7 @@ typedef enum route_scope {
     SCOPE_ONE_FILE, /* the file that an id or world picks, or else the first */
     SCOPE_BY_TIME,  /* each file. Rows have cursors, and are merged in their order */
     SCOPE_IN_TURN,  /* each file. Arrays are joined, and a file's pages all come before the next file's */
-    SCOPE_GAME,     /* the running game's file, and an error where there is no game */
+    SCOPE_GAME,     /* each running game that a world picks, or else the server's own */
     SCOPE_SERVER,   /* once, with no file, and with ids and times as the client knows them */
 } route_scope;
 
@@ -95,14 +96,15 @@ typedef struct route {
     const char *media_type;           /* where the answer is not JSON */
     bool changes_state;               /* a read-only server refuses it */
     bool takes_upload;
-    bool is_verbatim; /* ids and times in its answer are the user's own, and are left alone */
+    bool is_only_for_files; /* other processes are left out */
+    bool is_verbatim;       /* ids and times in its answer are the user's own, and are left alone */
 } route;
 
 /* Each group ends with a row of zeros, and the list with NULL. */
 extern const route *const route_groups[];
 extern const route state_routes[], timeline_routes[], snapshot_routes[], report_routes[], annotation_routes[],
     note_routes[], trim_routes[], session_routes[], control_routes[], log_routes[], shape_routes[], trace_routes[],
-    exchange_routes[];
+    exchange_routes[], process_routes[];
 
 /* Calls a route from inside the program. `arguments` is as a request body would be, and may be NULL. */
 cJSON *api_ask(api *self, const char *method, const char *path, const cJSON *arguments, failure *why);

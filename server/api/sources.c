@@ -1,6 +1,8 @@
 /* Creating the api, adding files to it, and pooling connections to them. */
 #include "api/sources.h"
 
+#include "api/processes.h"
+#include "api/relay.h"
 #include "base/text.h"
 #include "query/query.h"
 #include "query/tables.h"
@@ -88,8 +90,11 @@ api_source *sources_add(api *self, const api_source *description, failure *why)
 
 api_source *source_of_id(api *self, int64_t id)
 {
-    return id >= 0 && (size_t)(id / QUERY_MAX_ID) < atomic_load(&self->source_count) ? self->sources[id / QUERY_MAX_ID]
-                                                                                     : NULL;
+    if (id >= 0 && (size_t)(id / QUERY_MAX_ID) < atomic_load(&self->source_count)) {
+        return self->sources[id / QUERY_MAX_ID];
+    }
+    api_process *process = id >= API_MAX_SOURCES * QUERY_MAX_ID ? process_of_id(self, id) : NULL;
+    return process != NULL ? &process->source : NULL;
 }
 
 bool api_add_game(api *self, failure *why)
@@ -131,6 +136,10 @@ static int should_stop(void *user)
 
 static api_connection *open_connection(api *self, const api_source *source, failure *why)
 {
+    if (source->path[0] == '\0') {
+        fail_with(why, FAILURE_CONFLICT, "this needs the session file of %s, which is attached by URL", source->label);
+        return NULL;
+    }
     db *file = (source->is_immutable ? session_open_immutable : session_open_to_read)(source->path, why);
     api_connection *connection = file != NULL ? calloc(1, sizeof *connection) : NULL;
     if (connection == NULL) {
@@ -143,7 +152,7 @@ static api_connection *open_connection(api *self, const api_source *source, fail
     file->owner = connection;
     shapes_table_add(file);
     writes_table_add(file);
-    sqlite3_progress_handler(file->handle, 10000, should_stop, connection);
+    sqlite3_progress_handler(file->handle, 100, should_stop, connection);
     return connection;
 }
 
@@ -180,7 +189,8 @@ void source_disconnect(api_source *source, api_connection *connection, failure *
     }
     api *self = connection->owner;
     os_lock(&self->lock);
-    for (size_t i = 0; i < API_IDLE_CONNECTIONS && connection != NULL; i++) {
+    /* An open connection would keep another game from finishing or removing its file. */
+    for (size_t i = 0; i < API_IDLE_CONNECTIONS && connection != NULL && source->process == NULL; i++) {
         if (source->idle[i] == NULL) {
             source->idle[i] = connection;
             connection = NULL;
@@ -211,6 +221,8 @@ uint64_t api_wait_for_change(api *self, uint64_t seen, int64_t timeout_ns)
     for (;;) {
         uint64_t commits = self->has_game ? writer_wait_for_commit(0, 0) : 0;
         uint64_t revision = commits + revision_of_files(self) + atomic_load(&self->edits);
+        /* Two servers that show each other would otherwise keep changing each other's revision. */
+        revision += relay_is_serving() ? 0 : atomic_load(&self->process_changes);
         if (revision != seen || atomic_load(&self->is_interrupted) || os_monotonic_ns() >= until_ns) {
             return revision;
         }

@@ -10,15 +10,17 @@
 
 enum { API_MAX_SOURCES = 256, API_IDLE_CONNECTIONS = 3 };
 
-/* Fixed once it is added, but for the atomic and the connections. */
+/* Fixed once it is added, but for the atomics and the connections. */
 typedef struct api_source {
-    int64_t first_id;          /* a row's id in the API is this plus its id in the file */
-    _Atomic int64_t offset_ns; /* and likewise its time */
+    int64_t first_id;            /* a row's id in the API is this plus its id in the file */
+    _Atomic int64_t offset_ns;   /* and likewise its time */
+    _Atomic int64_t nudge_ns;    /* the part of `offset_ns` that the user has set */
+    struct api_process *process; /* where it is another game's. Then it is not among the api's `sources` */
     char *path;
     char *label; /* the file's name as the user knows it; NULL for the running game */
     bool is_imported;
     bool is_temporary; /* the file is removed with the server */
-    bool is_immutable;
+    atomic_bool is_immutable;
     bool is_growing; /* another process is still writing it */
     failure caveat;
     struct api_connection *idle[API_IDLE_CONNECTIONS]; /* under the api's lock */
@@ -33,6 +35,9 @@ struct api {
     os_mutex lock;
     _Atomic size_t source_count; /* stored once the source is complete */
     api_source *sources[API_MAX_SOURCES];
+    struct process_table *_Atomic processes; /* stored once it is complete; NULL while nothing serves the api */
+    _Atomic uint64_t process_changes;
+    atomic_int request_count; /* a dropped process is freed only while this is 0 */
 };
 
 /* Takes `description`'s path, label and flags, and copies the strings. */

@@ -1,5 +1,6 @@
-/* Finding the worlds that a request names, in all of a server's files. */
+/* Finding the worlds that a request names, in a server's own files or else in other processes. */
 #include "api/arguments.h"
+#include "api/process_view.h"
 #include "base/text.h"
 
 enum { MAX_SUGGESTION_BYTES = 300 };
@@ -13,12 +14,54 @@ static bool add_found(api *self, api_source *source, const char *sql, db_value k
     return id_plus_one > 0 && json_push(ids, cJSON_CreateNumber((double)(source->first_id + id_plus_one - 1))) != NULL;
 }
 
+/* The id of a process's newest world that has this name or id, or -1. */
+static int64_t find_in_process(api_process *process, const char *name, int64_t id)
+{
+    int64_t found = -1;
+    cJSON *worlds = process_worlds(process);
+    const cJSON *world;
+    cJSON_ArrayForEach (world, worlds) {
+        if (name != NULL ? strcmp(json_get_text(world, "name", ""), name) == 0 : json_get_int(world, "id", -1) == id) {
+            found = json_get_int(world, "id", -1);
+        }
+    }
+    cJSON_Delete(worlds);
+    return found;
+}
+
+/* In each running process that has it, or else in the newest of those that have ended. */
+static bool add_from_processes(const process_list *list, const char *name, int64_t id, cJSON *ids)
+{
+    bool is_running = false;
+    int64_t ended = -1;
+    for (size_t i = 0; i < list->count; i++) {
+        int64_t found = find_in_process(list->items[i], name, id);
+        if (found >= 0 && process_is_running(list->items[i])) {
+            is_running |= json_push(ids, cJSON_CreateNumber((double)found)) != NULL;
+        } else if (found >= 0) {
+            ended = found;
+        }
+    }
+    return is_running || (ended >= 0 && json_push(ids, cJSON_CreateNumber((double)ended)) != NULL);
+}
+
+/* Only a world that is not known yet is worth waiting for. */
+static bool add_foreign(api *self, const char *name, int64_t id, cJSON *ids)
+{
+    process_list list = name != NULL ? processes_look(self, PROCESS_GLANCE_NS) : processes_list(self);
+    if (add_from_processes(&list, name, id, ids)) {
+        return true;
+    }
+    list = processes_look(self, PROCESS_SILENCE_NS);
+    return add_from_processes(&list, name, id, ids);
+}
+
 /* The game's default world can be asked for before it is listed. */
-static bool add_world(api *self, const char *text, cJSON *ids, failure *why)
+static bool add_own(api *self, const char *text, cJSON *ids, failure *why)
 {
     int64_t id;
     api_source *owner = text_to_i64(text, &id) ? source_of_id(self, id) : NULL;
-    if (owner != NULL &&
+    if (owner != NULL && owner->process == NULL &&
         add_found(self, owner, "SELECT id + 1 FROM worlds WHERE id = ?", db_int(id - owner->first_id), ids, why)) {
         return true;
     }
@@ -29,6 +72,13 @@ static bool add_world(api *self, const char *text, cJSON *ids, failure *why)
     }
     return is_found || (self->has_game && (strcmp(text, "default") == 0 || strcmp(text, "0") == 0) &&
                         json_push(ids, cJSON_CreateNumber(0)) != NULL);
+}
+
+static bool add_world(api *self, const char *text, cJSON *ids, failure *why)
+{
+    int64_t id = 0;
+    bool is_foreign_id = text_to_i64(text, &id) && id >= API_MAX_SOURCES * QUERY_MAX_ID;
+    return add_own(self, text, ids, why) || add_foreign(self, is_foreign_id ? NULL : text, id, ids);
 }
 
 static bool fail_as_unknown(api *self, const char *name, failure *why)
@@ -42,6 +92,15 @@ static bool fail_as_unknown(api *self, const char *name, failure *why)
         }
         source_disconnect(self->sources[i], connection, why);
     }
+    process_list processes = processes_list(self);
+    for (size_t i = 0; i < processes.count; i++) {
+        cJSON *worlds = process_worlds(processes.items[i]);
+        for (const cJSON *it = worlds != NULL ? worlds->child : NULL; it != NULL && known.size < MAX_SUGGESTION_BYTES;
+             it = it->next) {
+            buffer_printf(&known, "%s%.80s", known.size > 0 ? ", " : "", json_get_text(it, "name", ""));
+        }
+        cJSON_Delete(worlds);
+    }
     fail_with(why, FAILURE_NOT_FOUND, "there is no world \"%.80s\"; %s%s", name,
               known.size > 0 ? "there are: " : "none has been opened yet", buffer_text(&known));
     buffer_free(&known);
@@ -51,7 +110,9 @@ static bool fail_as_unknown(api *self, const char *name, failure *why)
 /* A name may have a comma in it, so the whole text is tried first. */
 bool worlds_resolve(api *self, const char *list, cJSON *ids, failure *why)
 {
-    if (add_world(self, list, ids, why)) {
+    process_list known = processes_list(self);
+    if (strchr(list, ',') == NULL ? add_world(self, list, ids, why)
+                                  : add_own(self, list, ids, why) || add_from_processes(&known, list, 0, ids)) {
         return !has_failed(why);
     }
     cJSON *names = json_split(list);
@@ -67,8 +128,31 @@ bool worlds_resolve(api *self, const char *list, cJSON *ids, failure *why)
     return !has_failed(why);
 }
 
+/* As below: running before ended, ticking before not, and an authority before a client. */
+static int64_t find_main_of_process(api_process *process)
+{
+    int64_t best_id = process->source.first_id;
+    int best_rank = 0;
+    cJSON *worlds = process_worlds(process);
+    const cJSON *world;
+    cJSON_ArrayForEach (world, worlds) {
+        int rank = 4 * cJSON_IsNull(json_get(world, "end_ns")) + 2 * !cJSON_IsNull(json_get(world, "tick")) +
+                   (strcmp(json_get_text(world, "role", ""), "client") != 0);
+        if (rank >= best_rank) {
+            best_rank = rank;
+            best_id = json_get_int(world, "id", 0);
+        }
+    }
+    cJSON_Delete(worlds);
+    return best_id;
+}
+
 int64_t worlds_find_main(api *self, failure *why)
 {
+    api_process *stand_in = processes_stand_in(self);
+    if (stand_in != NULL) {
+        return find_main_of_process(stand_in);
+    }
     api_source *first = source_of_id(self, 0);
     api_connection *connection = first != NULL ? source_connect(self, first, why) : NULL;
     int64_t id =

@@ -1,7 +1,9 @@
 /* One request and its answer, with civetweb's client. */
 #include "cli/remote.h"
 
+#include "api/route.h"
 #include "base/text.h"
+#include "http/client.h"
 
 #include <civetweb.h>
 
@@ -12,23 +14,16 @@ typedef struct address {
     int port;
 } address;
 
-/* What follows the port is ignored, so a URL can be pasted from the browser. */
 static bool parse_url(const char *url, address *out, failure *why)
 {
-    const char *host = strncmp(url, "http://", 7) == 0 ? url + 7 : url;
-    size_t host_size = strcspn(host, ":/?#");
-    char port_text[16] = "80";
-    if (host[host_size] == ':') {
-        snprintf(port_text, sizeof port_text, "%.*s", (int)strcspn(host + host_size + 1, "/?#"), host + host_size + 1);
-    }
-    int64_t port;
-    if (host_size == 0 || host_size >= sizeof out->host || strpbrk(url, " \r\n") != NULL ||
-        !text_to_i64(port_text, &port) || port < 1 || port > UINT16_MAX) {
-        return fail_with(why, FAILURE_INVALID, "--url must look like " REMOTE_DEFAULT_URL ", not \"%.200s\"", url);
-    }
-    snprintf(out->host, sizeof out->host, "%.*s", (int)host_size, host);
-    out->port = (int)port;
-    return true;
+    peer_address parsed = {0};
+    buffer host = {0};
+    bool is_parsed = http_parse_url(url, &parsed, &host);
+    snprintf(out->host, sizeof out->host, "%s", buffer_text(&host));
+    out->port = parsed.port;
+    buffer_free(&host);
+    return is_parsed ||
+           fail_with(why, FAILURE_INVALID, "--url must look like " REMOTE_DEFAULT_URL ", not \"%.200s\"", url);
 }
 
 static void append_query(buffer *out, const cJSON *arguments)
@@ -123,4 +118,23 @@ cJSON *remote_ask(const cli_input *input, const char *method, const char *path, 
     mg_exit_library();
     buffer_free(&request);
     return answer;
+}
+
+bool remote_is_url(const char *operand)
+{
+    return strstr(operand, "://") != NULL;
+}
+
+bool remote_attach_operands(api *shown, cli_input *input)
+{
+    for (int i = 0; i < input->operand_count && !has_failed(&input->why); i++) {
+        if (remote_is_url(input->operands[i])) {
+            cJSON *arguments = cJSON_CreateObject();
+            json_add(arguments, "url", json_text(input->operands[i]));
+            json_add(arguments, "token", json_text(json_get_text(input->options, "token", NULL)));
+            cJSON_Delete(api_ask(shown, "POST", "/processes", arguments, &input->why));
+            cJSON_Delete(arguments);
+        }
+    }
+    return !has_failed(&input->why);
 }

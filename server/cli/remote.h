@@ -14,4 +14,8 @@
 /* Like api_ask, for the game that the options name. The arguments of a GET must be strings. */
 cJSON *remote_ask(const cli_input *input, const char *method, const char *path, const cJSON *arguments, failure *why);
 
+bool remote_is_url(const char *operand);
+/* Attaches the game at each operand that is a URL, with the option `token`. `shown` must be served already. */
+bool remote_attach_operands(api *shown, cli_input *input);
+
 #endif

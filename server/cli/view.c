@@ -1,6 +1,7 @@
 /* porthole view: the dashboard on sessions, folders of them and files that can be imported, with no game. */
 #include "base/text.h"
 #include "cli/import.h"
+#include "cli/remote.h"
 #include "http/http.h"
 
 static bool read_port(cli_input *input, int *port)
@@ -74,7 +75,7 @@ static api *open_operands(cli_input *input)
         os_file_info info;
         if (os_file_stat(input->operands[i], &info) && info.is_folder) {
             add_folder(files, input->operands[i], &input->why);
-        } else {
+        } else if (!remote_is_url(input->operands[i])) {
             cli_add_any_file(files, input->operands[i], &input->why);
         }
     }
@@ -86,7 +87,7 @@ static int run(cli_input *input)
     http_options options = {0};
     api *files = read_port(input, &options.port) ? open_operands(input) : NULL;
     http_server *server = !has_failed(&input->why) ? http_start(files, &options, &input->why) : NULL;
-    if (server != NULL) {
+    if (server != NULL && remote_attach_operands(files, input)) {
         os_catch_interrupts();
         puts(http_url(server));
         fflush(stdout);
@@ -97,19 +98,20 @@ static int run(cli_input *input)
         while (!os_is_interrupted()) {
             os_sleep_ns(50 * NS_PER_MS);
         }
-        http_stop(server);
     }
+    http_stop(server);
     api_destroy(files);
     return 0;
 }
 
 const cli_command view_command = {
     "view",
-    "FILE|FOLDER...",
-    "Serve the dashboard on sessions, traces or logs, until Ctrl-C",
+    "FILE|FOLDER|URL...",
+    "Serve the dashboard on sessions, traces, logs or games, until Ctrl-C",
     1,
     API_MAX_SOURCES,
     CLI_OPTIONS({.name = "port", .value = "PORT", .help = "the first port to try; 0 picks any (default 7411)"},
+                {.name = "token", .value = "TOKEN", .help = "for the games that are given by URL"},
                 {.name = "no-open", .help = "do not open a browser"}),
     run,
 };

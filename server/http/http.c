@@ -2,6 +2,7 @@
 #include "http/http.h"
 
 #include "base/text.h"
+#include "http/client.h"
 #include "http/dispatch.h"
 
 #include <stdlib.h>
@@ -151,6 +152,7 @@ http_server *http_start(api *routes, const http_options *options, failure *why)
         destroy(server);
         return NULL;
     }
+    api_meet_processes(routes, &http_transport, server->url, options->token);
     return server;
 }
 
@@ -168,5 +170,6 @@ void http_stop(http_server *server)
     /* civetweb's threads look for the order to stop every two seconds. Shutting their sockets wakes them now. */
     connections_close_all(&server->site.open, server->address, server->port);
     mg_stop(server->context);
+    api_leave_processes(server->site.routes);
     destroy(server);
 }

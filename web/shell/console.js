@@ -9,6 +9,7 @@ import { View, inputValue } from '../blocks/view.js';
 import { messageOf, post } from '../lib/api.js';
 import { complete } from '../lib/completion.js';
 import { Signal } from '../lib/signal.js';
+import { processOf } from '../state/processes.js';
 import { preference } from '../state/preferences.js';
 import { query } from '../state/query.js';
 import { selectedWorlds } from '../state/selection.js';
@@ -32,10 +33,16 @@ export async function toggleConsole() {
   /** @type {HTMLElement | null} */ (document.querySelector(next))?.focus();
 }
 
+/**
+ * Two processes may have worlds of one name.
+ * @param {import('../lib/types.js').World} world
+ */
+const choiceLabel = (world) => world.name + (processOf(world) ? ` (${processOf(world)?.name})` : '');
+
 class Console extends View {
   #commands = query(this, '/commands', () => (consoleIsOpen.value ? { world: this.#world()?.id } : null),
     { everyMs: 2000, poll: true, whilePaused: true });
-  #variables = query(this, '/variables', () => (consoleIsOpen.value ? {} : null),
+  #variables = query(this, '/variables', () => (consoleIsOpen.value ? { world: this.#world()?.id } : null),
     { everyMs: 500, poll: true, whilePaused: true });
 
   #runs = new Signal(/** @type {Run[]} */ ([]));
@@ -50,7 +57,7 @@ class Console extends View {
   /** The world picked in the console, or else the first running one on show. */
   #world() {
     const running = [...selectedWorlds(), ...worlds.value].filter((world) => world.state === 'running');
-    return running.find((world) => world.name === this.#worldName.value) ?? running.at(0);
+    return running.find((world) => choiceLabel(world) === this.#worldName.value) ?? running.at(0);
   }
 
   /** @param {string} line */
@@ -147,7 +154,9 @@ class Console extends View {
         <select aria-label="World to run in" ?hidden=${running.length < 2}
           @change=${(/** @type {Event} */ event) => (this.#worldName.value = inputValue(event))}>
           ${running.map((world) => html`
-            <option value=${world.name} .selected=${live(world === this.#world())}>${world.name}</option>`)}
+            <option value=${choiceLabel(world)} .selected=${live(world === this.#world())}>
+              ${choiceLabel(world)}
+            </option>`)}
         </select>
         <input class="mono" role="combobox" aria-label="Command" placeholder="Command" autocomplete="off"
           spellcheck="false" aria-controls="suggestions" aria-expanded=${suggestions.length > 0}
@@ -173,7 +182,7 @@ class Console extends View {
           </div>
           ${this.#prompt()}
         </div>
-        <ph-variables class="pane" .source=${this.#variables}
+        <ph-variables class="pane" .source=${this.#variables} .worldId=${this.#world()?.id}
           .variables=${this.#variables.data?.variables}></ph-variables>
       </div>`;
   }

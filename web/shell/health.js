@@ -3,6 +3,8 @@ import { html, nothing } from '/vendor/lit.js';
 import { banner } from '../blocks/layout.js';
 import { View } from '../blocks/view.js';
 import { SECOND_NS, formatName, plural } from '../lib/format.js';
+import { processOf } from '../state/processes.js';
+import { selectedWorldIds } from '../state/selection.js';
 import { calmStatus, connection } from '../state/session.js';
 
 const ENDINGS = {
@@ -25,10 +27,14 @@ class Health extends View {
     const lost = connectionBanner();
     if (lost || !calmStatus.value) return lost ?? nothing;
     const { worlds, dropped, spans_refused, problems, ended, switches } = calmStatus.value;
-    const hung = worlds.filter((world) => world.ticking === false);
+    const shown = worlds.filter((world) => !processOf(world) || selectedWorldIds().includes(world.id));
+    const silent = shown.filter((world) => processOf(world)?.state === 'not_answering');
+    const hung = shown.filter((world) => world.ticking === false && !silent.includes(world));
     const silentSeconds = Math.floor(Math.min(...hung.map((world) => world.silent_ns ?? 0)) / SECOND_NS);
     const off = Object.keys(switches ?? {}).filter((name) => !switches?.[name]);
     return [
+      ...[...new Set(silent.map((world) => processOf(world)?.name))].map((name) => banner('warning', html`
+        <b>${name} does not answer,</b> so its worlds are left out. It may be stopped in a debugger.`)),
       hung.length > 0 && banner('warning', html`
         <b>The game is not ticking:</b> ${hung.map((world) => formatName(world.name)).join(', ')}
         <span aria-hidden="true">(${silentSeconds} s)</span>.

@@ -1,13 +1,15 @@
-// Puts a marker into every running world, at once or with a text.
+// Puts a marker into every running world of this game and of the processes on show, at once or with a text.
 import { html } from '/vendor/lit.js';
 import { closePopover, openPopover } from '../blocks/popover.js';
 import { getAll, post } from '../lib/api.js';
 import { preferredWorld } from '../lib/worlds.js';
 import { attempt, notify } from '../state/notices.js';
+import { homeWorlds, processOf } from '../state/processes.js';
+import { selectedWorlds } from '../state/selection.js';
 import { worlds } from '../state/session.js';
 
 async function nextMarkerText() {
-  const world = preferredWorld(worlds.peek())?.id;
+  const world = preferredWorld(homeWorlds(worlds.peek()))?.id;
   const { events } = await getAll('/events', { world, kind: 'marker', order: 'desc', limit: 500 });
   const last = events.map((marker) => marker.text.match(/^Mark (\d+)$/)).find(Boolean);
   return `Mark ${Number(last?.[1] ?? 0) + 1}`;
@@ -16,7 +18,9 @@ async function nextMarkerText() {
 /** @param {string} given */
 async function addMarker(given) {
   const text = given || await nextMarkerText();
-  await post('/markers', { text });
+  const elsewhere = selectedWorlds().filter((world) => processOf(world)?.state === 'running');
+  const world = elsewhere.length ? [...homeWorlds(worlds.peek()), ...elsewhere].map(({ id }) => id) : undefined;
+  await post('/markers', { text, world });
   notify(`Added the marker “${text}”`);
 }
 

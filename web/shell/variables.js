@@ -43,6 +43,8 @@ class Variables extends View {
 
   /** @type {{ refresh(): void } | null} the query that `variables` come from */
   source = null;
+  /** @type {number | undefined} a world of the process that has them */
+  worldId = undefined;
   /** @type {Map<string, any>} values on their way to the game, which are shown in place of its own */
   #pending = new Map();
   /** Counts refusals, each of which puts the game's values back into the fields. */
@@ -62,13 +64,14 @@ class Variables extends View {
    */
   async #set(variable, wanted) {
     const { name } = variable;
+    const world = this.worldId;
     const isSending = this.#pending.has(name);
     this.#pending.set(name, wanted);
     this.requestUpdate();
     if (isSending) return;
     for (let value; value !== this.#pending.get(name);) {
       value = this.#pending.get(name);
-      const accepted = await attempt(`Setting ${name}`, post('/variables', { name, value }));
+      const accepted = await attempt(`Setting ${name}`, post('/variables', { name, value, world }));
       if (accepted) variable.value = value;
       else this.#refusals++;
     }

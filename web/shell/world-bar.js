@@ -12,12 +12,14 @@ import { apiUrl } from '../lib/api.js';
 import { toggled } from '../lib/collections.js';
 import { ROLE_LABELS } from '../lib/worlds.js';
 import { download } from '../state/notices.js';
+import { processOf, processes } from '../state/processes.js';
 import { param } from '../state/route.js';
 import { follow, mainWorld, selectWorlds, selectedWorldIds, selectedWorlds } from '../state/selection.js';
 import { canAct, connection, isLive, session, worldName, worlds } from '../state/session.js';
 import { isViewPaused, pauseView } from '../state/time.js';
 import { isImporting, pickFilesToImport } from './import.js';
 import { mark, markWithText } from './marking.js';
+import { processState } from './processes.js';
 import './recording.js';
 
 const STATE_LABELS = { running: 'Running', ended: 'Ended', imported: 'Imported' };
@@ -29,17 +31,27 @@ function worldMark(world) {
   return stateDot(world.state === 'ended' ? 'off' : world.ticking === false ? 'warning' : 'ok');
 }
 
+/** The server's own worlds under their state, with the newest that has ended first, and then each other process's. */
+const worldGroups = () => [
+  ...Object.entries(STATE_LABELS).map(([state, heading]) => {
+    const group = worlds.value.filter((world) => world.state === state && !processOf(world));
+    return { heading, group: state === 'ended' ? group.reverse() : group };
+  }),
+  ...processes.value.map((process) => ({
+    heading: `${process.name} · ${processState(process)}`,
+    group: worlds.value.filter((world) => processOf(world)?.id === process.id),
+  })),
+];
+
 /**
- * Every world under its state, with the newest of those that have ended first.
  * @param {(world: World) => { checked: boolean, run: () => unknown }} behaviour
  * @returns {MenuItem[]}
  */
-const worldItems = (behaviour) => Object.entries(STATE_LABELS).flatMap(([state, heading]) => {
-  const group = worlds.value.filter((world) => world.state === state);
-  if (state === 'ended') group.reverse();
+const worldItems = (behaviour) => worldGroups().flatMap(({ heading, group }) => {
   const items = group.map((world) => ({
     label: worldName(world.id),
-    detail: ROLE_LABELS[world.role] + (world.file ? ` · ${world.file}` : ''),
+    detail: [ROLE_LABELS[world.role], processOf(world) && world.state === 'ended' ? 'ended' : world.file]
+      .filter(Boolean).join(' · '),
     ...behaviour(world),
   }));
   return items.length ? [{ heading }, ...items] : [];
@@ -70,12 +82,14 @@ const chooseMerged = (event) => openMenu(event, 'Merge', () => [
 
 function worldChoice() {
   const [main, ...merged] = selectedWorlds();
+  if (!main && worlds.value.length) return button({ label: 'Other worlds', menu: true, onClick: chooseWorld });
   if (!main) return html`<span class="faint">No world yet</span>`;
+  const facts = [ROLE_LABELS[main.role], main.state !== 'running' && main.state, processOf(main)?.name];
   const hiddenCount = merged.length - MAX_MERGED_CHIPS;
   return html`
     <button type="button" class="button world-button" aria-haspopup="true" @click=${chooseWorld}>
       <span class="visually-hidden">World:</span>${worldMark(main)}<b class="clip">${worldName(main.id)}</b>
-      <span class="faint">${ROLE_LABELS[main.role]}${main.state === 'running' ? '' : `, ${main.state}`}</span>
+      <span class="faint">${facts.filter(Boolean).join(', ')}</span>
       ${icon('down')}
     </button>
     <span class="merged-worlds">
@@ -134,11 +148,19 @@ const fileControls = (disabled = connection.value.state !== 'open') => compact(
     onClick: () => download(apiUrl('/session.db')),
   }));
 
+const processesButton = () => button({
+  label: 'Processes',
+  icon: 'globe',
+  iconOnly: true,
+  menu: true,
+  onClick: (event) => openPopover(event, 'Processes', () => html`<ph-processes></ph-processes>`),
+});
+
 class WorldBar extends View {
   render() {
     return html`
       <div class="toolbar bar">
-        ${worldChoice()}
+        ${worldChoice()}${processesButton()}
         ${isLive() ? [viewControls(), gameControls()] : [spacer(), chip('Saved session')]}
         ${isLive() && session.value?.read_only ? chip('Read-only') : nothing}
         ${separator()}${fileControls()}

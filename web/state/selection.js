@@ -2,13 +2,27 @@
 /** @import { World } from '../lib/types.js' */
 import { preferredWorld, resolveWorlds } from '../lib/worlds.js';
 import { preference } from './preferences.js';
+import { homeWorlds, processOf } from './processes.js';
 import { param, setParams } from './route.js';
 import { onRestart, worlds } from './session.js';
 
 export const follow = preference('follow', true);
 
-/** The chosen world, then those merged with it. Empty only while the session has no world. */
-export const selectedWorlds = () => resolveWorlds(param('worlds'), worlds.value);
+/**
+ * The chosen world, then those merged with it. Empty only while the session has no world. A name means the server's
+ * own world before another process's, and so does no choice at all.
+ */
+export function selectedWorlds() {
+  const choice = param('worlds');
+  const home = homeWorlds(worlds.value);
+  if (choice === 'all') return [...new Set([...resolveWorlds(choice, home), ...runningElsewhere()])];
+  const all = [...worlds.value.filter((world) => !home.includes(world)), ...home];
+  const isKnown = choice?.split(',').some((key) => all.some(({ id, name }) => String(id) === key || name === key));
+  return resolveWorlds(choice, isKnown ? all : home);
+}
+
+const runningElsewhere = () => worlds.value.filter((world) => processOf(world) && world.state === 'running');
+
 export const selectedWorldIds = () => selectedWorlds().map((world) => world.id);
 /** @returns {World | undefined} */
 export const mainWorld = () => selectedWorlds()[0];
@@ -47,23 +61,34 @@ function chooseAgain(opened) {
   const { names = [], toOpen = new Set() } = awaited ?? {};
   if (!opened.filter((world) => toOpen.delete(world.name)).length) return null;
   if (!toOpen.size) awaited = null;
-  return names.flatMap((name) => worlds.peek().findLast((w) => w.name === name && w.state === 'running') ?? []);
+  return names.flatMap((name) => {
+    const running = worlds.peek().filter((world) => world.name === name && world.state === 'running');
+    return homeWorlds(running).at(-1) ?? running.at(-1) ?? [];
+  });
 }
+
+/**
+ * The world that takes over from one whose process has ended and been started again.
+ * @param {World} world
+ * @param {World[]} opened
+ */
+const successorOf = (world, opened) => (follow.peek() && processOf(world)?.state === 'ended'
+  ? opened.find((other) => other.name === world.name && processOf(other)) : undefined);
 
 function onWorldsChanged() {
   const all = worlds.peek();
   const isFirstSight = knownIds.size === 0;
   const opened = all.filter((world) => !knownIds.has(world.id) && world.state === 'running');
   knownIds = new Set(all.map((world) => world.id));
-  if (!all.length || param('worlds') === 'all') return;
+  if (!selectedWorlds().length || param('worlds') === 'all') return;
 
-  const preferred = preferredWorld(all);
+  const preferred = preferredWorld(homeWorlds(all));
   if (follow.peek() && !isFirstSight && preferred && opened.includes(preferred)) {
     const names = awaited?.names ?? selectedNames();
     awaitNames(names.includes(preferred.name) ? names : [preferred.name, ...names.slice(1)]);
   }
   // Ids go into the URL even for the default choice, so that it stays as other worlds open.
-  const chosen = chooseAgain(opened) ?? selectedWorlds();
+  const chosen = chooseAgain(opened) ?? selectedWorlds().map((world) => successorOf(world, opened) ?? world);
   setParams({ worlds: [...new Set(chosen.map((world) => world.id))].join() }, { replace: true });
 }
 

@@ -1,8 +1,10 @@
 // What the server last said about the session, split by how often each part changes.
 /** @import { Session, Status, World } from '../lib/types.js' */
+/** @import { Process } from './processes.js' */
 import { openLiveSocket } from '../lib/live-socket.js';
 import { Signal } from '../lib/signal.js';
 import { worldLabel } from '../lib/worlds.js';
+import { processOf, processes } from './processes.js';
 
 /** @typedef {{ state: 'connecting' | 'open' | 'silent' | 'closed', refusal?: string | null }} Connection */
 
@@ -25,13 +27,14 @@ function updateCalmStatus() {
   calmStatus.value = status.peek();
 }
 
-/** @param {Status} next */
+/** @param {Status & { processes?: Process[] }} next */
 function accept(next) {
   const { app, build, platform, version, mode, session_id, path, started_unix_ms, ended, read_only, switches } = next;
   status.value = next;
   if (!calmTimer) updateCalmStatus();
   session.setIfDifferent(
     { app, build, platform, version, mode, session_id, path, started_unix_ms, ended, read_only, switches });
+  processes.setIfDifferent(next.processes ?? []);
   worlds.setIfDifferent(
     next.worlds.map((world) => ({ ...world, frame: undefined, tick: undefined, silent_ns: undefined })));
   connection.setIfDifferent({ state: 'open' });
@@ -68,10 +71,17 @@ export const canAct = () => connection.value.state === 'open' && isLive() && !se
 /** @param {number} id */
 export const worldById = (id) => worlds.value.find((world) => world.id === id);
 
-/** @param {number} id */
+/**
+ * With its process's name, where a world elsewhere has the same one.
+ * @param {number} id
+ */
 export function worldName(id) {
   const world = worldById(id);
-  return world ? worldLabel(world, worlds.value) : `#${id}`;
+  if (!world) return `#${id}`;
+  const process = processOf(world);
+  const namesakes = worlds.value.filter((other) => other.name === world.name);
+  const runs = namesakes.filter((other) => processOf(other)?.id === process?.id);
+  return worldLabel(world, runs) + (process && runs.length < namesakes.length ? ` (${process.name})` : '');
 }
 
 /** @param {number} timeNs */

@@ -93,7 +93,8 @@ static cJSON *list_commands(api_call *call)
 
 static cJSON *list_variables(api_call *call)
 {
-    cJSON *variables = call->api->has_game ? commands_json(PH_DEFAULT_WORLD, ONLY_VARIABLES, "") : cJSON_CreateArray();
+    cJSON *variables =
+        source_is_game(call->source) ? commands_json(PH_DEFAULT_WORLD, ONLY_VARIABLES, "") : cJSON_CreateArray();
     cJSON *variable;
     cJSON_ArrayForEach (variable, variables) {
         cJSON_DeleteItemFromObjectCaseSensitive(variable, "params");
@@ -218,7 +219,8 @@ const route control_routes[] = {
             PARAM_ROW("instance", INT, "In place of `world`: 0 for the authority, and from 1 for clients", .min = 0,
                       .max = WORLD_SLOTS)),
      SCOPE_GAME, .handle = run_command, .changes_state = true},
-    {"GET", "/variables", "The game's variables, with their values", .scope = SCOPE_SERVER, .handle = list_variables},
+    {"GET", "/variables", "The game's variables, with their values", PARAMS(WORLD_PARAM), SCOPE_ONE_FILE,
+     .handle = list_variables},
     {"POST", "/variables", "Sets a variable",
      PARAMS(PARAM_ROW("name", TEXT, "The variable's name", .is_required = true),
             PARAM_ROW("value", TEXT, "A bool, number or string", .is_required = true), WORLD_PARAM),

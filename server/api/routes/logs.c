@@ -25,7 +25,7 @@ const route log_routes[] = {
      SCOPE_BY_TIME, .query = query_logs},
     {"GET", "/logs/channels", "The log's channels, with how many lines and problems each has since it was cleared",
      PARAMS(WORLDS_PARAM), SCOPE_IN_TURN, .query = query_log_channels},
-    {"POST", "/logs/clear", "Hides the running game's log so far. Nothing is deleted", NULL, SCOPE_GAME,
+    {"POST", "/logs/clear", "Hides the running game's log so far. Nothing is deleted", PARAMS(WORLDS_PARAM), SCOPE_GAME,
      .handle = clear_log, .changes_state = true},
     {0},
 };

@@ -61,7 +61,7 @@ const route shape_routes[] = {
      .handle = list_channels},
     {"POST", "/shapes/channels", "Turns a draw channel off or on in the game",
      PARAMS(PARAM_ROW("name", TEXT, "The channel", .is_required = true),
-            PARAM_ROW("on", BOOL, "Whether it records", .is_required = true)),
+            PARAM_ROW("on", BOOL, "Whether it records", .is_required = true), WORLD_PARAM),
      SCOPE_GAME, .handle = switch_channel, .changes_state = true},
     {"POST", "/shapes/select", "Makes ph_should_draw true for an object or node. Repeat it to keep it so",
      PARAMS(WORLD_PARAM, PARAM_ROW("object", OBJECT, "The object", .is_required = true),

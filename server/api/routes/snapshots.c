@@ -56,11 +56,11 @@ const route snapshot_routes[] = {
      .handle = list_providers},
     {"GET", "/snapshots", "Providers with their rows: gathered now, or as they were", PARAMS(PROVIDER_PARAMS),
      SCOPE_IN_TURN, .handle = list_snapshots},
-    {"GET", "/history", "How often providers are gathered for state history", .scope = SCOPE_GAME,
+    {"GET", "/history", "How often providers are gathered for state history", PARAMS(WORLD_PARAM), SCOPE_GAME,
      .handle = get_history},
     {"POST", "/history", "Turns state history on or off",
      PARAMS(PARAM_ROW("rate_hz", NUMBER, "Gathers a second; 0 turns it off", .is_required = true),
-            PARAM_ROW("categories", TEXTS, "All where left out")),
+            PARAM_ROW("categories", TEXTS, "All where left out"), WORLD_PARAM),
      SCOPE_GAME, .handle = set_history, .changes_state = true},
     {0},
 };

@@ -1,6 +1,8 @@
 /* Routes for what the server shows as a whole: its status, worlds, frames, objects and switches. */
+#include "api/merge.h"
 #include "api/openapi.h"
-#include "api/route.h"
+#include "api/process_view.h"
+#include "api/relay.h"
 #include "live/control/hooks.h"
 #include "live/tick.h"
 #include "record/problems.h"
@@ -50,7 +52,7 @@ static void describe_running_world(cJSON *json, ph_world world)
     json_add(json, "time_control", time_json(world));
 }
 
-static cJSON *list_worlds(api_call *call)
+static cJSON *list_worlds_of_file(api_call *call)
 {
     cJSON *answer = query_worlds(call->file, call->arguments);
     cJSON *worlds = json_get(answer, "worlds");
@@ -58,6 +60,8 @@ static cJSON *list_worlds(api_call *call)
     cJSON_ArrayForEach (json, worlds) {
         ph_world world = source_is_game(call->source) ? world_with_id(json_get_int(json, "id", -1)) : PH_NO_WORLD;
         json_add(json, "file", json_text(call->source->label));
+        json_add(json, "offset_ns", json_int(atomic_load(&call->source->nudge_ns)));
+        json_add(json, "process", cJSON_CreateNull());
         if (world != PH_NO_WORLD) {
             describe_running_world(json, world);
         } else if (call->source->is_imported) {
@@ -67,23 +71,74 @@ static cJSON *list_worlds(api_call *call)
     return answer;
 }
 
+/* Other processes' worlds come from their last status, so that none of them can hold this up. */
+static cJSON *all_worlds(const api_call *call, const process_list *processes)
+{
+    static const route of_files = {"GET", "/worlds", .scope = SCOPE_IN_TURN, .handle = list_worlds_of_file,
+                                   .is_only_for_files = true};
+    api_call unfiltered = {.api = call->api, .arguments = cJSON_CreateObject(), .why = call->why};
+    cJSON *answer = atomic_load(&call->api->source_count) > 0 ? merge_run(&unfiltered, &of_files) : NULL;
+    cJSON *worlds = answer != NULL ? cJSON_DetachItemFromObjectCaseSensitive(answer, "worlds") : cJSON_CreateArray();
+    cJSON_Delete(answer);
+    cJSON_Delete(unfiltered.arguments);
+    for (size_t i = 0; i < processes->count; i++) {
+        cJSON *more = process_worlds(processes->items[i]);
+        while (more != NULL && more->child != NULL) {
+            json_push(worlds, cJSON_DetachItemViaPointer(more, more->child));
+        }
+        cJSON_Delete(more);
+    }
+    return worlds;
+}
+
+static bool is_listed(const cJSON *ids, int64_t wanted)
+{
+    const cJSON *id;
+    cJSON_ArrayForEach (id, ids) {
+        if ((int64_t)id->valuedouble == wanted) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static cJSON *list_worlds(api_call *call)
+{
+    process_list processes = processes_look(call->api, PROCESS_GLANCE_NS);
+    cJSON *worlds = all_worlds(call, &processes);
+    const cJSON *asked = json_get(call->arguments, "world");
+    for (cJSON *world = asked != NULL && worlds != NULL ? worlds->child : NULL, *next; world != NULL; world = next) {
+        next = world->next;
+        if (!is_listed(asked, json_get_int(world, "id", -1))) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(worlds, world));
+        }
+    }
+    return list_reply("worlds", worlds);
+}
+
+/* Takes `session` over. A live game's present stays the present. */
+static void widen_time(cJSON *status, cJSON *session, bool has_game)
+{
+    int64_t begin_ns = json_get_int(session, "begin_ns", INT64_MAX);
+    int64_t end_ns = json_get_int(session, "now_ns", INT64_MIN);
+    if (begin_ns < json_get_int(status, "begin_ns", 0)) {
+        json_set(status, "begin_ns", json_int(begin_ns));
+    }
+    if (end_ns > json_get_int(status, "now_ns", 0) && !has_game) {
+        json_set(status, "now_ns", json_int(end_ns));
+    }
+    cJSON_Delete(session);
+}
+
 /* The first file gives the facts. The others only widen the time that there is to see. */
 static void add_file_to_status(api_call *call, api_source *source, cJSON *status)
 {
     cJSON *session = source_describe(call->api, source, call->why);
-    if (source->first_id == 0) {
+    if (json_get(status, "session_id") == NULL) {
         json_merge(status, session);
         json_add(status, "path", json_text(source->path));
     } else {
-        int64_t begin_ns = json_get_int(session, "begin_ns", 0);
-        int64_t end_ns = json_get_int(session, "now_ns", 0);
-        if (begin_ns < json_get_int(status, "begin_ns", 0)) {
-            json_set(status, "begin_ns", json_int(begin_ns));
-        }
-        if (end_ns > json_get_int(status, "now_ns", 0) && !call->api->has_game) {
-            json_set(status, "now_ns", json_int(end_ns));
-        }
-        cJSON_Delete(session);
+        widen_time(status, session, call->api->has_game);
     }
     if (has_failed(&source->caveat)) {
         cJSON *problem = json_push(json_get(status, "problems"), cJSON_CreateObject());
@@ -92,26 +147,35 @@ static void add_file_to_status(api_call *call, api_source *source, cJSON *status
     }
 }
 
-static cJSON *get_status(api_call *call)
+static cJSON *own_status(const api *self)
 {
-    api *self = call->api;
     cJSON *status = cJSON_CreateObject();
     json_add(status, "mode", json_text(self->has_game ? "live" : "viewer"));
     json_add(status, "read_only", cJSON_CreateBool(self->is_read_only));
-    json_add(status, "revision", json_int((int64_t)api_wait_for_change(self, 0, 0)));
     json_add(status, "problems", problems_json());
     json_add(status, "switches", self->has_game ? switches_json() : cJSON_CreateNull());
-    size_t count = atomic_load(&self->source_count);
+    return status;
+}
+
+static cJSON *get_status(api_call *call)
+{
+    api *self = call->api;
+    process_list processes = processes_look(self, PROCESS_GLANCE_NS);
+    api_process *stand_in = processes_stand_in(self);
+    cJSON *status = stand_in != NULL ? process_status(stand_in) : own_status(self);
+    json_set(status, "revision", json_int((int64_t)api_wait_for_change(self, 0, 0)));
+    size_t count = relay_is_serving() ? self->has_game : atomic_load(&self->source_count);
     for (size_t i = 0; i < count; i++) {
         add_file_to_status(call, self->sources[i], status);
+    }
+    for (size_t i = 0; i < processes.count; i++) {
+        widen_time(status, process_status(processes.items[i]), self->has_game);
     }
     if (self->has_game && (int64_t)ph_dropped() > json_get_int(status, "dropped", 0)) {
         json_set(status, "dropped", json_int((int64_t)ph_dropped())); /* the file lags, or cannot be written */
     }
-    cJSON *worlds = count > 0 ? api_ask(self, "GET", "/worlds", NULL, call->why) : NULL;
-    json_add(status, "worlds",
-             worlds != NULL ? cJSON_DetachItemFromObjectCaseSensitive(worlds, "worlds") : cJSON_CreateArray());
-    cJSON_Delete(worlds);
+    json_set(status, "worlds", count > 0 || stand_in != NULL ? all_worlds(call, &processes) : cJSON_CreateArray());
+    json_set(status, "processes", processes_json(&processes));
     return status;
 }
 
@@ -128,8 +192,8 @@ const route state_routes[] = {
     {"GET", "/live", "A WebSocket that pushes the status and new rows. It also takes the filters of its topics",
      PARAMS(PARAM_ROW("topics", TEXT, "status, and the names of lists, separated by commas. status,events by default")),
      SCOPE_SERVER, .handle = refuse_plain_request},
-    {"GET", "/worlds", "Running, ended and imported worlds", PARAMS(WORLDS_PARAM), SCOPE_IN_TURN,
-     .handle = list_worlds},
+    {"GET", "/worlds", "Running, ended and imported worlds, also those of other processes", PARAMS(WORLDS_PARAM),
+     SCOPE_SERVER, .handle = list_worlds},
     {"GET", "/totals", "How many events, reports and providers each world has, and their problems",
      PARAMS(WORLDS_PARAM), SCOPE_IN_TURN, .query = query_totals},
     {"GET", "/frames", "One frame of a world: the latest, unless another is asked for",
@@ -145,7 +209,7 @@ const route state_routes[] = {
     {"POST", "/switches", "Turns kinds of recording off and on",
      PARAMS(PARAM_ROW("timeline", BOOL, "Events, spans, markers, messages and plots"),
             PARAM_ROW("reports", BOOL, "Reports"), PARAM_ROW("drawing", BOOL, "Shapes"),
-            PARAM_ROW("trace", BOOL, "Stages and writes")),
+            PARAM_ROW("trace", BOOL, "Stages and writes"), WORLDS_PARAM),
      SCOPE_GAME, .handle = set_switches, .changes_state = true},
     {0},
 };

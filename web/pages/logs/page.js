@@ -102,7 +102,7 @@ export default class LogsPage extends View {
   #channels = query(this, '/logs/channels', () => ({ world: selectedWorldIds() }));
 
   async #clear() {
-    await attempt('Clear', post('/logs/clear', {}));
+    await attempt('Clear', post('/logs/clear', { world: selectedWorldIds().join() }));
     deselect();
     this.#channels.refresh();
   }

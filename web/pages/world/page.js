@@ -146,7 +146,8 @@ export default class WorldPage extends View {
       sum + countShapes(one, this.#channelsOf(one.worldId).find((it) => it.name === name)?.number ?? -1), 0);
     /** @type {(name: string, on: boolean) => unknown} */
     const record = (name, on) =>
-      attempt('Switching', post('/shapes/channels', { name, on })).then(() => this.#names.refresh());
+      attempt('Switching', post('/shapes/channels', { name, on, world: mainWorld()?.id }))
+        .then(() => this.#names.refresh());
     return html`
       <nav class="pane world-outline" aria-label="Contents"><div class="scroll">
         ${worldList(drawn, this.#colorOf)}

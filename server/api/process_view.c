@@ -1,0 +1,58 @@
+/* The JSON for a process, which never has its token. */
+#include "api/process_view.h"
+
+static const char *state_name(const api_process *process)
+{
+    return !process_is_running(process) ? "ended" : process_is_silent(process) ? "not_answering" : "running";
+}
+
+static cJSON *describe(const api_process *process, const cJSON *status)
+{
+    bool is_attached = process->announcement == NULL;
+    cJSON *json = cJSON_CreateObject();
+    json_add(json, "id", json_int(process->source.first_id));
+    json_add(json, "name", json_text(process->source.label));
+    json_add(json, "app", json_text(json_get_text(status, "app", NULL)));
+    json_add(json, "pid", is_attached ? cJSON_CreateNull() : json_int(process->pid));
+    json_add(json, "url", json_text(process->address.url));
+    json_add(json, "attached", cJSON_CreateBool(is_attached));
+    json_add(json, "state", json_text(state_name(process)));
+    json_add(json, "ended", json_text(json_get_text(status, "ended", NULL)));
+    json_add(json, "offset_ns", json_int(atomic_load(&process->source.nudge_ns)));
+    return json;
+}
+
+cJSON *process_json(api_process *process)
+{
+    cJSON *status = process_status(process);
+    cJSON *json = describe(process, status);
+    cJSON_Delete(status);
+    return json;
+}
+
+cJSON *processes_json(const process_list *list)
+{
+    cJSON *all = cJSON_CreateArray();
+    for (size_t i = 0; i < list->count; i++) {
+        json_push(all, process_json(list->items[i]));
+    }
+    return all;
+}
+
+cJSON *process_worlds(api_process *process)
+{
+    cJSON *status = process_status(process);
+    cJSON *worlds = cJSON_CreateArray();
+    cJSON *listed = json_get(status, "worlds");
+    while (listed != NULL && listed->child != NULL) {
+        cJSON *world = json_push(worlds, cJSON_DetachItemViaPointer(listed, listed->child));
+        json_set(world, "file", cJSON_CreateNull());
+        json_set(world, "offset_ns", json_int(atomic_load(&process->source.nudge_ns)));
+        json_set(world, "process", describe(process, status));
+        if (json_get(world, "ticking") != NULL && process_is_silent(process)) {
+            json_set(world, "ticking", cJSON_CreateFalse());
+        }
+    }
+    cJSON_Delete(status);
+    return worlds;
+}

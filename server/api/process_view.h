@@ -1,0 +1,12 @@
+/* Other processes and their worlds as answers show them, from their last status. */
+#ifndef API_PROCESS_VIEW_H
+#define API_PROCESS_VIEW_H
+
+#include "api/processes.h"
+
+cJSON *process_json(api_process *process);
+cJSON *processes_json(const process_list *list);
+/* An array, which is empty until it has answered. */
+cJSON *process_worlds(api_process *process);
+
+#endif

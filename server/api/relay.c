@@ -1,0 +1,218 @@
+/* From a route's checked arguments back to a request, and from its answer's text to JSON that has lost nothing. */
+#include "api/relay.h"
+
+#include "base/text.h"
+
+/* As long as a process gives its status, it is trusted to keep its routes' own time limits. */
+#define ANSWER_LIMIT_NS (120 * NS_PER_S)
+
+/* It has to hold for the routes that a route asks in turn, which share only the thread with it. */
+static OS_THREAD_LOCAL bool is_serving;
+
+void relay_begin_serving(cJSON *query, api_source *as_asked, failure *why)
+{
+    const char *terms = json_get_text(query, "relay", NULL);
+    int64_t offset_ns = 0;
+    is_serving = terms != NULL;
+    if (is_serving && !cursor_parse(terms, &offset_ns, &as_asked->first_id)) {
+        fail_with(why, FAILURE_INVALID, "`relay` is for requests between servers");
+    }
+    atomic_store(&as_asked->offset_ns, offset_ns);
+    cJSON_DeleteItemFromObjectCaseSensitive(query, "relay");
+}
+
+bool relay_is_serving(void)
+{
+    return is_serving;
+}
+
+bool relay_end_serving(void)
+{
+    bool was_serving = is_serving;
+    is_serving = false;
+    return was_serving;
+}
+
+static const char *next_number(const char *at)
+{
+    for (bool is_in_string = false; *at != '\0' && (is_in_string || strchr("-0123456789", *at) == NULL); at++) {
+        is_in_string ^= *at == '"';
+        at += *at == '\\' && at[1] != '\0';
+    }
+    return at;
+}
+
+/* cJSON would round numbers as it prints them, so each gets its spelling back. They come in the order of the text. */
+/* NOLINTNEXTLINE(misc-no-recursion): the parser has limited the depth */
+static const char *respell_numbers(cJSON *item, const char *at)
+{
+    for (cJSON *child = item->child; child != NULL; child = child->next) {
+        if (!cJSON_IsNumber(child)) {
+            at = respell_numbers(child, at);
+            continue;
+        }
+        at = next_number(at);
+        size_t size = strspn(at, "+-.0123456789eE");
+        child->valuestring = cJSON_malloc(size + 1);
+        if (child->valuestring != NULL) {
+            snprintf(child->valuestring, size + 1, "%.*s", (int)size, at);
+            child->type = cJSON_Raw;
+        }
+        at += size;
+    }
+    return at;
+}
+
+static cJSON *read_json(const peer_address *from, peer_answer *answer, failure *why)
+{
+    const char *text = buffer_text(&answer->body);
+    cJSON *json = json_parse(text, answer->body.size, "the answer", &(failure){0});
+    const cJSON *error = json_get(json, "error");
+    if (answer->status == 200 && cJSON_IsObject(json) && json->child != NULL) {
+        respell_numbers(json, text);
+        return json;
+    }
+    if (json_get_text(error, "message", NULL) != NULL) {
+        fail_with(why, api_failure_of_code(json_get_text(error, "code", "")), "%s",
+                  json_get_text(error, "message", ""));
+    }
+    fail_with(why, FAILURE_BUSY, "the answer from %s is not Porthole's (HTTP status %d)", from->url, answer->status);
+    cJSON_Delete(json);
+    return NULL;
+}
+
+typedef struct patience {
+    api *api;
+    api_process *process; /* may be NULL */
+    int64_t until_ns;
+} patience;
+
+static bool keeps_waiting(void *user)
+{
+    const patience *self = user;
+    if (self->process != NULL) {
+        process_want(self->process);
+    }
+    return !atomic_load(&self->api->is_interrupted) && os_monotonic_ns() < self->until_ns &&
+           (self->process == NULL || (process_is_running(self->process) && !process_is_silent(self->process)));
+}
+
+cJSON *relay_ask_status(api *self, const peer_address *to, int64_t timeout_ns, failure *why)
+{
+    patience waiting = {self, NULL, os_monotonic_ns() + timeout_ns};
+    peer_request request = {"GET", "/status?relay=0_0", "", NULL, keeps_waiting, &waiting};
+    peer_answer answer = {0};
+    bool has_come = atomic_load(&self->processes)->transport->send(to, &request, &answer, why);
+    cJSON *status = has_come ? read_json(to, &answer, why) : NULL;
+    peer_answer_free(&answer);
+    return status;
+}
+
+/* A cursor from an earlier file lies before all of this one's rows of its time, and so after all of the time before. */
+static cJSON *own_cursor(const cJSON *arguments)
+{
+    int64_t time_ns = json_get_int(arguments, "after_ns", 0);
+    int64_t id = json_get_int(arguments, "after_id", 0);
+    return id >= 0 ? cursor_json(time_ns, id) : cursor_json(time_ns - 1, QUERY_MAX_ID);
+}
+
+/* Undoes what checking did to the arguments. Whole numbers go as strings, which a parser does not round. */
+static void write_request(const route *called, const cJSON *arguments, buffer *target, buffer *body)
+{
+    const char *brace = called->path + strcspn(called->path, "{");
+    buffer_append(target, called->path, (size_t)(brace - called->path));
+    cJSON *given = cJSON_CreateObject();
+    for (const param *it = called->params; it != NULL && it->name != NULL; it++) {
+        const cJSON *value = json_get(arguments, it->name);
+        if (*brace != '\0' && strncmp(brace + 1, it->name, strlen(it->name)) == 0) {
+            buffer_printf(target, "%lld", (long long)json_get_int(arguments, it->name, 0));
+        } else if (it->type == PARAM_CURSOR && json_get(arguments, "after_id") != NULL) {
+            json_add(given, it->name, own_cursor(arguments));
+        } else if (it->type == PARAM_MOMENT && argument_flag(arguments, "latest")) {
+            json_add(given, it->name, json_text("latest"));
+        } else if (value != NULL && it->type != PARAM_CURSOR) {
+            json_add(given, it->name,
+                     cJSON_IsRaw(value) ? json_text(value->valuestring) : cJSON_Duplicate(value, true));
+        }
+    }
+    json_print(body, given);
+    cJSON_Delete(given);
+}
+
+/* Another server's word for the type is taken only where a browser can run nothing of it. */
+static void take_download(peer_answer *answer, api_response *response)
+{
+    static const char *const picture_types[] = {"image/png", "image/jpeg", NULL};
+    int picture = text_index(picture_types, buffer_text(&answer->media_type));
+    if (picture >= 0) {
+        response->media_type = picture_types[picture];
+    } else {
+        text_append_clean(&response->download_name, buffer_text(&answer->download_name), answer->download_name.size);
+    }
+}
+
+static bool send_to(api_process *process, const route *called, const cJSON *arguments, FILE *sink, peer_answer *answer,
+                    failure *why)
+{
+    process_want(process);
+    process_await(process, os_monotonic_ns(), PROCESS_SILENCE_NS);
+    if (!process_is_running(process) || process_is_silent(process) || !process_is_there(process)) {
+        return fail_with(why, FAILURE_BUSY, "%s does not answer", process->source.label);
+    }
+    buffer target = {0};
+    buffer body = {0};
+    write_request(called, arguments, &target, &body);
+    buffer_printf(&target, "?relay=%lld_%lld", (long long)atomic_load(&process->source.offset_ns),
+                  (long long)process->source.first_id);
+    patience waiting = {process->owner, process, os_monotonic_ns() + ANSWER_LIMIT_NS};
+    peer_request request = {called->method, buffer_text(&target), buffer_text(&body), sink, keeps_waiting, &waiting};
+    failure cause = {0};
+    if (!atomic_load(&process->owner->processes)->transport->send(&process->address, &request, answer, &cause)) {
+        fail_with(why, cause.kind, "%s%s", cause.message,
+                  called->changes_state ? ". It may have got the request, and may still act on it" : "");
+    }
+    buffer_free(&target);
+    buffer_free(&body);
+    return !has_failed(why);
+}
+
+/* A neighbour that has just ended can be read from its file in a moment. */
+static void await_end(api_process *process)
+{
+    int64_t until_ns = os_monotonic_ns() + PROCESS_SILENCE_NS;
+    while (process_is_running(process) && !process_is_there(process) && os_monotonic_ns() < until_ns &&
+           !atomic_load(&process->owner->is_interrupted)) {
+        os_sleep_ns(10 * NS_PER_MS);
+    }
+}
+
+cJSON *relay_ask(api_process *process, const route *called, const cJSON *arguments, api_response *response,
+                 bool *is_missing, failure *why)
+{
+    if (called->takes_upload) {
+        fail_with(why, FAILURE_CONFLICT, "send this file to the game's own server, at %s", process->address.url);
+        return NULL;
+    }
+    FILE *sink = called->media_type != NULL && os_make_temp_file(&response->file_path, why)
+                     ? os_file_open(buffer_text(&response->file_path), "wb", why)
+                     : NULL;
+    peer_answer answer = {0};
+    cJSON *json = NULL;
+    *is_missing = !has_failed(why) && !send_to(process, called, arguments, sink, &answer, why);
+    if (sink != NULL) {
+        fclose(sink);
+    }
+    if (*is_missing && sink != NULL) {
+        os_file_remove(buffer_text(&response->file_path));
+        buffer_clear(&response->file_path);
+    }
+    if (*is_missing) {
+        await_end(process);
+    } else if (sink != NULL && answer.status == 200) {
+        take_download(&answer, response);
+    } else if (!has_failed(why)) {
+        json = read_json(&process->address, &answer, why);
+    }
+    peer_answer_free(&answer);
+    return json;
+}
