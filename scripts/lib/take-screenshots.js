@@ -14,13 +14,12 @@ const game = await startProgram('arena', { stopSignal: 'SIGINT' });
 const browser = await launchBrowser();
 try {
   await sleep(PLAY_MS);
-  const [warning] = (await game.get('/events', { world: 'server', severity: 'warning', order: 'desc' })).events;
   const [bot] = await game.list('/objects', { world: 'server', q: 'Blue 1' });
   const [report] = await game.list('/reports');
   /** @type {Record<string, string>} */
   const parameters = {
     overview: '',
-    timeline: `seq=${warning.seq}&plot=Frame time`,
+    timeline: 'plot=Blue health',
     live: '',
     reports: `report=${report.id}`,
     logs: '',
@@ -31,7 +30,7 @@ try {
   };
   mkdirSync(folder, { recursive: true });
   for (const name of process.argv[2] ? Object.keys(parameters) : IN_THE_DOCS) {
-    const page = await browser.newPage({ viewport: { width: 1400, height: 760 }, colorScheme: 'dark' });
+    const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, colorScheme: 'dark' });
     await page.goto(`${game.url}/#/${name}?${parameters[name]}`);
     await sleep(SETTLE_MS);
     await page.screenshot({ path: join(folder, `${name}.png`) });
