@@ -85,6 +85,8 @@ describe('installed and moved', () => {
 
   test('each exported function has a stand-in for PORTHOLE_DISABLE', async () => {
     const macros = await preprocess('-dM', '-DPORTHOLE_DISABLE');
-    assert.deepEqual((await exportedFunctions()).filter((name) => !macros.includes(`#define ${name}(`)), []);
+    // Names that end in an underscore are only for the macros, which do not use them then.
+    const forGames = (await exportedFunctions()).filter((name) => !name.endsWith('_'));
+    assert.deepEqual(forGames.filter((name) => !macros.includes(`#define ${name}(`)), []);
   });
 });
