@@ -5,6 +5,9 @@
 #include "api/processes.h"
 #include "api/relay.h"
 #include "api/shift.h"
+#include "record/writer.h"
+
+#define FLUSH_LIMIT_NS (100 * NS_PER_MS)
 
 static cJSON *run_on_file(const api_call *whole, const route *called, api_source *source, cJSON *arguments)
 {
@@ -49,6 +52,7 @@ typedef struct source_list {
     size_t count;
     api_source *items[API_MAX_SOURCES + MAX_PROCESSES];
     bool has_process;
+    int64_t horizon_ns; /* if not 0, the games on this machine are asked only for what came before this */
 } source_list;
 
 static bool has_ids(const cJSON *arguments, const route *called)
@@ -103,6 +107,16 @@ static cJSON *run_without_gathering(api_call *call, const route *called, api_sou
     return part;
 }
 
+static void keep_within_horizon(cJSON *arguments, const source_list *list, const api_source *source)
+{
+    bool shares_clock = source_is_game(source) || (source->process != NULL && source->process->announcement != NULL);
+    int64_t to_ns = list->horizon_ns - atomic_load(&source->offset_ns);
+    if (list->horizon_ns != 0 && shares_clock && to_ns < argument_to_ns(arguments) &&
+        to_ns >= argument_from_ns(arguments)) {
+        json_set(arguments, "to", json_int(to_ns));
+    }
+}
+
 /* One source's part of an answer. Where other processes are asked too, one that hangs does not spoil their parts: it
  * is added to `missing`. */
 static cJSON *run_part(api_call *whole, const route *called, const source_list *list, size_t index, cJSON *missing)
@@ -114,6 +128,7 @@ static cJSON *run_part(api_call *whole, const route *called, const source_list *
     bool is_missing = false;
     bool has_others = list->has_process && list->count > 1;
     cJSON *arguments = own_arguments(whole->arguments, called, source);
+    keep_within_horizon(arguments, list, source);
     cJSON *part = run_on(&call, called, source, arguments, &is_missing);
     if (has_others && why.kind == FAILURE_NOT_TICKING && !called->changes_state) {
         why.kind = FAILURE_NONE;
@@ -206,6 +221,13 @@ cJSON *merge_run(api_call *call, const route *called)
     list.count = called->scope == SCOPE_ONE_FILE ? 1 : list.count;
     if (called->prepare != NULL) {
         prepare(call, called, &list);
+    }
+    /* Games are asked one after another, and each commits in its own time. Unless all of them answer in full up to one
+     * moment, a later row of one would move a tailing cursor past an earlier row of another. */
+    bool is_merged = list.has_process && list.count > 1;
+    if (called->scope == SCOPE_BY_TIME && call->api->has_game && (is_merged || relay_is_serving())) {
+        list.horizon_ns = is_merged ? writer_now_ns() : 0;
+        writer_flush(FLUSH_LIMIT_NS);
     }
     return run_on_each(call, called, &list);
 }
