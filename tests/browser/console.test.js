@@ -42,7 +42,7 @@ test('the console completes, helps, recalls and names what went wrong; variables
   await page.getByRole('textbox', { name: 'greeting' }).fill('a "b"');
   await lives.fill('7');
   await lives.press('Enter');
-  await eventually(values, { god: true, gravity: 20, greeting: 'a "b"', lives: 7 });
+  await eventually(values, { 'draw.all': false, god: true, gravity: 20, greeting: 'a "b"', lives: 7 });
   await lives.fill('99');
   await lives.press('Enter');
   await expectText(page.locator('.notices'), /Setting lives failed: .*9/);
