@@ -184,6 +184,9 @@ void source_disconnect(api_source *source, api_connection *connection, failure *
         return;
     }
     if (!db_end(connection->file)) {
+        if (connection->file->failure.kind == FAILURE_TIMEOUT && atomic_load(&connection->owner->is_interrupted)) {
+            fail_with(why, FAILURE_BUSY, "Porthole is stopping");
+        }
         fail_as(why, &connection->file->failure);
         connection->file->failure.kind = FAILURE_NONE;
     }
