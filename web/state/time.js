@@ -33,7 +33,7 @@ export function shownRange(runningToNs) {
   const worlds = selectedWorlds();
   if (!worlds.length) return { beginNs: 0, endNs: runningToNs };
   return {
-    beginNs: Math.min(...worlds.map((world) => world.begin_ns)),
+    beginNs: Math.max(Math.min(...worlds.map((world) => world.begin_ns)), status.peek()?.begin_ns ?? -Infinity),
     endNs: Math.max(...worlds.map((world) => world.end_ns ?? runningToNs)),
   };
 }
