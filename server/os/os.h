@@ -17,7 +17,11 @@
 #define OS_NEVER_INLINE __attribute__((noinline))
 #define OS_NONNULL(at) __attribute__((nonnull(at)))
 #define OS_UNROLL _Pragma("GCC unroll 8")
+#ifdef __x86_64__ /* where the builtin only asks for the line to be read, unless the build targets newer processors */
+#define OS_PREFETCH_FOR_WRITE(address) __asm__ volatile("prefetchw (%0)" : : "r"(address))
+#else
 #define OS_PREFETCH_FOR_WRITE(address) __builtin_prefetch(address, 1)
+#endif
 
 /* The aligned 8 bytes around an address. They share its page, so reading them is safe though they may reach past a
  * string's ends, which is why sanitizers must not look. */

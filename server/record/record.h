@@ -100,11 +100,11 @@ static OS_ALWAYS_INLINE void record_fill_header(record_header *header, const rec
 {
     uint32_t tick = atomic_load_explicit(&world->tick, memory_order_acquire);
     int64_t frame = atomic_load_explicit(&world->frame, memory_order_relaxed);
-    header->kind = head->kind;
-    header->flags = record_flags(head->where, head->severity);
-    header->world = world_id(head->where.world);
-    header->site = head->site;
-    header->tick = tick;
+    /* Small fields go in together, as each store costs about a cycle. Every platform here is little-endian. */
+    uint32_t tag = head->kind | (uint32_t)record_flags(head->where, head->severity) << 8 | head->where.world << 16;
+    uint64_t site_and_tick = head->site | (uint64_t)tick << 32;
+    memcpy((char *)header + offsetof(record_header, kind), &tag, sizeof tag);
+    memcpy((char *)header + offsetof(record_header, site), &site_and_tick, sizeof site_and_tick);
     header->frame = frame;
     header->object = head->where.object;
     if (!OS_LIKELY(head->severity != PH_ERROR)) {

@@ -30,8 +30,9 @@ static void copy_session(importer *self, db *file)
     copy_job job = {.into = self};
     sqlite3_progress_handler(file->handle, STEPS_BETWEEN_REPORTS, should_stop, &job);
     session_check_schema(file);
-    for (size_t kind = 0; kind < COUNT_OF(counters); kind++) {
-        job.fraction = (double)kind / (double)(2 * COUNT_OF(counters));
+    const size_t counter_count = COUNT_OF(counters);
+    for (size_t kind = 0; kind < counter_count; kind++) {
+        job.fraction = (double)kind / (double)counter_count / 2;
         self->counts[kind] = DB_NUMBER(file, counters[kind]);
     }
     if (!self->request->has_wal && DB_NUMBER(file, "SELECT ended IS NULL FROM session")) {

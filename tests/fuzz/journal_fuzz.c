@@ -69,7 +69,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     void *memory = calloc(1, JOURNAL_BYTES);
     db *file = session_create(
         ":memory:", &(session_facts){.id = "", .app = "", .build = "", .platform = "", .version = ""}, &(failure){0});
-    fuzz_require(memory != NULL && file != NULL, "memory");
+    if (memory == NULL || file == NULL) {
+        abort();
+    }
     journal source = journal_at(memory, JOURNAL_BYTES);
     fill_journal(&source, bytes_of(data, size));
     for (int pass = 0; pass < 2; pass++) {
