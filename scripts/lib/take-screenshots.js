@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { launchBrowser } from '../../tests/browser/support/dashboard.js';
 import { startProgram } from '../../tests/support/program.js';
 
-const PLAY_MS = 30_000;
+const PLAY_MS = 25_000;
 const SETTLE_MS = 3000;
 const IN_THE_DOCS = ['timeline', 'live', 'world', 'trace'];
 
