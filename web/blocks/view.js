@@ -23,6 +23,8 @@ export class View extends LitElement {
   }
 
   performUpdate() {
+    // Lit calls this even if the update has been done ahead of time. That call reads nothing, and must forget nothing.
+    if (!this.isUpdatePending) return;
     this.#tracker.run(() => super.performUpdate());
     if (!this.isConnected) this.#tracker.stop();
   }

@@ -21,6 +21,11 @@ export class ApiError extends Error {
     this.status = status;
     this.code = code;
   }
+
+  /** Whether the same request may well succeed a moment later. */
+  get isPassing() {
+    return this.status === 0 || this.status >= 500;
+  }
 }
 
 /**
@@ -39,14 +44,17 @@ export function apiUrl(path, params = {}) {
   return API_ROOT + path + (query && `?${query}`);
 }
 
+/** @type {(init: RequestInit) => (error: unknown) => never} */
+const unreachable = (init) => (error) => {
+  throw init.signal?.aborted ? error : new ApiError(0, 'unreachable', 'The game does not answer.');
+};
+
 /**
  * @param {string} url
  * @param {RequestInit} init
  */
 async function send(url, init) {
-  const response = await fetch(url, init).catch((error) => {
-    throw init.signal?.aborted ? error : new ApiError(0, 'unreachable', 'The game does not answer.');
-  });
+  const response = await fetch(url, init).catch(unreachable(init));
   if (response.ok) return response;
   const body = await response.json().catch(() => null);
   const { code = 'http', message = `${response.status} ${response.statusText}` } = body?.error ?? {};
@@ -54,7 +62,7 @@ async function send(url, init) {
 }
 
 /** @type {(url: string, init: RequestInit) => Promise<any>} */
-const request = async (url, init) => (await send(url, init)).json();
+const request = async (url, init) => JSON.parse(await (await send(url, init)).text().catch(unreachable(init)));
 
 /**
  * @template {string} Path

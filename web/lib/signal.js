@@ -1,6 +1,6 @@
 // Values that know who read them, so that a view redraws when what it shows changes.
 
-/** @type {Set<Signal<any>> | null} */
+/** @type {Map<Signal<any>, unknown> | null} each signal that the running work has read, and what it first saw */
 let reads = null;
 
 /** @template T */
@@ -15,7 +15,7 @@ export class Signal {
   }
 
   get value() {
-    reads?.add(this);
+    if (reads && !reads.has(this)) reads.set(this, this.#value);
     return this.#value;
   }
 
@@ -48,7 +48,7 @@ export class Signal {
   }
 }
 
-/** Calls back when any signal changes that the last `run` read. */
+/** Calls back when any signal changes that the last `run` read, also if that happened during the run. */
 export class Tracker {
   /** @type {(() => void)[]} */
   #subscriptions = [];
@@ -62,14 +62,15 @@ export class Tracker {
   /** @param {() => void} work */
   run(work) {
     const outer = reads;
-    const mine = (reads = new Set());
+    const mine = (reads = new Map());
     this.stop();
     try {
       work();
     } finally {
       reads = outer;
-      this.#subscriptions = [...mine].map((signal) => signal.subscribe(this.#onChange));
+      this.#subscriptions = [...mine.keys()].map((signal) => signal.subscribe(this.#onChange));
     }
+    if ([...mine].some(([signal, seen]) => !Object.is(signal.peek(), seen))) this.#onChange();
   }
 
   stop() {

@@ -2,7 +2,7 @@
 /** @import { ReactiveControllerHost } from 'lit' */
 /** @import { Params } from '../lib/api.js' */
 /** @import { Answer } from '../lib/types.js' */
-import { get } from '../lib/api.js';
+import { ApiError, get } from '../lib/api.js';
 import { connection, isLive, revision, session } from './session.js';
 import { pausedAtNs } from './time.js';
 
@@ -20,7 +20,8 @@ const RETRY_MS = 1000;
 
 /**
  * Loads when its arguments change, and again when the session does. One request is in flight at a time, and the
- * old data stays until the new has come. Nothing refreshes while the view is paused or the tab is hidden.
+ * old data stays until the new has come. Nothing refreshes while the view is paused or the tab is hidden, but a
+ * request that got no answer is always made again.
  * @template Args, Data
  */
 export class Query {
@@ -112,6 +113,7 @@ export class Query {
   #waitMs() {
     const last = this.#answered;
     if (!last || this.loading || this.#forced) return 0;
+    if (this.error instanceof ApiError && this.error.isPassing) return last.atMs + RETRY_MS - performance.now();
     const { everyMs = 250, poll = false, whilePaused = false } = this.#options;
     if (document.hidden || (pausedAtNs.peek() !== null && !whilePaused)) return Infinity;
     const polling = poll && isLive();

@@ -7,14 +7,17 @@ import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { PATIENCE_MS } from '../../support/wait.js';
 
-const BROWSER_NAMES = ['chromium', 'google-chrome'];
+/** The first is Chromium without its windows and services, which takes the least time. */
+const BROWSER_NAMES = ['chromium-headless-shell', 'chromium', 'google-chrome'];
+/** Without a graphics card, pages are otherwise drawn on an emulated one. WebGL still is. */
+const BROWSER_FLAGS = ['--disable-gpu', '--enable-unsafe-swiftshader'];
 const GAME_GONE = /net::ERR_|WebSocket connection|status of 503/;
 
 /** The one in PORTHOLE_CHROMIUM or on the PATH, or else the one that Playwright has fetched. */
 export function launchBrowser() {
   const onPath = BROWSER_NAMES.flatMap((name) => process.env.PATH.split(delimiter).map((dir) => join(dir, name)));
   const executablePath = process.env.PORTHOLE_CHROMIUM ?? onPath.find((path) => existsSync(path));
-  return chromium.launch({ executablePath });
+  return chromium.launch({ executablePath, args: BROWSER_FLAGS });
 }
 
 /** Fails on a serious or critical axe-core finding in either theme. */

@@ -29,6 +29,16 @@ test('a tracker hears only of what its last run read', () => {
   assert.equal(calls, 2);
 });
 
+test('a tracker hears of a change that its own run made after reading, and not of one made before', () => {
+  const signal = new Signal(0);
+  let calls = 0;
+  const tracker = new Tracker(() => calls++);
+  tracker.run(() => [signal.value = 1, signal.value]);
+  assert.equal(calls, 0);
+  tracker.run(() => [signal.value, signal.value = 2]);
+  assert.equal(calls, 1);
+});
+
 test('bars take the first free row', () => {
   const bars = [[5, 9], [0, 4], [1, 6], [2, 3], [6, 7]].map(([beginNs, endNs]) => ({ beginNs, endNs }));
   assert.deepEqual(stackBars(bars).map(({ beginNs, row }) => [beginNs, row]), [[0, 0], [1, 1], [2, 2], [5, 0], [6, 1]]);
