@@ -15,7 +15,7 @@ static const char *const count_names[] = {
     [IMPORT_LOG] = "logs",     [IMPORT_POINT] = "points",   [IMPORT_SNAPSHOT] = "snapshots",
 };
 
-static const import_format *find_format(const input *in)
+const import_format *import_format_of(const input *in)
 {
     for (size_t i = 0; i < COUNT_OF(import_formats); i++) {
         if (import_formats[i]->recognises(in->at)) {
@@ -45,7 +45,8 @@ static cJSON *describe(importer *self, const import_format *format)
 
 static cJSON *run_import(importer *self)
 {
-    const import_format *format = importer_open(self) && input_open(&self->input) ? find_format(&self->input) : NULL;
+    const import_format *format =
+        importer_open(self) && input_open(&self->input) ? import_format_of(&self->input) : NULL;
     if (format == NULL) {
         return NULL;
     }

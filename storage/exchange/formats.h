@@ -30,6 +30,8 @@ typedef struct import_format {
 } import_format;
 
 extern const import_format session_import, json_import, jsonl_import, csv_import, chrome_import, unreal_import;
+/* The format that an opened input is in, or NULL with its failure set. */
+const import_format *import_format_of(const input *in);
 
 extern const export_format json_export, jsonl_export, csv_export, chrome_export;
 /* In the same order. Both end with NULL. */

@@ -23,6 +23,6 @@ void fuzz_set_up(void)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    fuzz_import(data, size, NULL, ":memory:");
+    fuzz_read(data, size);
     return 0;
 }

@@ -32,8 +32,14 @@ static void seed_from_live_journal(void)
     buffer_free(&seed);
 }
 
+static db *empty_session;
+
 void fuzz_set_up(void)
 {
+    empty_session = session_create(
+        ":memory:",
+        &(session_facts){.id = "", .app = "", .build = "", .platform = "", .version = "", .page_bytes = 1024},
+        &(failure){0});
     fuzz_record_scene(2, seed_from_live_journal);
 }
 
@@ -67,11 +73,13 @@ static void fill_journal(const journal *source, bytes input)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     void *memory = calloc(1, JOURNAL_BYTES);
-    db *file = session_create(
-        ":memory:", &(session_facts){.id = "", .app = "", .build = "", .platform = "", .version = ""}, &(failure){0});
+    db *file = db_open(":memory:", SQLITE_OPEN_READWRITE, &(failure){0});
     if (memory == NULL || file == NULL) {
         abort();
     }
+    sqlite3_backup *copying = sqlite3_backup_init(file->handle, "main", empty_session->handle, "main");
+    sqlite3_backup_step(copying, -1);
+    fuzz_require(sqlite3_backup_finish(copying) == SQLITE_OK, "a copy of the empty session");
     journal source = journal_at(memory, JOURNAL_BYTES);
     fill_journal(&source, bytes_of(data, size));
     for (int pass = 0; pass < 2; pass++) {

@@ -1,4 +1,4 @@
-/* A session file from someone else: importing it, and the queries on what is imported. */
+/* A session file from someone else: importing it, and the queries on it. */
 #include "os/files.h"
 #include "session/session.h"
 #include "support/fuzz.h"
@@ -42,8 +42,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_require(files_write(input_path, &(buffer){.data = (char *)data, .size = size}, &why), why.message);
     os_file_remove(output_path);
     api *files = api_create(false);
-    if (fuzz_import(data, size, input_path, output_path) && api_add_file(files, output_path, &why)) {
-        fuzz_ask_all(files, questions);
+    uint64_t choice = hash_bytes(data, size);
+    if (choice % INPUTS_PER_IMPORT == 0) {
+        fuzz_import(data, size, input_path, output_path);
+    } else if (api_add_file(files, input_path, &why)) {
+        fuzz_ask(files, questions, choice / INPUTS_PER_IMPORT);
     }
     api_destroy(files);
     return 0;

@@ -17,7 +17,7 @@ static ARRAY_OF(stored_blob) blobs;
 static db *writer;
 static api *files;
 
-/* An input is the blob's index and then its bytes. */
+/* An input is the blob's index, the question's index and then the blob's bytes. */
 static void add_blob(const fuzz_column *column, int64_t key, bytes data)
 {
     static char unpacked[MAX_UNPACKED_BYTES];
@@ -31,6 +31,7 @@ static void add_blob(const fuzz_column *column, int64_t key, bytes data)
         blob.head_size = ZSTD_isError(unpacked_size) ? SIZE_MAX : at;
     }
     buffer seed = {0};
+    buffer_append_char(&seed, (char)blobs.count);
     buffer_append_char(&seed, (char)blobs.count);
     buffer_append(&seed, data.at, blob.head_size != SIZE_MAX ? blob.head_size : data.left);
     buffer_append(&seed, unpacked, blob.head_size != SIZE_MAX ? unpacked_size : 0);
@@ -60,11 +61,12 @@ void fuzz_blobs_set_up(const char *session_path, const fuzz_column *columns)
 
 void fuzz_blobs_run(const uint8_t *data, size_t size, const char *const *questions)
 {
-    if (size == 0) {
+    if (size < 2) {
         return;
     }
     const stored_blob *blob = &blobs.items[*data++ % blobs.count];
-    size--;
+    uint8_t choice = *data++;
+    size -= 2;
     buffer packed = {0};
     buffer_append(&packed, data, size < blob->head_size ? size : blob->head_size);
     if (size > blob->head_size) {
@@ -73,7 +75,7 @@ void fuzz_blobs_run(const uint8_t *data, size_t size, const char *const *questio
             ZSTD_compress(buffer_room(&packed, room), room, data + blob->head_size, size - blob->head_size, 1);
     }
     DB_RUN(writer, blob->update, db_blob(packed.data, packed.size), db_int(blob->key));
-    fuzz_ask_all(files, questions);
+    fuzz_ask(files, questions, choice);
     DB_RUN(writer, blob->update, db_blob(blob->original.data, blob->original.size), db_int(blob->key));
     fuzz_require(db_ok(writer), writer->failure.message);
     buffer_free(&packed);

@@ -3,7 +3,6 @@
 
 #include "api/route.h"
 #include "base/text.h"
-#include "exchange/formats.h"
 #include "os/files.h"
 
 static buffer folder;
@@ -25,6 +24,7 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
 {
     (void)argument_count;
     (void)arguments;
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     buffer_printf(&folder, "%s/porthole-fuzz-%u", os_temp_folder(), os_process_id());
     fuzz_require(os_make_folder(buffer_text(&folder), &(failure){0}), "a scratch folder");
     atexit(remove_folder);
@@ -66,30 +66,33 @@ const char *fuzz_path(const char *name)
     return path.data;
 }
 
-void fuzz_ask_all(api *files, const char *const *questions)
+void fuzz_ask(api *files, const char *const *questions, uint64_t choice)
 {
-    for (; *questions != NULL; questions++) {
-        char text[256];
-        bool is_sql = **questions != '/';
-        snprintf(text, sizeof text, is_sql ? "{\"query\": \"%s\"}" : "%s", *questions);
-        char *query = is_sql ? NULL : strchr(text, '?');
-        if (query != NULL) {
-            *query++ = '\0';
-        }
-        api_response response;
-        api_handle(files,
-                   is_sql ? &(api_request){.method = "POST", .path = "/sql", .body = text, .body_size = strlen(text)}
-                          : &(api_request){.method = "GET", .path = text, .query = query},
-                   &response);
-        api_response_free(&response);
+    size_t count = 1;
+    while (questions[count] != NULL) {
+        count++;
     }
+    const char *question = questions[choice % count];
+    char text[256];
+    bool is_sql = *question != '/';
+    snprintf(text, sizeof text, is_sql ? "{\"query\": \"%s\"}" : "%s", question);
+    char *query = is_sql ? NULL : strchr(text, '?');
+    if (query != NULL) {
+        *query++ = '\0';
+    }
+    api_response response;
+    api_handle(files,
+               is_sql ? &(api_request){.method = "POST", .path = "/sql", .body = text, .body_size = strlen(text)}
+                      : &(api_request){.method = "GET", .path = text, .query = query},
+               &response);
+    api_response_free(&response);
 }
 
-bool fuzz_import(const uint8_t *data, size_t size, const char *path, const char *output_path)
+void fuzz_import(const uint8_t *data, size_t size, const char *path, const char *output_path)
 {
     FILE *stream = size > 0 ? fmemopen((void *)data, size, "rb") : NULL;
     if (stream == NULL) {
-        return false;
+        return;
     }
     failure why = {0};
     cJSON *result = import_file(&(import_request){.stream = stream,
@@ -105,5 +108,24 @@ bool fuzz_import(const uint8_t *data, size_t size, const char *path, const char 
     /* Such as a broken constraint, which is a fault of the importer and not of the file. */
     fuzz_require(why.kind != FAILURE_SYSTEM || path != NULL, why.message);
     cJSON_Delete(result);
-    return !has_failed(&why);
+}
+
+void fuzz_read(const uint8_t *data, size_t size)
+{
+    if (size == 0 || hash_bytes(data, size) % INPUTS_PER_IMPORT == 0) {
+        fuzz_import(data, size, NULL, ":memory:");
+        return;
+    }
+    failure why = {0};
+    importer reader = {.request = &(import_request){.name = "input"},
+                       .why = &why,
+                       .input = {.why = &why, .stream = fmemopen((void *)data, size, "rb"), .stream_size = size}};
+    FILE *stream = reader.input.stream;
+    const import_format *format = input_open(&reader.input) ? import_format_of(&reader.input) : NULL;
+    if (format != NULL && !format->writes_session && importer_open(&reader)) {
+        format->read(&reader);
+    }
+    importer_close(&reader);
+    fclose(stream);
+    fuzz_require(why.kind != FAILURE_SYSTEM, why.message);
 }

@@ -3,9 +3,11 @@
 #define SUPPORT_FUZZ_H
 
 #include "api/api.h"
-#include "session/db.h"
+#include "exchange/formats.h"
 
 #include <stdio.h>
+
+enum { INPUTS_PER_IMPORT = 16 };
 
 /* libFuzzer calls these two. The first is in fuzz.c, and calls the target's fuzz_set_up. */
 int LLVMFuzzerInitialize(int *argument_count, char ***arguments);
@@ -22,12 +24,15 @@ const char *fuzz_path(const char *name);
 
 /* Records the scene, and returns its session's path. `before_stop` may be NULL. */
 const char *fuzz_record_scene(int event_count, void (*before_stop)(void));
-/* Calls each route, as in "/events?limit=5", or runs it where it is a SELECT. The list ends with NULL. */
-void fuzz_ask_all(api *files, const char *const *questions);
+/* Calls one route of the list, as in "/events?limit=5", or runs it where it is a SELECT. The list ends with NULL. */
+void fuzz_ask(api *files, const char *const *questions, uint64_t choice);
 
 /* Imports the bytes, and checks that the result is a sound session or a message. `path` may be NULL, but for a session.
  */
-bool fuzz_import(const uint8_t *data, size_t size, const char *path, const char *output_path);
+void fuzz_import(const uint8_t *data, size_t size, const char *path, const char *output_path);
+/* Runs the reader of the input's format. Making a session takes twenty times as long, so only some inputs are imported
+ * in full. */
+void fuzz_read(const uint8_t *data, size_t size);
 
 /* For a target that replaces one stored blob with its input. Where the blob ends in a zstd frame, the input is what
  * that holds, since changing packed bytes would only test zstd. */
