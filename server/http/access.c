@@ -103,7 +103,7 @@ static bool has_token(const access_rules *rules, exchange *request)
     bool is_right = is_token(rules, buffer_text(&guess), guess.size);
     if (is_right && is_in_query && !exchange_is_for_api(request)) {
         buffer_printf(&request->headers, "Set-Cookie: %s=", cookie_name);
-        append_percent_encoded(&request->headers, buffer_text(&guess));
+        text_append_percent_encoded(&request->headers, buffer_text(&guess));
         buffer_append_text(&request->headers, "; Path=/; HttpOnly; SameSite=Strict\r\n");
     }
     buffer_free(&guess);

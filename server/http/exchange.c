@@ -211,7 +211,7 @@ static void add_download_name(buffer *headers, const char *name)
         buffer_printf(headers, "%c", is_plain ? *at : '_');
     }
     buffer_append_text(headers, "\"; filename*=UTF-8''");
-    append_percent_encoded(headers, name);
+    text_append_percent_encoded(headers, name);
     buffer_append_text(headers, "\r\n");
 }
 

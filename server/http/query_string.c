@@ -2,22 +2,12 @@
 #include "http/query_string.h"
 
 #include <civetweb.h>
-#include <ctype.h>
 
 void append_percent_decoded(buffer *out, const char *text, size_t size)
 {
     char *room = buffer_room(out, size);
     if (room != NULL) {
         out->size += (size_t)mg_url_decode(text, (int)size, room, (int)size + 1, true);
-    }
-}
-
-/* mg_url_encode lets ";" and "," through, which would end a cookie or a header's parameter. */
-void append_percent_encoded(buffer *out, const char *text)
-{
-    for (; *text != '\0'; text++) {
-        unsigned char byte = (unsigned char)*text;
-        buffer_printf(out, isalnum(byte) || strchr("-._~", byte) != NULL ? "%c" : "%%%02X", byte);
     }
 }
 

@@ -7,8 +7,6 @@
 /* Removes every `name` parameter, and returns whether there was one. `value` gets the last, decoded, and may be NULL.
  */
 bool query_string_take(buffer *query, const char *name, buffer *value);
-/* Appends `text` with all but letters, digits and "-._~" percent-encoded. */
-void append_percent_encoded(buffer *out, const char *text);
 void append_percent_decoded(buffer *out, const char *text, size_t size);
 
 #endif

@@ -50,7 +50,7 @@ static cJSON *ask(subscription *self, const topic *about, page_request page, fai
     }
     if (page.after != NULL && page.after[0] != '\0') {
         buffer_append_text(&query, "&after=");
-        append_percent_encoded(&query, page.after);
+        text_append_percent_encoded(&query, page.after);
     }
     api_response response = {0};
     api_handle(self->routes, &(api_request){.method = "GET", .path = path, .query = buffer_text(&query)}, &response);

@@ -129,6 +129,15 @@ void text_append_file_name(buffer *out, const char *text)
     }
 }
 
+/* Not civetweb's mg_url_encode, which lets through ";" and ",": they would end a cookie or a header's parameter. */
+void text_append_percent_encoded(buffer *out, const char *text)
+{
+    for (; *text != '\0'; text++) {
+        bool is_plain = strchr("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~", *text) != NULL;
+        buffer_printf(out, is_plain ? "%c" : "%%%02X", (unsigned char)*text);
+    }
+}
+
 char *text_copy(const char *text)
 {
     size_t size = strlen(text) + 1;

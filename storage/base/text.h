@@ -16,6 +16,8 @@ void text_append_clean(buffer *out, const char *text, size_t size);
 void text_append_for_terminal(buffer *out, const char *text);
 /* Appends at most 64 bytes of [A-Za-z0-9_-] and non-ASCII letters that are safe as one part of a path. */
 void text_append_file_name(buffer *out, const char *text);
+/* Appends with all but ASCII letters, digits and "-._~" percent-encoded. */
+void text_append_percent_encoded(buffer *out, const char *text);
 
 /* A copy on the heap, or NULL. */
 char *text_copy(const char *text);
