@@ -7,14 +7,12 @@
 
 enum { PAGE_ROWS = 2000 };
 
-static const char *const kind_names[] = {"event", "marker", "span", NULL};
-
 const param export_params[] = {
     PARAM_ROW("format", CHOICE, "json by default. chrome is the Trace Event format", .choices = export_format_names),
     PARAM_ROW("content", CHOICES, "The timeline by default, and for chrome the plots too",
               .choices = export_content_names),
     TIMELINE_FILTER_PARAMS,
-    PARAM_ROW("kind", CHOICES, "Only these timeline rows", .choices = kind_names),
+    PARAM_ROW("kind", CHOICES, "Only these timeline rows", .choices = timeline_kind_names),
     PARAM_ROW("channel", TEXTS, "Only these log channels"),
     PARAM_ROW("hide_channel", TEXTS, "Not these log channels"),
     PARAM_ROW("name", TEXTS, "Only the plots or providers with these names"),

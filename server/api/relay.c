@@ -63,7 +63,7 @@ static const char *respell_numbers(cJSON *item, const char *at)
     return at;
 }
 
-static cJSON *read_json(const peer_address *from, peer_answer *answer, failure *why)
+cJSON *relay_read_answer(const peer_address *from, peer_answer *answer, failure *why)
 {
     const char *text = buffer_text(&answer->body);
     cJSON *json = json_parse(text, answer->body.size, "the answer", &(failure){0});
@@ -103,7 +103,7 @@ cJSON *relay_ask_status(api *self, const peer_address *to, int64_t timeout_ns, f
     peer_request request = {"GET", "/status?relay=0_0", "", NULL, keeps_waiting, &waiting};
     peer_answer answer = {0};
     bool has_come = atomic_load(&self->processes)->transport->send(to, &request, &answer, why);
-    cJSON *status = has_come ? read_json(to, &answer, why) : NULL;
+    cJSON *status = has_come ? relay_read_answer(to, &answer, why) : NULL;
     peer_answer_free(&answer);
     return status;
 }
@@ -211,7 +211,7 @@ cJSON *relay_ask(api_process *process, const route *called, const cJSON *argumen
     } else if (sink != NULL && answer.status == 200) {
         take_download(&answer, response);
     } else if (!has_failed(why)) {
-        json = read_json(&process->address, &answer, why);
+        json = relay_read_answer(&process->address, &answer, why);
     }
     peer_answer_free(&answer);
     return json;

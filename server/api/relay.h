@@ -20,5 +20,7 @@ void relay_begin_serving(cJSON *query, api_source *as_asked, failure *why);
 bool relay_is_serving(void);
 /* Whether it did. */
 bool relay_end_serving(void);
+/* The JSON of a successful answer, with its numbers exact, or else NULL and the failure that it tells of. */
+cJSON *relay_read_answer(const peer_address *from, peer_answer *answer, failure *why);
 
 #endif

@@ -10,10 +10,12 @@ typedef struct cli_option {
     const char *name;  /* without its dashes */
     const char *value; /* what it takes, as in "PORT"; NULL for a flag */
     const char *help;
-    char letter; /* its short form, or 0 */
+    char letter;     /* its short form, or 0 */
+    bool may_repeat; /* then it is among the input's options once for each time */
 } cli_option;
 
 #define CLI_OPTIONS(...) ((const cli_option[]){__VA_ARGS__, {0}})
+#define CLI_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define CLI_JSON_OPTION                      \
     {                                        \
         .name = "json", .help = "print JSON" \
@@ -48,6 +50,8 @@ static inline bool cli_flag(const cli_input *input, const char *name)
 api *cli_open_files(cli_input *input, char *const *paths, int count);
 /* Where the option was given, in seconds, adds it to `arguments` under its name, in nanoseconds. */
 void cli_add_time(cli_input *input, const char *option, cJSON *arguments);
+/* Adds each of these options that was given to `arguments`, as it is. `names` ends with NULL. */
+void cli_pass_options(const cli_input *input, const char *const *names, cJSON *arguments);
 /* Writes text that may come from a game or a file, with nothing in it that a terminal would obey. */
 void cli_print(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
 /* On one line of stdout. */

@@ -25,12 +25,11 @@ static cJSON *ask_page(cli_input *input, api *files, cJSON *arguments)
 static cJSON *ask_all(cli_input *input, api *files)
 {
     cJSON *arguments = cJSON_CreateObject();
-    json_add(arguments, "limit", json_text("1000"));
-    for (const char *const *name = (const char *const[]){"world", "category", "at", NULL}; *name != NULL; name++) {
-        json_add(arguments, *name, cJSON_Duplicate(json_get(input->options, *name), false));
-    }
+    json_add(arguments, "limit", json_int(1000));
+    cli_pass_options(input, CLI_NAMES("world", "category"), arguments);
+    cli_add_time(input, "at", arguments);
     cJSON *snapshots = cJSON_CreateArray();
-    for (bool has_more = true; has_more;) {
+    for (bool has_more = !has_failed(&input->why); has_more;) {
         cJSON *answer = ask_page(input, files, arguments);
         for (cJSON *list = json_get(answer, "snapshots"); list != NULL && list->child != NULL;) {
             json_push(snapshots, cJSON_DetachItemViaPointer(list, list->child));
@@ -87,9 +86,9 @@ const cli_command dump_command = {
     "Print the snapshots of a running game, or of a session",
     0,
     1,
-    CLI_OPTIONS({.name = "category", .value = "CATEGORY", .help = "only this category"},
-                {.name = "world", .value = "WORLDS", .help = "only these worlds, by name or id"},
-                {.name = "at", .value = "TIME_NS", .help = "as they were at this time"}, REMOTE_OPTIONS,
-                CLI_JSON_OPTION),
+    CLI_OPTIONS(
+        {.name = "category", .value = "NAME", .help = "only this category; may be repeated", .may_repeat = true},
+        {.name = "world", .value = "LIST", .help = "only these worlds, by name or id"},
+        {.name = "at", .value = "SECONDS", .help = "as they were at this time"}, REMOTE_OPTIONS, CLI_JSON_OPTION),
     run,
 };

@@ -20,8 +20,7 @@ static int run(cli_input *input)
     append_line(&line, input);
     cJSON *arguments = cJSON_CreateObject();
     json_add(arguments, "line", json_text(buffer_text(&line)));
-    json_add(arguments, "world", json_text(json_get_text(input->options, "world", NULL)));
-    json_add(arguments, "instance", json_text(json_get_text(input->options, "instance", NULL)));
+    cli_pass_options(input, CLI_NAMES("world", "instance"), arguments);
     cJSON *answer = remote_ask(input, "POST", "/commands", arguments, &input->why);
     const char *output = json_get_text(answer, "output", "");
     if (answer != NULL && cli_flag(input, "json")) {
@@ -41,7 +40,7 @@ const cli_command exec_command = {
     "Run a console command in a running game",
     1,
     INT32_MAX,
-    CLI_OPTIONS({.name = "world", .value = "WORLD", .help = "where to run it, by name or id (default: the main world)"},
+    CLI_OPTIONS({.name = "world", .value = "NAME", .help = "where to run it, by name or id (default: the main world)"},
                 {.name = "instance", .value = "N", .help = "or by number: 0 is the authority, clients count from 1"},
                 REMOTE_OPTIONS, CLI_JSON_OPTION),
     run,

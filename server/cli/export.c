@@ -6,9 +6,6 @@
 #include "cli/output.h"
 #include "exchange/formats.h"
 
-/* Options that are not the route's parameters. */
-static const char *const own_options[] = {"output", "force", "json", NULL};
-
 /* The longest extension that fits, as one format's ends in another's. */
 static const char *format_by_extension(const char *path, failure *why)
 {
@@ -32,13 +29,14 @@ static cJSON *read_arguments(cli_input *input, api *files, const char *output_pa
 {
     const route called = {.path = "export", .params = export_params};
     cJSON *given = cJSON_CreateObject();
-    const cJSON *option;
-    cJSON_ArrayForEach (option, input->options) {
-        if (text_index(own_options, option->string) < 0) {
-            json_add(given, strcmp(option->string, "search") == 0 ? "q" : option->string,
-                     cJSON_Duplicate(option, false));
-        }
-    }
+    cli_pass_options(input,
+                     CLI_NAMES("format", "content", "world", "kind", "severity", "source", "category", "channel",
+                               "name", "object", "cleared"),
+                     given);
+    json_add(given, "q", json_text(json_get_text(input->options, "search", NULL)));
+    cli_add_time(input, "from", given);
+    cli_add_time(input, "to", given);
+    cli_add_time(input, "at", given);
     if (output_path != NULL && !cli_flag(input, "format")) {
         json_add(given, "format", json_text(format_by_extension(output_path, &input->why)));
     }
@@ -119,17 +117,17 @@ const cli_command export_command = {
          .help = "json, jsonl, csv or chrome (default: by the output's name, or json)"},
         {.name = "content", .value = "LIST", .help = "of timeline, logs, plots and snapshots (default timeline)"},
         {.name = "world", .value = "LIST", .help = "only these worlds, by name or id"},
-        {.name = "from", .value = "NS", .help = "the first time to include"},
-        {.name = "to", .value = "NS", .help = "the first time to leave out"},
+        {.name = "from", .value = "SECONDS", .help = "the first time to include"},
+        {.name = "to", .value = "SECONDS", .help = "the first time to leave out"},
         {.name = "kind", .value = "LIST", .help = "of event, marker and span"},
         {.name = "severity", .value = "LIST", .help = "of info, warning and error"},
-        {.name = "source", .value = "NAME", .help = "only this source"},
-        {.name = "category", .value = "NAME", .help = "only this category"},
-        {.name = "channel", .value = "NAME", .help = "only this log channel"},
-        {.name = "name", .value = "NAME", .help = "only the plots or providers with this name"},
+        {.name = "source", .value = "NAME", .help = "only this source; may be repeated", .may_repeat = true},
+        {.name = "category", .value = "NAME", .help = "only this category; may be repeated", .may_repeat = true},
+        {.name = "channel", .value = "NAME", .help = "only this log channel; may be repeated", .may_repeat = true},
+        {.name = "name", .value = "NAME", .help = "only this plot or provider; may be repeated", .may_repeat = true},
         {.name = "object", .value = "ID", .help = "only this object's"},
         {.name = "search", .value = "TEXT", .help = "only rows that have this text"},
-        {.name = "at", .value = "NS", .help = "snapshots as they were at this time"},
+        {.name = "at", .value = "SECONDS", .help = "snapshots as they were at this time"},
         {.name = "cleared", .help = "also what was hidden by clearing"}, CLI_JSON_OPTION),
     .run = run,
 };

@@ -51,14 +51,16 @@ static int read_option(const cli_command *command, char **words, cli_input *inpu
     if (option == NULL) {
         fail_with(&input->why, FAILURE_INVALID, "there is no option %s; see porthole %s --help", words[0],
                   command->name);
+    } else if (cli_flag(input, option->name) && !option->may_repeat) {
+        fail_with(&input->why, FAILURE_INVALID, "--%s is given twice", option->name);
     } else if (option->value == NULL && attached != NULL) {
         fail_with(&input->why, FAILURE_INVALID, "--%s takes no value", option->name);
     } else if (option->value == NULL) {
-        json_set(input->options, option->name, cJSON_CreateTrue());
+        json_add(input->options, option->name, cJSON_CreateTrue());
     } else if (attached == NULL && words[1] == NULL) {
         fail_with(&input->why, FAILURE_INVALID, "--%s needs a value: %s", option->name, option->value);
     } else {
-        json_set(input->options, option->name, json_text(attached != NULL ? attached + 1 : words[1]));
+        json_add(input->options, option->name, json_text(attached != NULL ? attached + 1 : words[1]));
         return attached != NULL ? 1 : 2;
     }
     return 1;

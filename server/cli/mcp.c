@@ -3,31 +3,10 @@
 
 #include "cli/remote.h"
 
-static void add_as_text(cJSON *texts, const char *name, const cJSON *value)
-{
-    buffer text = {0};
-    if (!cJSON_IsString(value)) {
-        json_print(&text, value);
-    }
-    json_add(texts, name, json_text(cJSON_IsString(value) ? value->valuestring : buffer_text(&text)));
-    buffer_free(&text);
-}
-
-/* Each call connects anew, so the game may start later, or restart. A query string has only text, and repeats a
- * name for a list. */
+/* Each call connects anew, so the game may start later, or restart. */
 static cJSON *ask_game(void *input, const char *method, const char *path, const cJSON *arguments, failure *why)
 {
-    cJSON *texts = cJSON_CreateObject();
-    const cJSON *argument;
-    cJSON_ArrayForEach (argument, arguments) {
-        bool is_list = cJSON_IsArray(argument);
-        for (const cJSON *it = is_list ? argument->child : argument; it != NULL; it = is_list ? it->next : NULL) {
-            add_as_text(texts, argument->string, it);
-        }
-    }
-    cJSON *answer = remote_ask(input, method, path, texts, why);
-    cJSON_Delete(texts);
-    return answer;
+    return remote_ask(input, method, path, arguments, why);
 }
 
 /* Keeps one byte more than the limit of a longer line. False at the end of the input. */

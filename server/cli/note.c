@@ -12,13 +12,10 @@ static void print_note(const cJSON *note)
 
 static cJSON *add_note(cli_input *input, api *files)
 {
-    static const char *const passed_on[] = {"seq", "world", "object"};
     cJSON *arguments = cJSON_CreateObject();
     json_add(arguments, "text", json_text(input->operands[1]));
     cli_add_time(input, "at", arguments);
-    for (size_t i = 0; i < COUNT_OF(passed_on); i++) {
-        json_add(arguments, passed_on[i], cJSON_Duplicate(json_get(input->options, passed_on[i]), false));
-    }
+    cli_pass_options(input, CLI_NAMES("seq", "world", "object"), arguments);
     cJSON *notes = cJSON_CreateArray();
     json_push(notes, api_ask(files, "POST", "/notes", arguments, &input->why));
     cJSON_Delete(arguments);

@@ -11,7 +11,7 @@
         .name = "token", .value = "TOKEN", .help = "its token, where it has one"                    \
     }
 
-/* Like api_ask, for the game that the options name. The arguments of a GET must be strings. */
+/* Like api_ask, for the game that the options name. */
 cJSON *remote_ask(const cli_input *input, const char *method, const char *path, const cJSON *arguments, failure *why);
 
 bool remote_is_url(const char *operand);

@@ -38,6 +38,16 @@ void cli_add_time(cli_input *input, const char *option, cJSON *arguments)
     }
 }
 
+void cli_pass_options(const cli_input *input, const char *const *names, cJSON *arguments)
+{
+    const cJSON *option;
+    cJSON_ArrayForEach (option, input->options) {
+        if (text_index(names, option->string) >= 0) {
+            json_add(arguments, option->string, cJSON_Duplicate(option, false));
+        }
+    }
+}
+
 void cli_print(FILE *stream, const char *format, ...)
 {
     buffer text = {0};

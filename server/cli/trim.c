@@ -28,6 +28,15 @@ static void write_range(cli_input *input, const cJSON *range, cli_output *output
     api_destroy(files);
 }
 
+static void print_result(const cli_input *input, const char *path, uint64_t size)
+{
+    cJSON *result = cJSON_CreateObject();
+    json_add(result, "path", json_text(path));
+    json_add(result, "bytes", json_int((int64_t)size));
+    cli_flag(input, "json") ? cli_print_json(result) : cli_print(stdout, "%s: %.0f KiB\n", path, (double)size / 1024);
+    cJSON_Delete(result);
+}
+
 static int run(cli_input *input)
 {
     cJSON *range = read_range(input);
@@ -38,7 +47,7 @@ static int run(cli_input *input)
         }
         os_file_info info;
         if (cli_output_end(&output, input) && os_file_stat(output.path, &info)) {
-            cli_print(stdout, "Wrote %s (%.0f KiB)\n", output.path, (double)info.size / 1024);
+            print_result(input, output.path, info.size);
         }
     }
     cJSON_Delete(range);
@@ -55,6 +64,7 @@ const cli_command trim_command = {
                 {.name = "from", .value = "SECONDS", .help = "start here, from the session's start"},
                 {.name = "to", .value = "SECONDS", .help = "end here"},
                 {.name = "from-marker", .value = "TEXT", .help = "start at the first marker with this text"},
-                {.name = "to-marker", .value = "TEXT", .help = "end with the next marker with this text"}),
+                {.name = "to-marker", .value = "TEXT", .help = "end with the next marker with this text"},
+                CLI_JSON_OPTION),
     run,
 };

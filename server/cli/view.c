@@ -6,15 +6,9 @@
 
 static bool read_port(cli_input *input, int *port)
 {
-    const char *from_environment = getenv("PORTHOLE_PORT");
-    const char *text = json_get_text(input->options, "port",
-                                     from_environment != NULL && *from_environment != '\0' ? from_environment : NULL);
-    int64_t number = HTTP_DEFAULT_PORT;
-    if (text != NULL && (!text_to_i64(text, &number) || number < 0 || number > UINT16_MAX)) {
-        return fail_with(&input->why, FAILURE_INVALID, "the port must be a number from 0 to 65535, not \"%s\"", text);
-    }
-    *port = (int)number;
-    return true;
+    return cli_flag(input, "port")
+               ? http_read_port(json_get_text(input->options, "port", NULL), "--port", port, &input->why)
+               : http_read_port(getenv("PORTHOLE_PORT"), "PORTHOLE_PORT", port, &input->why);
 }
 
 typedef struct found_file {
@@ -84,7 +78,7 @@ static api *open_operands(cli_input *input)
 
 static int run(cli_input *input)
 {
-    http_options options = {0};
+    http_options options = {.port = HTTP_DEFAULT_PORT};
     api *files = read_port(input, &options.port) ? open_operands(input) : NULL;
     http_server *server = !has_failed(&input->why) ? http_start(files, &options, &input->why) : NULL;
     if (server != NULL && remote_attach_operands(files, input)) {

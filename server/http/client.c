@@ -15,7 +15,8 @@
 #define NAME_MARK "filename*=UTF-8''"
 enum { MAX_HOST_BYTES = 255, READ_BYTES = 1 << 16, MAX_HEAD_BYTES = 1 << 14, MAX_BODY_BYTES = 1 << 26 };
 
-bool http_parse_url(const char *url, peer_address *out, buffer *host)
+/* Fills in the `url` and `port` of `out`. What follows the port is ignored, so that a URL can be pasted whole. */
+static bool parse_url(const char *url, peer_address *out, buffer *host)
 {
     const char *start = strncmp(url, SCHEME, strlen(SCHEME)) == 0 ? url + strlen(SCHEME) : url;
     size_t size = strcspn(start, ":/?#");
@@ -46,7 +47,7 @@ static bool locate(const char *url, const char *token, peer_address *out, failur
         query_string_take(&query, "token", &in_query);
     }
     token = token != NULL && *token != '\0' ? token : buffer_text(&in_query);
-    if (!http_parse_url(url, out, &host)) {
+    if (!parse_url(url, out, &host)) {
         fail_with(why, FAILURE_INVALID, "the URL must look like http://192.168.1.20:7411");
     } else if (strlen(token) >= sizeof out->token || strpbrk(token, "\r\n") != NULL) {
         fail_with(why, FAILURE_INVALID, "a token is one line of at most %zu bytes", sizeof out->token - 1);

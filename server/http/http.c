@@ -156,6 +156,16 @@ http_server *http_start(api *routes, const http_options *options, failure *why)
     return server;
 }
 
+bool http_read_port(const char *text, const char *what, int *port, failure *why)
+{
+    int64_t number = *port;
+    if (text != NULL && *text != '\0' && (!text_to_i64(text, &number) || number < 0 || number > MAX_PORT)) {
+        return fail_with(why, FAILURE_INVALID, "%s is \"%s\", and must be a number from 0 to %d", what, text, MAX_PORT);
+    }
+    *port = (int)number;
+    return true;
+}
+
 const char *http_url(const http_server *server)
 {
     return server->url;

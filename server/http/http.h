@@ -14,6 +14,8 @@ typedef struct http_options {
     const char *token;   /* if not NULL, guards every route */
 } http_options;
 
+/* Reads a port from what the user gave as `what`. Leaves `port` alone where `text` is NULL or empty. */
+bool http_read_port(const char *text, const char *what, int *port, failure *why);
 /* FAILURE_INVALID where the options are wrong. `routes` must outlive the server. */
 http_server *http_start(api *routes, const http_options *options, failure *why);
 /* With no trailing slash. */

@@ -38,7 +38,7 @@ const tool tools[] = {
     {"diff",
      "The first frame, stage, object and field at which two worlds differ. Where names repeat, as in two files, give "
      "the ids from `worlds`.",
-     "GET", "/diff", NAMES("a", "b", "tolerance", "offset", "field", "from_frame", "to_frame"), .run = show_diff},
+     "GET", "/diff", NAMES("a", "b", "tolerance", "frame_offset", "field", "from_frame", "to_frame"), .run = show_diff},
     {"sql",
      "Runs one read-only SQLite statement, and gives tab-separated rows. There are "
      "events(seq, time_ns, frame, world, source, category, severity, text, object), "

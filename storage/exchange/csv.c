@@ -9,8 +9,8 @@ static const char *const *const columns[] = {
     [EXPORT_TIMELINE] =
         (const char *const[]){"seq", "kind", "time_ns", "frame", "world", "source", "category", "severity", "text",
                               "end_ns", "duration_ns", "end_text", PLACE_COLUMNS, "tick", "payload", NULL},
-    [EXPORT_LOGS] = (const char *const[]){"seq", "kind", "time_ns", "channel", "severity", "indent", "text", "world",
-                                          PLACE_COLUMNS, NULL},
+    [EXPORT_LOGS] = (const char *const[]){"seq", "kind", "time_ns", "frame", "channel", "severity", "indent", "text",
+                                          "world", PLACE_COLUMNS, NULL},
     [EXPORT_PLOTS] = (const char *const[]){"kind", "time_ns", "frame", "world", "name", "value", "world_id", NULL},
 };
 

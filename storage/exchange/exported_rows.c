@@ -7,7 +7,6 @@
 
 /* In the order of import_kind. */
 static const char *const kind_names[] = {"event", "marker", "span", "log", "point", "snapshot", NULL};
-static const char *const role_names[] = {"standalone", "server", "listen_server", "client", NULL};
 static const char *const fact_names[] = {"app", "build", "platform", NULL};
 
 bool json_as_double(const cJSON *item, double *value)
@@ -78,9 +77,9 @@ static void add_worlds(importer *self, const cJSON *worlds)
     const cJSON *world;
     cJSON_ArrayForEach (world, worlds) {
         int64_t id = world_of(self, db_int(json_get_int(world, "id", 0)), json_get_text(world, "name", NULL));
-        int role = text_index(role_names, json_get_text(world, "role", ""));
+        int role = text_index(world_role_names, json_get_text(world, "role", ""));
         if (role >= 0 && !has_failed(self->why)) {
-            self->worlds.list.items[id].role = role_names[role];
+            self->worlds.list.items[id].role = world_role_names[role];
         }
     }
 }

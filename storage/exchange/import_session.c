@@ -106,7 +106,8 @@ static void write_log(session_writer *self, const import_row *row)
                                           .thread = row->thread,
                                           .site_id = site_of(self, row),
                                           .world_id = db_int_if(row->world_id != IMPORT_NO_WORLD, row->world_id),
-                                          .object = row->object});
+                                          .object = row->object,
+                                          .frame = row->frame});
 }
 
 static void write_point(session_writer *self, const import_row *row)

@@ -15,12 +15,19 @@ static const struct {
 } verbosities[] = {{"Fatal:", 2}, {"Error:", 2},   {"Warning:", 1},    {"Display:", 0},
                    {"Log:", 0},   {"Verbose:", 0}, {"VeryVerbose:", 0}};
 
+typedef struct stamp {
+    int64_t time_ns;
+    bool is_date;
+    int64_t frame; /* the engine writes only its last three digits */
+} stamp;
+
 typedef struct log_reader {
     importer *into;
     bool has_times;
     bool has_entry;
     int64_t time_ns;
-    buffer entry; /* without its time and frame */
+    db_value frame;
+    buffer entry; /* without those two */
 } log_reader;
 
 /* Reads a field for each run of zeros in the shape. Other characters must match. */
@@ -47,23 +54,24 @@ static int64_t days_since_1970(int64_t year, int64_t month, int64_t day)
 }
 
 /* The engine writes a date, or with -LogTimesSinceStart the seconds. Returns the rest of the line, or NULL. */
-static const char *read_time(const char *line, int64_t *time_ns, bool *is_date)
+static const char *read_stamp(const char *line, stamp *out)
 {
     static const char date_shape[] = "[0000.00.00-00.00.00:000][";
     int64_t part[7] = {0};
-    *is_date = read_shape(line, date_shape, part) && part[0] >= 1970 && part[0] < 2090;
-    if (*is_date) {
+    out->is_date = read_shape(line, date_shape, part) && part[0] >= 1970 && part[0] < 2090;
+    if (out->is_date) {
         int64_t seconds = ((days_since_1970(part[0], part[1], part[2]) * 24 + part[3]) * 60 + part[4]) * 60 + part[5];
-        *time_ns = seconds * NS_PER_SECOND + part[6] * 1000000;
+        out->time_ns = seconds * NS_PER_SECOND + part[6] * 1000000;
         line += strlen(date_shape);
     } else {
         size_t size = *line == '[' ? strspn(line + 1, DIGITS " .") : 0;
         if (size == 0 || size > 9 || strncmp(line + 1 + size, "][", 2) != 0) {
             return NULL;
         }
-        *time_ns = (int64_t)(strtod(line + 1, NULL) * 1e9 + 0.5);
+        out->time_ns = (int64_t)(strtod(line + 1, NULL) * 1e9 + 0.5);
         line += size + 3;
     }
+    out->frame = strtoll(line, NULL, 10);
     line += strspn(line, DIGITS " ");
     return *line == ']' ? line + 1 : NULL;
 }
@@ -91,7 +99,7 @@ static size_t category_size(const char *text)
 /* Only the outermost category and verbosity count: a tool's output that is logged has its own, as part of the text. */
 static void add_entry(log_reader *self, const char *text)
 {
-    import_row row = {.kind = IMPORT_LOG, .time_ns = self->time_ns, .world_id = IMPORT_NO_WORLD};
+    import_row row = {.kind = IMPORT_LOG, .time_ns = self->time_ns, .world_id = IMPORT_NO_WORLD, .frame = self->frame};
     char channel[MAX_CATEGORY_BYTES] = "Log";
     size_t size = take_verbosity(&text, &row.severity) ? 0 : category_size(text);
     if (size > 0) {
@@ -118,9 +126,8 @@ static void end_entry(log_reader *self)
 
 static void add_line(log_reader *self, const char *line)
 {
-    int64_t time_ns;
-    bool is_date;
-    const char *rest = read_time(line, &time_ns, &is_date);
+    stamp found = {0};
+    const char *rest = read_stamp(line, &found);
     if (rest == NULL && self->has_times) {
         if (self->entry.size <= 2 * (size_t)TEXT_MAX_BYTES) { /* it is cut and marked before that */
             buffer_printf(&self->entry, "\n%s", line);
@@ -129,12 +136,13 @@ static void add_line(log_reader *self, const char *line)
     }
     end_entry(self);
     if (rest != NULL && !self->has_times) {
-        import_move_rows_to(self->into, time_ns);
-        self->into->has_wall_clock = is_date;
+        import_move_rows_to(self->into, found.time_ns);
+        self->into->has_wall_clock = found.is_date;
         self->has_times = true;
     }
     /* The order of the file is kept, also where the clock was put back. */
-    self->time_ns = rest != NULL && time_ns > self->time_ns ? time_ns : self->time_ns;
+    self->time_ns = rest != NULL && found.time_ns > self->time_ns ? found.time_ns : self->time_ns;
+    self->frame = db_int_if(rest != NULL, found.frame);
     self->has_entry = rest != NULL || line[strspn(line, " \t")] != '\0';
     buffer_append_text(&self->entry, text_or(rest, line));
 }
@@ -157,11 +165,8 @@ static void read_log(importer *into)
 
 static bool is_unreal_log(const char *line)
 {
-    int64_t time_ns;
-    bool is_date;
     for (int count = 0; count < LINES_TO_RECOGNISE && *(line += strspn(line, "\r\n")) != '\0'; count++) {
-        if (read_time(line, &time_ns, &is_date) != NULL ||
-            strncmp(line, "Log file open", strlen("Log file open")) == 0 ||
+        if (read_stamp(line, &(stamp){0}) != NULL || strncmp(line, "Log file open", strlen("Log file open")) == 0 ||
             (strncmp(line, "Log", 3) == 0 && line[3] >= 'A' && line[3] <= 'Z' && category_size(line) > 0)) {
             return true;
         }

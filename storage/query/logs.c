@@ -87,7 +87,8 @@ static void start_at_cursor(log_scan *scan)
 #define ALL_LINES "", "true"
 #define LINES(source, order) LINES_FROM(source, order)
 #define LINES_FROM(index, condition, order)                                                                           \
-    "SELECT l.seq, l.time_ns, c.name AS channel, c.short_id, l.severity AS \"severity:severity\", l.indent, l.text, " \
+    "SELECT l.seq, l.time_ns, l.frame, c.name AS channel, c.short_id, l.severity AS \"severity:severity\","           \
+    " l.indent, l.text, "                                                                                             \
     SQL_PLACE("l.world_id", "l.object", "l.time_ns") ", s.file, s.line, l.thread, " SQL_CURSOR("l.time_ns", "l.seq")  \
     " FROM log_lines l " index                                                                                        \
     " LEFT JOIN log_channels c ON c.id = l.channel_id LEFT JOIN sites s ON s.id = l.site_id"                          \

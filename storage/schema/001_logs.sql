@@ -22,7 +22,8 @@ CREATE TABLE log_lines (
     thread     INTEGER,
     site_id    INTEGER,
     world_id   INTEGER, -- these two are NULL for a line with no object
-    object     INTEGER
+    object     INTEGER,
+    frame      INTEGER  -- as an imported log gives it
 );
 CREATE INDEX log_problems ON log_lines (seq) WHERE severity > 0;
 
@@ -42,7 +43,7 @@ SELECT l.seq, l.time_ns, c.name AS channel,
        (SELECT n.name FROM object_names n
         WHERE n.world_id = l.world_id AND n.object = l.object AND n.from_ns <= l.time_ns
         ORDER BY n.from_ns DESC LIMIT 1) AS object_name,
-       s.file, s.line, l.thread
+       s.file, s.line, l.thread, l.frame
 FROM log_lines l
 LEFT JOIN log_channels c ON c.id = l.channel_id
 LEFT JOIN worlds w ON w.id = l.world_id

@@ -52,6 +52,9 @@ CREATE TABLE report_metadata (
 CREATE VIEW reports AS
 SELECT r.id, r.time_ns, w.name AS world, r.source, r.type, r.title, r.result, r.end_ns - r.time_ns AS duration_ns,
        r.world_id, CASE WHEN r.object IS NOT NULL THEN printf('%llu', r.object) END AS object,
+       (SELECT n.name FROM object_names n
+        WHERE n.world_id = r.world_id AND n.object = r.object AND n.from_ns <= r.time_ns
+        ORDER BY n.from_ns DESC LIMIT 1) AS object_name,
        r.frame, r.warnings, r.errors
 FROM report_heads r
 LEFT JOIN worlds w ON w.id = r.world_id

@@ -49,6 +49,9 @@ SELECT t.seq, t.time_ns, t.frame, w.name AS world, l.source, l.category,
        CASE t.severity WHEN 0 THEN 'info' WHEN 1 THEN 'warning' ELSE 'error' END AS severity,
        t.text,
        CASE WHEN t.object IS NOT NULL THEN printf('%llu', t.object) END AS object,
+       (SELECT n.name FROM object_names n
+        WHERE n.world_id = l.world_id AND n.object = t.object AND n.from_ns <= t.time_ns
+        ORDER BY n.from_ns DESC LIMIT 1) AS object_name,
        l.world_id, t.tick, s.file, s.line, t.thread
 FROM timeline t
 CROSS JOIN lanes l ON l.id = t.lane_id
@@ -61,6 +64,9 @@ SELECT p.begin_ns, p.end_ns, w.name AS world, l.source, l.category,
        CASE t.severity WHEN 0 THEN 'info' WHEN 1 THEN 'warning' ELSE 'error' END AS severity,
        t.text, p.end_text,
        CASE WHEN t.object IS NOT NULL THEN printf('%llu', t.object) END AS object,
+       (SELECT n.name FROM object_names n
+        WHERE n.world_id = l.world_id AND n.object = t.object AND n.from_ns <= t.time_ns
+        ORDER BY n.from_ns DESC LIMIT 1) AS object_name,
        p.end_ns - p.begin_ns AS duration_ns, p.seq, l.world_id, t.frame, t.tick, s.file, s.line, t.thread
 FROM timeline_spans p
 CROSS JOIN timeline t ON t.seq = p.seq

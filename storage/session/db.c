@@ -7,8 +7,6 @@
 
 static const char pointer_type[] = "porthole";
 
-const char *const severity_names[] = {"info", "warning", "error", NULL};
-
 void *db_pointer_of(sqlite3_value *value)
 {
     return sqlite3_value_pointer(value, pointer_type);

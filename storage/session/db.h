@@ -12,6 +12,7 @@
 #include "base/bytes.h"
 #include "base/json.h"
 #include "base/map.h"
+#include "session/names.h"
 
 #include <sqlite3.h>
 
@@ -134,8 +135,5 @@ bool db_fail(db *self);
 bool db_begin_write(db *self);
 /* Ends the transaction: commits, or rolls back after a failure. The failure stays until the owner clears it. */
 bool db_end(db *self);
-
-/* "info", "warning", "error" and NULL. */
-extern const char *const severity_names[];
 
 #endif

@@ -49,7 +49,7 @@ int64_t log_store_add(log_store *self, const log_row *row)
     self->time_ns = row->time_ns > self->time_ns ? row->time_ns : self->time_ns;
     DB_BATCH_ADD(self->file, &self->lines, db_int(self->next_seq), db_int(row->channel_id), db_int(row->severity),
                  row->text, db_int(self->time_ns), db_int(row->indent), or_null(row->thread), or_null(row->site_id),
-                 or_null(row->world_id), or_null(row->object));
+                 or_null(row->world_id), or_null(row->object), or_null(row->frame));
     return self->next_seq++;
 }
 

@@ -30,6 +30,7 @@ typedef struct log_row {
     db_value site_id;
     db_value world_id;
     db_value object;
+    db_value frame;
 } log_row;
 
 void log_store_open(log_store *self, db *file);

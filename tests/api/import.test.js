@@ -113,6 +113,7 @@ test('an Unreal log in CRLF, with a multi-line entry', async () => {
     [0, 'LogNet', 'warning', 'First\n\nLogFake: Error: second'],
     [250e6, 'UATHelper', 'info', 'Packaging: LogCook: Error: inner'],
     [250e6, 'Log', 'error', 'No category']]);
+  assert.deepEqual((await rows('SELECT frame FROM logs')).flat(), [null, null, 0, 999, 0]);
   assert.deepEqual(await rows('SELECT started_unix_ns / 1000000 FROM session'),
     [[Date.UTC(2024, 1, 29, 23, 59, 59, 900)]]);
 });

@@ -160,7 +160,7 @@ test('each command has help, and a wrong call says what is wrong', async () => {
     [['veiw'], /no command "veiw"/],
     [['sql', session], /too few/],
     [['sql', session, 'SELECT 1', '--jsno'], /no option --jsno/],
-    [['view', session, '--port', 'x'], /port must be/],
+    [['view', session, '--port', 'x'], /--port is "x", and must be/],
     [['view', session, '--port'], /needs a value/],
     [['sql', session, 'SELEC'], /syntax error/],
   ];

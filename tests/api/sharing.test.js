@@ -66,11 +66,11 @@ test('a range between two markers answers every route as the original does', asy
         rows,
       })),
       shapes: await viewer.list('/shapes', { world: 'server', at }),
-      frame: (await viewer.get('/frames', { world: 'server', at })).frame,
+      frame: (await viewer.get('/frame', { world: 'server', at })).frame,
       writes: await viewer.list('/writes', {
         world: 'server',
         object,
-        frame: (await whole.get('/frames', { world: 'server', at })).frame.frame,
+        frame: (await whole.get('/frame', { world: 'server', at })).frame.frame,
       }),
     });
     assert.deepEqual(await stateOf(small), await stateOf(whole));

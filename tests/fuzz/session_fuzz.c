@@ -13,7 +13,7 @@ static const char *const questions[] = {"/status",
                                         "/plots",
                                         "/logs",
                                         "/objects",
-                                        "/frames",
+                                        "/frame",
                                         "/export?format=chrome",
                                         "SELECT * FROM writes",
                                         NULL};

@@ -6,8 +6,6 @@
 
 enum { MAX_FILE_BYTES = 64 << 20, MAX_LISTED_FILES = 2000 };
 
-static const char *const result_names[] = {"success", "warning", "failure", NULL};
-
 /* A path is a source's folder and a file's name, and so cannot lead anywhere else. */
 static bool is_report_path(const char *path)
 {
@@ -33,7 +31,7 @@ static cJSON *read_report_file(api *self, const char *path, buffer *text, failur
                         : NULL;
     buffer_free(&whole_path);
     if (report != NULL && (!cJSON_IsArray(json_get(report, "nodes")) ||
-                           text_index(result_names, json_get_text(report, "result", "")) < 0)) {
+                           text_index(report_result_names, json_get_text(report, "result", "")) < 0)) {
         fail_with(why, FAILURE_BAD_FILE, "%.200s is not a report: it has no nodes or no result", path);
         cJSON_Delete(report);
         return NULL;
@@ -177,9 +175,9 @@ static cJSON *compare(api_call *call)
     return answer;
 }
 
-#define REPORT_FILTER_PARAMS                                                         \
-    PARAM_ROW("source", TEXTS, "Only these sources"),                                \
-        PARAM_ROW("result", CHOICES, "Only these results", .choices = result_names), \
+#define REPORT_FILTER_PARAMS                                                                \
+    PARAM_ROW("source", TEXTS, "Only these sources"),                                       \
+        PARAM_ROW("result", CHOICES, "Only these results", .choices = report_result_names), \
         PARAM_ROW("q", TEXT, "Part of the title, source, type or object name, or of any step")
 
 const route report_routes[] = {

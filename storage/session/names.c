@@ -1,0 +1,9 @@
+/* The words for the values of enums. */
+#include "session/names.h"
+
+#include <stddef.h>
+
+const char *const severity_names[] = {"info", "warning", "error", NULL};
+const char *const timeline_kind_names[] = {"event", "marker", "span", NULL};
+const char *const report_result_names[] = {"success", "warning", "failure", NULL};
+const char *const world_role_names[] = {"standalone", "server", "listen_server", "client", NULL};
