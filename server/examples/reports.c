@@ -10,7 +10,7 @@ static void load_slot(ph_world world)
 
     ph_report_section_begin(report, "Quests");
     ph_report_entry(report, PH_WARNING, "Objective '%s' is gone", "FindKey");
-    ph_entry_desc detail = {.category = "Quest", .object = ph_obj(world, 40), .payload = "{\"stage\": 3}"};
+    ph_report_entry_desc detail = {.category = "Quest", .object = ph_obj(world, 40), .payload = "{\"stage\": 3}"};
     ph_report_entry_with(report, &detail, "Restored %d objectives", 5);
     ph_report_section_end(report);
 

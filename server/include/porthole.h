@@ -1,14 +1,28 @@
-/* Porthole: a debugger for your game, in the browser. This header is the whole public API.
+/* Porthole: a debugger for your game, in the browser. Include this header alone. It has starting, worlds, the
+ * timeline, snapshots and reports, and brings in the rest:
+ *
+ *   porthole/logs.h       text logs and soft assertions       porthole/commands.h   commands and variables
+ *   porthole/draw.h       drawing and node trees              porthole/dashboard.h  actions, time control, pages
+ *   porthole/shapes.h     shapes and modifiers                porthole/read_back.h  reading the session in the game
+ *   porthole/trace.h      the write trace                     porthole/scopes.h     guards and lambdas for C++
  *
  * Unless a function says otherwise:
- *   - any thread may call it, and it never waits. Those marked "May block" take a lock or touch a file;
- *   - strings are UTF-8, and are copied before the call returns;
+ *   - any thread may call it, also from inside a callback, and it never waits. Those marked "May block" take a lock,
+ *     allocate or touch a file;
+ *   - strings are UTF-8. They and option structs are copied before the call returns. `user` stays the game's;
+ *   - what Porthole hands to a callback, strings included, lasts until that callback returns;
  *   - it does nothing before ph_start and after ph_stop;
- *   - a handle of 0 means none, and a stale one is ignored with a warning on the timeline.
+ *   - a handle of 0 means none, and a stale one is ignored with a warning on the timeline;
+ *   - where it fails, with a ph_status or a handle of 0, ph_last_error has the cause.
  *
  * Callbacks run inside ph_tick or ph_poll of their world, so they need no locks.
  * In option structs, zero means the default. From C++, pass one by pointer, by reference or in braces.
- * With PORTHOLE_DISABLE defined, calls are type-checked, not evaluated, and need no library. */
+ * With PORTHOLE_DISABLE defined, calls are type-checked, not evaluated, and need no library.
+ *
+ * Endings: NAME_at takes a call site, NAME_v a va_list, NAME_text a pointer and a length, and NAME_sized is what the
+ * macro NAME calls with its options' size. Names that end in an underscore are not for games to use.
+ * Later versions add fields only at the end of option structs, and of those that Porthole hands over by pointer.
+ * Every other struct, and every enum's numbers, are fixed. */
 #ifndef PORTHOLE_H
 #define PORTHOLE_H
 
@@ -32,28 +46,28 @@ extern "C" {
 
 typedef enum ph_status {
     PH_OK = 0,
-    PH_ERROR_ARGUMENT, /* an argument or option is wrong */
-    PH_ERROR_STATE,    /* not started, or started twice */
-    PH_ERROR_LIMIT,    /* one of the documented limits was reached */
-    PH_ERROR_SYSTEM    /* out of memory, or a file or socket failed */
+    PH_ERROR_ARGUMENT = 1, /* an argument or option is wrong */
+    PH_ERROR_STATE = 2,    /* not started, or started twice */
+    PH_ERROR_LIMIT = 3,    /* one of the documented limits was reached */
+    PH_ERROR_SYSTEM = 4    /* out of memory, or a file or socket failed */
 } ph_status;
 
 typedef enum ph_when_full {
     PH_DROP = 0, /* a record that does not fit in the journal is dropped and counted */
-    PH_WAIT      /* the recording thread waits for room */
+    PH_WAIT = 1  /* the recording thread waits for room */
 } ph_when_full;
 
 typedef enum ph_report_policy {
-    PH_REPORTS_DEFAULT = 0, /* for a source: as in ph_config. There: PH_REPORTS_ON_FAILURE */
-    PH_REPORTS_DISABLED,    /* nothing is recorded */
-    PH_REPORTS_ON_FAILURE,  /* recorded, and failures are also written as JSON files */
-    PH_REPORTS_ALWAYS       /* recorded, and each is also written as a JSON file */
+    PH_REPORTS_DEFAULT = 0,    /* for a source: as in ph_config. There: PH_REPORTS_ON_FAILURE */
+    PH_REPORTS_DISABLED = 1,   /* nothing is recorded */
+    PH_REPORTS_ON_FAILURE = 2, /* recorded, and failures are also written as JSON files */
+    PH_REPORTS_ALWAYS = 3      /* recorded, and each is also written as a JSON file */
 } ph_report_policy;
 
 #define PH_PORT_ANY (-1)  /* let the system pick a port */
 #define PH_PORT_NONE (-2) /* record without serving */
 
-#define PH_KEEP_ALL (-1)
+#define PH_KEEP_ALL (-1) /* for sessions_kept */
 
 typedef struct ph_config {
     const char *app;        /* names the session files. "game" */
@@ -70,11 +84,11 @@ typedef struct ph_config {
     int sessions_kept;      /* how many of the app's sessions stay, this one included. 20; PH_KEEP_ALL */
     double gather_ms;       /* how long one tick may spend in providers. 1 ms */
     double history_hz;      /* gather every provider this often, to keep state history. Off */
-    ph_report_policy report_policy;
-    int report_files;    /* how many report files each source keeps. 10 */
-    bool log_to_console; /* also write the log to stderr */
-    bool no_log_file;    /* do not write the log to a text file beside the sessions */
-    bool no_crash_hook;  /* leave fatal signals alone, so that a crash is not logged */
+    ph_report_policy report_policy; /* PH_REPORTS_ON_FAILURE */
+    int report_files;               /* how many report files each source keeps. 10 */
+    bool log_to_console;            /* also write the log to stderr */
+    bool no_log_file;               /* do not write the log to a text file beside the sessions */
+    bool no_crash_hook;             /* leave fatal signals alone, so that a crash is not logged */
 } ph_config;
 
 /* Starts recording and serving; NULL gives the defaults. Fails only when it can do neither, or an option is wrong.
@@ -116,7 +130,12 @@ typedef uint32_t ph_world;
 #define PH_DEFAULT_WORLD 0u     /* always open, and called "default" */
 #define PH_NO_WORLD 0xFFFFFFFFu /* nothing is recorded in it */
 
-typedef enum ph_role { PH_ROLE_STANDALONE, PH_ROLE_SERVER, PH_ROLE_LISTEN_SERVER, PH_ROLE_CLIENT } ph_role;
+typedef enum ph_role {
+    PH_ROLE_STANDALONE = 0,
+    PH_ROLE_SERVER = 1,
+    PH_ROLE_LISTEN_SERVER = 2,
+    PH_ROLE_CLIENT = 3
+} ph_role;
 
 /* Starts an empty timeline, and ends a running world of the same name. PH_NO_WORLD on failure. May block. */
 PH_API ph_world ph_world_open(const char *name, ph_role role);
@@ -154,13 +173,14 @@ static inline ph_ref ph_obj(ph_world world, uint64_t id)
     return ref;
 }
 
+/* Both need an object from ph_obj. A first name also counts for what was recorded before it. */
 PH_API void ph_name(ph_ref object, const char *class_name, const char *name);
 /* Ends an object's life, so that a recycled id starts a new history. */
 PH_API void ph_forget(ph_ref object);
 
 /* ---- Events, spans and markers ------------------------------------------------------------------------------- */
 
-typedef enum ph_severity { PH_INFO, PH_WARNING, PH_ERROR } ph_severity;
+typedef enum ph_severity { PH_INFO = 0, PH_WARNING = 1, PH_ERROR = 2 } ph_severity;
 
 /* A call site. The macros make their own. For names known only at run time, as from a script or an engine's
  * logger, fill in the first four fields and zero the rest. */
@@ -194,11 +214,16 @@ typedef uint64_t ph_span;
 /* A span until the end of the enclosing scope. For C++, and for C with GCC or Clang. */
 #define PH_SPAN_SCOPE(where, source, category, ...) \
     PH_SCOPED_(span, PH_SPAN_BEGIN(where, source, category, __VA_ARGS__))
+PH_API ph_span ph_span_begin(ph_ref where, const char *source, const char *category, const char *format, ...)
+    PH_PRINTF_(4);
 PH_API ph_span ph_span_begin_at(ph_site *site, ph_ref where, const char *format, ...) PH_PRINTF_(3);
 PH_API ph_span ph_span_begin_v(ph_site *site, ph_ref where, const char *format, va_list arguments) PH_VPRINTF_(3);
+PH_API ph_span ph_span_begin_text(ph_site *site, ph_ref where, const char *text, size_t length);
+PH_API void ph_span_end(ph_span span, ph_severity severity, const char *format, ...) PH_PRINTF_(3);
 PH_API void ph_span_end_at(ph_site *site, ph_span span, ph_severity severity, const char *format, ...) PH_PRINTF_(4);
 PH_API void ph_span_end_v(ph_site *site, ph_span span, ph_severity severity, const char *format, va_list arguments)
     PH_VPRINTF_(4);
+PH_API void ph_span_end_text(ph_site *site, ph_span span, ph_severity severity, const char *text, size_t length);
 /* Ends a span with no text. */
 PH_API void ph_span_close(ph_span span);
 
@@ -239,14 +264,15 @@ typedef struct ph_attachment_desc {
     const char *text; /* the name */
 } ph_attachment_desc;
 
+/* Fails where it is too large, or the journal has no room for it. */
 #define ph_attach(...) ph_attach_sized(PH_OPTIONS_(ph_attachment_desc, __VA_ARGS__))
 PH_API ph_status ph_attach_sized(const ph_attachment_desc *desc, size_t desc_size);
 
 /* Names that have come up, for a tutorial or a smoke test. "a.b.c" counts for "a.b" and "a" too. */
 typedef enum ph_seen_kind {
-    PH_SEEN_CATEGORY, /* of a provider */
-    PH_SEEN_SOURCE,   /* of an event or span */
-    PH_SEEN_CHANNEL   /* of a message */
+    PH_SEEN_CATEGORY = 0, /* of a provider */
+    PH_SEEN_SOURCE = 1,   /* of an event or span */
+    PH_SEEN_CHANNEL = 2   /* of a message */
 } ph_seen_kind;
 
 PH_API bool ph_was_seen(ph_seen_kind kind, const char *name); /* May block. */
@@ -266,14 +292,21 @@ typedef struct ph_provider_desc {
     void *user;
 } ph_provider_desc;
 
-/* 0 on failure, with the cause in ph_last_error. May block. */
+/* 0 on failure. May block. */
 #define ph_provider_add(...) ph_provider_add_sized(PH_OPTIONS_(ph_provider_desc, __VA_ARGS__))
 PH_API ph_provider ph_provider_add_sized(const ph_provider_desc *desc, size_t desc_size);
-/* The provider is never called after this returns. May block, while another thread is running it. */
+/* The provider is never called after this returns. May block, while another thread is running it. Like every call
+ * that removes a callback, it does not wait for one that is itself waiting to remove the caller. */
 PH_API void ph_provider_remove(ph_provider provider);
 
 /* A light: grey, green, blue, yellow or red. The last two make their row a problem. */
-typedef enum ph_state { PH_STATE_OFF, PH_STATE_OK, PH_STATE_BUSY, PH_STATE_WARNING, PH_STATE_ERROR } ph_state;
+typedef enum ph_state {
+    PH_STATE_OFF = 0,
+    PH_STATE_OK = 1,
+    PH_STATE_BUSY = 2,
+    PH_STATE_WARNING = 3,
+    PH_STATE_ERROR = 4
+} ph_state;
 
 /* Rows. Call these from the provider's callback, on its thread. */
 PH_API void ph_snap_section(ph_snapshot *snapshot, const char *name);
@@ -314,14 +347,15 @@ PH_API ph_status ph_set_history(double rate_hz, const char *categories);
 /* The story of one operation, such as a load, as a tree of timed sections. One thread at a time builds it. */
 typedef uint64_t ph_report;
 
-typedef enum ph_result { PH_RESULT_SUCCESS, PH_RESULT_WARNING, PH_RESULT_FAILURE } ph_result;
+typedef enum ph_result { PH_RESULT_SUCCESS = 0, PH_RESULT_WARNING = 1, PH_RESULT_FAILURE = 2 } ph_result;
 
-typedef struct ph_entry_desc {
+typedef struct ph_report_entry_desc {
     ph_severity severity;
     const char *category;
     ph_ref object;       /* an object in the report's world */
     const char *payload; /* JSON. Anything else is kept as a string */
-} ph_entry_desc;
+} ph_report_entry_desc;
+typedef ph_report_entry_desc ph_entry_desc;
 
 /* 0 while reports are off, or disabled for `source`. The calls below then do nothing. */
 PH_API ph_report ph_report_begin(ph_ref where, const char *source, const char *type, const char *title);
@@ -329,10 +363,12 @@ PH_API void ph_report_section_begin(ph_report report, const char *name);
 PH_API void ph_report_section_end(ph_report report);
 PH_API void ph_report_section_end_as(ph_report report, ph_severity severity);
 PH_API void ph_report_entry(ph_report report, ph_severity severity, const char *format, ...) PH_PRINTF_(3);
-#define ph_report_entry_with(report, desc, ...) \
-    ph_report_entry_sized(report, PH_OPTIONS_(ph_entry_desc, desc), __VA_ARGS__)
-PH_API void ph_report_entry_sized(ph_report report, const ph_entry_desc *desc, size_t desc_size, const char *format,
-                                  ...) PH_PRINTF_(4);
+/* ph_report_entry_with(report, desc, format, ...). The size comes first, so that `desc` may have commas in it. */
+#define ph_report_entry_with(report, ...) ph_report_entry_with_sized(report, sizeof(ph_report_entry_desc), __VA_ARGS__)
+PH_API void ph_report_entry_with_sized(ph_report report, size_t desc_size, const ph_report_entry_desc *desc,
+                                       const char *format, ...) PH_PRINTF_(4);
+PH_API void ph_report_entry_v(ph_report report, const ph_report_entry_desc *desc, size_t desc_size, const char *format,
+                              va_list arguments) PH_VPRINTF_(4);
 /* Setting a key again replaces its value. */
 PH_API void ph_report_meta(ph_report report, const char *key, const char *format, ...) PH_PRINTF_(3);
 /* Adds `child` as a section. An unfinished child moves there and ends; a finished one is copied. */
@@ -341,7 +377,7 @@ PH_API void ph_report_graft(ph_report report, ph_report child);
 PH_API void ph_report_finish(ph_report report, ph_result result);
 /* The same, and writes no file whatever the policy. */
 PH_API void ph_report_finish_without_file(ph_report report, ph_result result);
-/* Adds an entry to the one report that collects this source and type, published after an idle second. */
+/* Adds an entry to the one report that collects this source and type, published after an idle second. Any thread. */
 PH_API void ph_report_batch(ph_ref where, const char *source, const char *type, ph_severity severity,
                             const char *format, ...) PH_PRINTF_(5);
 
@@ -353,15 +389,19 @@ PH_API bool ph_report_is_enabled(const char *source);
 }
 #endif
 
+#include "porthole/commands.h"
+#include "porthole/dashboard.h"
+#include "porthole/draw.h"
+#include "porthole/logs.h"
+#include "porthole/read_back.h"
+#include "porthole/trace.h"
+
 #ifdef PORTHOLE_DISABLE
 #include "porthole/disabled.h"
 #endif
-#include "porthole/scopes.h"
-#include "porthole/words.h"
 
-#include "porthole/commands.h"
-#include "porthole/draw.h"
-#include "porthole/logs.h"
-#include "porthole/trace.h"
+#include "porthole/scopes.h"
+#include "porthole/types.h"
+#include "porthole/words.h"
 
 #endif

@@ -2,7 +2,9 @@
  * The game supplies the network, the raycast and the drawing.
  *
  * This is gameplay, so it works the same with PORTHOLE_DISABLE, which removes only its debug output.
- * It is a static library. Use each server or client from one thread: the one that ticks its world.
+ * It is a static library, so its structs are always those of the header that the game is built with.
+ * Use each server or client from one thread: the one that ticks its world. Its callbacks run inside its own calls, and
+ * may call it but not destroy it. The game owns what `create` returns; strings that come back need no freeing.
  * Every `now_s` is the server's clock in seconds, or a client's estimate of it. Keep it running during a pause.
  * In settings, zero means the default, and a NULL pointer all the defaults. */
 #ifndef PORTHOLE_PING_H
@@ -19,7 +21,9 @@ extern "C" {
 #define PH_PING_MAX_RATE_COUNT 32
 #define PH_PING_MAX_PLAYERS 256
 #define PH_PING_LIST_CAPACITY 128
-#define PH_PING_PACKET_SIZE 128 /* no packet is longer */
+#define PH_PING_MAX_PACKET_BYTES 128
+#define PH_PING_PACKET_SIZE PH_PING_MAX_PACKET_BYTES
+#define ph_ping_vec3 ph_vec3
 
 #define PH_PING_NO_TEAM (-1)
 #define PH_PING_ALL_TEAMS (-2) /* as a sender's team: everyone receives */
@@ -32,7 +36,7 @@ typedef struct ph_ping_type {
     const char *name;
     const char *label; /* as players see it. Without one anywhere, the name */
     const char *icon;  /* a name for the game to look up. Built in: "pin", "crosshair", "box", "warning" */
-    uint32_t color;    /* 0xRRGGBBAA */
+    ph_color color;    /* 0 is no colour, so black is 0x010101 */
     double lifetime_s;
     bool follows_target;
 } ph_ping_type;
@@ -85,12 +89,8 @@ ph_ping_type ph_ping_type_resolve(const ph_ping_settings *settings, const char *
 
 /* ---- Plain data ---------------------------------------------------------------------------------------------- */
 
-typedef struct ph_ping_vec3 {
-    float x, y, z;
-} ph_ping_vec3;
-
 typedef struct ph_ping_place {
-    ph_ping_vec3 position;
+    ph_vec3 position;
     bool has_target;
     uint64_t target; /* the game's id of the object there */
 } ph_ping_place;
@@ -99,7 +99,7 @@ typedef struct ph_ping_player {
     uint64_t id;
     char name[PH_PING_NAME_SIZE];
     int32_t team; /* 0 or more, or PH_PING_NO_TEAM */
-    ph_ping_vec3 position;
+    ph_vec3 position;
 } ph_ping_player;
 
 typedef struct ph_ping_request {
@@ -121,13 +121,13 @@ typedef struct ph_ping {
 
 typedef enum ph_ping_verdict {
     PH_PING_ACCEPTED = 0,
-    PH_PING_BAD_PACKET,
-    PH_PING_UNKNOWN_SENDER,
-    PH_PING_UNKNOWN_TYPE,
-    PH_PING_BAD_PLACE, /* a coordinate is NaN or infinite, or nothing is under the crosshair */
-    PH_PING_OUT_OF_REACH,
-    PH_PING_TOO_SOON,
-    PH_PING_TOO_MANY
+    PH_PING_BAD_PACKET = 1,
+    PH_PING_UNKNOWN_SENDER = 2,
+    PH_PING_UNKNOWN_TYPE = 3,
+    PH_PING_BAD_PLACE = 4, /* a coordinate is NaN or infinite, or nothing is under the crosshair */
+    PH_PING_OUT_OF_REACH = 5,
+    PH_PING_TOO_SOON = 6,
+    PH_PING_TOO_MANY = 7
 } ph_ping_verdict;
 
 /* A few words for the player, such as "Too far away". */
@@ -147,14 +147,14 @@ typedef struct ph_ping_list {
 
 typedef enum ph_ping_removal {
     PH_PING_NOT_REMOVED = 0,
-    PH_PING_EXPIRED,
-    PH_PING_REPLACED,   /* by a ping with the same id */
-    PH_PING_PUSHED_OUT, /* by a newer one from its sender, or because the list is full */
-    PH_PING_CLEARED
+    PH_PING_EXPIRED = 1,
+    PH_PING_REPLACED = 2,   /* by a ping with the same id */
+    PH_PING_PUSHED_OUT = 3, /* by a newer one from its sender, or because the list is full */
+    PH_PING_CLEARED = 4
 } ph_ping_removal;
 
 ph_ping_verdict ph_ping_check_request(const ph_ping_settings *settings, const ph_ping_request *request,
-                                      ph_ping_vec3 sender_position);
+                                      ph_vec3 sender_position);
 ph_ping_verdict ph_ping_check_rate(const ph_ping_settings *settings, const ph_ping_rate *rate, double now_s);
 void ph_ping_record_rate(ph_ping_rate *rate, double now_s);
 /* How many pings still count against the sender. */
@@ -175,8 +175,8 @@ double ph_ping_list_next_expiry(const ph_ping_list *list);
 
 typedef enum ph_ping_packet_kind {
     PH_PING_PACKET_REQUEST = 1,
-    PH_PING_PACKET_PING,
-    PH_PING_PACKET_REFUSAL
+    PH_PING_PACKET_PING = 2,
+    PH_PING_PACKET_REFUSAL = 3
 } ph_ping_packet_kind;
 
 typedef struct ph_ping_packet {
@@ -187,7 +187,7 @@ typedef struct ph_ping_packet {
 } ph_ping_packet;
 
 /* Returns the size. The bytes are the same on every platform. */
-size_t ph_ping_encode(const ph_ping_packet *packet, uint8_t bytes[PH_PING_PACKET_SIZE]);
+size_t ph_ping_encode(const ph_ping_packet *packet, uint8_t bytes[PH_PING_MAX_PACKET_BYTES]);
 /* False unless the bytes are exactly one packet. */
 bool ph_ping_decode(const void *bytes, size_t size, ph_ping_packet *packet);
 
@@ -200,7 +200,6 @@ extern const struct ph_ping_debug_ ph_ping_debug_output_;
 #define PH_PING_DEBUG_ (&ph_ping_debug_output_)
 #endif
 
-/* A static library is built with its own header, so unlike Porthole's other options these need no size. */
 #ifdef __cplusplus
 #define PH_PING_DESC_(type, ...) ::ph::detail::options<type>(__VA_ARGS__)
 #else
@@ -248,7 +247,7 @@ typedef struct ph_ping_client_desc {
     /* The game's raycast: what is under the crosshair, within `reach_m` of the player. False for nothing. */
     bool (*aim)(double reach_m, ph_ping_place *place, void *user);
     /* Where a target is now. After it has returned false, as for a dead one, the ping stays where it last was. */
-    bool (*locate)(uint64_t target, ph_ping_vec3 *position, void *user);
+    bool (*locate)(uint64_t target, ph_vec3 *position, void *user);
     void (*added)(const ph_ping *ping, void *user);
     void (*removed)(const ph_ping *ping, ph_ping_removal why, void *user);
     void (*refused)(uint32_t request_id, ph_ping_verdict why, void *user);
@@ -296,14 +295,14 @@ ph_ping_menu ph_ping_client_menu(const ph_ping_client *client);
 /* ---- Markers ------------------------------------------------------------------------------------------------- */
 
 typedef struct ph_ping_view {
-    ph_ping_vec3 position;     /* the player's: distances and bearings are from here */
-    ph_ping_vec3 east, north;  /* the ground's unit axes. +x and +y */
-    ph_ping_vec3 forward;      /* the middle of the compass. North */
+    ph_vec3 position;          /* the player's: distances and bearings are from here */
+    ph_vec3 east, north;       /* the ground's unit axes. +x and +y */
+    ph_vec3 forward;           /* the middle of the compass. North */
     float compass_degrees;     /* how much of the horizon the compass shows. 180 */
     float view_projection[16]; /* world to clip space with y up, column by column */
     float width_px, height_px; /* without these there are no screen markers */
     float margin_px;           /* how far inside the screen's edge they stay */
-    ph_ping_vec3 map_centre;
+    ph_vec3 map_center;
     float map_width_m, map_height_m; /* without these there are no map markers */
 } ph_ping_view;
 
@@ -317,7 +316,7 @@ typedef struct ph_ping_spot {
 typedef struct ph_ping_marker {
     uint32_t ping_id;
     const char *icon; /* this and the two texts are "" where hidden */
-    uint32_t color;
+    ph_color color;
     char label[96];    /* "Enemy (Blue 2)" */
     char distance[16]; /* "42 m" */
     float distance_m;

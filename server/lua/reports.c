@@ -47,7 +47,7 @@ static int section_end(lua_State *lua)
 static int entry(lua_State *lua)
 {
     const script_report *self = report_at(lua, 1);
-    ph_entry_desc desc = {0};
+    ph_report_entry_desc desc = {0};
     if (lua_istable(lua, 2)) {
         phl_options options = phl_options_at(lua, 2, "severity category object payload");
         desc.object = phl_place_field(options, "object");

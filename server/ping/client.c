@@ -75,7 +75,7 @@ uint32_t ph_ping_client_ping(ph_ping_client *client, const char *type, const ph_
     if (client->debug) {
         client->debug->requested(client, &packet.request);
     }
-    uint8_t bytes[PH_PING_PACKET_SIZE];
+    uint8_t bytes[PH_PING_MAX_PACKET_BYTES];
     size_t size = ph_ping_encode(&packet, bytes);
     client->desc.send(bytes, size, client->desc.user);
     return packet.request.id;
@@ -159,7 +159,7 @@ static void follow_target(ph_ping_client *client, ph_ping *ping)
         find_lost_target(client, ping->id) < client->lost_target_count) {
         return;
     }
-    ph_ping_vec3 position = ping->place.position;
+    ph_vec3 position = ping->place.position;
     if (client->desc.locate(ping->place.target, &position, client->desc.user) && ph_ping_is_finite_(position)) {
         ping->place.position = position;
     } else if (client->lost_target_count < PH_PING_LIST_CAPACITY) {

@@ -18,7 +18,7 @@ static ph_ref player_of(const ph_ping_client *client)
 
 static void requested(const ph_ping_client *client, const ph_ping_request *request)
 {
-    ph_ping_vec3 at = request->place.position;
+    ph_vec3 at = request->place.position;
     PH_EVENT(player_of(client), "Pings", "Request", PH_INFO, KEY_FORMAT "Asked for %s at %.1f, %.1f, %.1f",
              client->desc.player, "", request->id, request->type, at.x, at.y, at.z);
 }
@@ -58,7 +58,7 @@ static void send_message(ph_world world, const ph_ping *ping, size_t receiver_co
     if (ping->place.has_target) {
         snprintf(target, sizeof target, "\"%" PRIu64 "\"", ping->place.target);
     }
-    ph_ping_vec3 at = ping->place.position;
+    ph_vec3 at = ping->place.position;
     char payload[8 * sizeof(json_value)];
     snprintf(payload, sizeof payload,
              "{\"id\":%" PRIu32 ",\"type\":%s,\"position\":[%s,%s,%s],\"target\":%s,\"end_s\":%s,"

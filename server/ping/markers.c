@@ -6,19 +6,19 @@
 
 #define HALF_TURN_RADIANS 3.14159265F
 
-static ph_ping_vec3 or_axis(ph_ping_vec3 given, ph_ping_vec3 standard)
+static ph_vec3 or_axis(ph_vec3 given, ph_vec3 standard)
 {
     return given.x == 0 && given.y == 0 && given.z == 0 ? standard : given;
 }
 
 /* The way from one point to another, as metres east in x and north in y. */
-static ph_ping_vec3 on_ground(const ph_ping_view *view, ph_ping_vec3 from, ph_ping_vec3 to)
+static ph_vec3 on_ground(const ph_ping_view *view, ph_vec3 from, ph_vec3 to)
 {
-    ph_ping_vec3 east = or_axis(view->east, (ph_ping_vec3){1, 0, 0});
-    ph_ping_vec3 north = or_axis(view->north, (ph_ping_vec3){0, 1, 0});
-    ph_ping_vec3 way = {to.x - from.x, to.y - from.y, to.z - from.z};
-    return (ph_ping_vec3){way.x * east.x + way.y * east.y + way.z * east.z,
-                          way.x * north.x + way.y * north.y + way.z * north.z, 0};
+    ph_vec3 east = or_axis(view->east, (ph_vec3){1, 0, 0});
+    ph_vec3 north = or_axis(view->north, (ph_vec3){0, 1, 0});
+    ph_vec3 way = {to.x - from.x, to.y - from.y, to.z - from.z};
+    return (ph_vec3){way.x * east.x + way.y * east.y + way.z * east.z,
+                     way.x * north.x + way.y * north.y + way.z * north.z, 0};
 }
 
 /* Pulls an offset from the middle back onto the rectangle, keeping its direction. `always` pushes it out too. */
@@ -29,16 +29,16 @@ static ph_ping_spot clamp_to_edge(float x, float y, float half_width, float half
     return (ph_ping_spot){true, clamped, clamped ? x / excess : x, clamped ? y / excess : y, 0};
 }
 
-static ph_ping_spot compass_spot(const ph_ping_view *view, ph_ping_vec3 at)
+static ph_ping_spot compass_spot(const ph_ping_view *view, ph_vec3 at)
 {
-    ph_ping_vec3 way = on_ground(view, view->position, at);
-    ph_ping_vec3 ahead = or_axis(on_ground(view, (ph_ping_vec3){0}, view->forward), (ph_ping_vec3){0, 1, 0});
+    ph_vec3 way = on_ground(view, view->position, at);
+    ph_vec3 ahead = or_axis(on_ground(view, (ph_vec3){0}, view->forward), (ph_vec3){0, 1, 0});
     float clockwise = atan2f(way.x * ahead.y - way.y * ahead.x, way.x * ahead.x + way.y * ahead.y);
     float half_span = (view->compass_degrees > 0 ? view->compass_degrees : 180) / 360 * HALF_TURN_RADIANS;
     return clamp_to_edge(clockwise / half_span, 0, 1, 1, false);
 }
 
-static ph_ping_spot screen_spot(const ph_ping_view *view, ph_ping_vec3 at)
+static ph_ping_spot screen_spot(const ph_ping_view *view, ph_vec3 at)
 {
     float clip[4];
     for (int row = 0; row < 4; row++) {
@@ -59,9 +59,9 @@ static ph_ping_spot screen_spot(const ph_ping_view *view, ph_ping_vec3 at)
     return spot;
 }
 
-static ph_ping_spot map_spot(const ph_ping_view *view, ph_ping_vec3 at)
+static ph_ping_spot map_spot(const ph_ping_view *view, ph_vec3 at)
 {
-    ph_ping_vec3 way = on_ground(view, view->map_centre, at);
+    ph_vec3 way = on_ground(view, view->map_center, at);
     ph_ping_spot spot = clamp_to_edge(way.x / view->map_width_m, -way.y / view->map_height_m, 0.5F, 0.5F, false);
     spot.x += 0.5F;
     spot.y += 0.5F;
@@ -82,7 +82,7 @@ ph_ping_marker ph_ping_marker_for(const ph_ping_settings *settings, const ph_pin
 {
     uint32_t shown = ~ph_ping_settings_resolve(settings).hidden_parts;
     ph_ping_type type = ph_ping_type_resolve(settings, ping->type);
-    ph_ping_vec3 at = ping->place.position;
+    ph_vec3 at = ping->place.position;
     ph_ping_marker marker = {.ping_id = ping->id,
                              .icon = shown & PH_PING_PART_ICON ? type.icon : "",
                              .color = type.color,

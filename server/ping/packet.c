@@ -100,10 +100,10 @@ static void pass_packet(cursor *io, ph_ping_packet *packet)
     }
 }
 
-size_t ph_ping_encode(const ph_ping_packet *packet, uint8_t bytes[PH_PING_PACKET_SIZE])
+size_t ph_ping_encode(const ph_ping_packet *packet, uint8_t bytes[PH_PING_MAX_PACKET_BYTES])
 {
     ph_ping_packet copy = *packet;
-    cursor io = {.size = PH_PING_PACKET_SIZE};
+    cursor io = {.size = PH_PING_MAX_PACKET_BYTES};
     io.out = bytes;
     pass_packet(&io, &copy);
     return io.at;

@@ -50,8 +50,8 @@ struct ph_ping_debug_ {
 
 /* The type's place in the menu, or `type_count` if it is unknown. The settings are resolved ones. */
 size_t ph_ping_type_index_(const ph_ping_settings *settings, const char *name);
-bool ph_ping_is_finite_(ph_ping_vec3 position);
-double ph_ping_distance_(ph_ping_vec3 a, ph_ping_vec3 b);
+bool ph_ping_is_finite_(ph_vec3 position);
+double ph_ping_distance_(ph_vec3 a, ph_vec3 b);
 /* Cuts what does not fit, between characters. */
 void ph_ping_copy_name_(char to[PH_PING_NAME_SIZE], const char *from);
 /* The given place, or the one under the crosshair. Shows a refusal if there is none. */

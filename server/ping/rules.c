@@ -19,12 +19,12 @@ const char *ph_ping_verdict_text(ph_ping_verdict verdict)
     return (size_t)verdict < sizeof texts / sizeof texts[0] ? texts[verdict] : "Refused";
 }
 
-bool ph_ping_is_finite_(ph_ping_vec3 position)
+bool ph_ping_is_finite_(ph_vec3 position)
 {
     return isfinite(position.x) && isfinite(position.y) && isfinite(position.z);
 }
 
-double ph_ping_distance_(ph_ping_vec3 a, ph_ping_vec3 b)
+double ph_ping_distance_(ph_vec3 a, ph_vec3 b)
 {
     return hypot(hypot((double)a.x - b.x, (double)a.y - b.y), (double)a.z - b.z);
 }
@@ -43,7 +43,7 @@ void ph_ping_copy_name_(char to[PH_PING_NAME_SIZE], const char *from)
 }
 
 ph_ping_verdict ph_ping_check_request(const ph_ping_settings *settings, const ph_ping_request *request,
-                                      ph_ping_vec3 sender_position)
+                                      ph_vec3 sender_position)
 {
     ph_ping_settings it = ph_ping_settings_resolve(settings);
     if (ph_ping_type_index_(&it, request->type) == it.type_count) {

@@ -65,7 +65,7 @@ void ph_ping_server_update(ph_ping_server *server, double now_s)
 
 static void send_packet(const ph_ping_server *server, uint64_t player, const ph_ping_packet *packet)
 {
-    uint8_t bytes[PH_PING_PACKET_SIZE];
+    uint8_t bytes[PH_PING_MAX_PACKET_BYTES];
     size_t size = ph_ping_encode(packet, bytes);
     server->desc.send(player, bytes, size, server->desc.user);
 }

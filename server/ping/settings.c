@@ -5,10 +5,10 @@
 #include <string.h>
 
 static const ph_ping_type built_in_types[] = {
-    {"location", "Location", "pin", 0xFFD84DFF, 0, false},
-    {"enemy", "Enemy", "crosshair", 0xFF5A52FF, 0, true},
-    {"item", "Item", "box", 0x5AD7A0FF, 0, false},
-    {"danger", "Danger", "warning", 0xFF9933FF, 0, false},
+    {"location", "Location", "pin", 0xFFD84D, 0, false},
+    {"enemy", "Enemy", "crosshair", 0xFF5A52, 0, true},
+    {"item", "Item", "box", 0x5AD7A0, 0, false},
+    {"danger", "Danger", "warning", 0xFF9933, 0, false},
 };
 enum { BUILT_IN_COUNT = sizeof built_in_types / sizeof built_in_types[0] };
 

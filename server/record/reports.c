@@ -86,32 +86,35 @@ void ph_report_section_end(ph_report report)
     ph_report_section_end_as(report, PH_INFO);
 }
 
-static void add_entry(ph_report report, const ph_entry_desc *desc, const char *format, va_list arguments)
+void ph_report_entry_v(ph_report report, const ph_report_entry_desc *desc, size_t desc_size, const char *format,
+                       va_list arguments)
 {
     report_step *step = step_of(report, "ph_report_entry");
     if (step != NULL) {
-        record_head head = step_head(RECORD_REPORT_ENTRY, PRIORITY_NORMAL, desc->severity);
-        head.where = (ph_ref){.object = desc->object.object, .has_object = desc->object.has_object};
-        record_part parts[] = {RECORD_VALUE(*step), record_string(desc->category), record_string(desc->payload)};
+        ph_report_entry_desc entry;
+        options_read(&entry, sizeof entry, desc, desc_size);
+        record_head head = step_head(RECORD_REPORT_ENTRY, PRIORITY_NORMAL, entry.severity);
+        head.where = (ph_ref){.object = entry.object.object, .has_object = entry.object.has_object};
+        record_part parts[] = {RECORD_VALUE(*step), record_string(entry.category), record_string(entry.payload)};
         step->dropped += !record_printf(&head, parts, COUNT_OF(parts), NULL, format, arguments);
     }
 }
 
 void ph_report_entry(ph_report report, ph_severity severity, const char *format, ...)
 {
+    ph_report_entry_desc desc = {.severity = severity};
     va_list arguments;
     va_start(arguments, format);
-    add_entry(report, &(ph_entry_desc){.severity = severity}, format, arguments);
+    ph_report_entry_v(report, &desc, sizeof desc, format, arguments);
     va_end(arguments);
 }
 
-void ph_report_entry_sized(ph_report report, const ph_entry_desc *desc, size_t desc_size, const char *format, ...)
+void ph_report_entry_with_sized(ph_report report, size_t desc_size, const ph_report_entry_desc *desc,
+                                const char *format, ...)
 {
-    ph_entry_desc entry;
-    options_read(&entry, sizeof entry, desc, desc_size);
     va_list arguments;
     va_start(arguments, format);
-    add_entry(report, &entry, format, arguments);
+    ph_report_entry_v(report, desc, desc_size, format, arguments);
     va_end(arguments);
 }
 

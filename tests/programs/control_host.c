@@ -108,8 +108,8 @@ static void add_controls(const char *page_path)
         &(ph_command_desc){"echo", "word:string team:red|blue=red loud:bool? count:int=-1 rest:text?", .run = echo});
     ph_command_add(&(ph_command_desc){"variables", .run = print_variables, .world = game.server});
     ph_command_add(&(ph_command_desc){"quit", .run = quit});
-    ph_set_forwarding(game.remote, &(ph_forwarding){send_to, &game.server});
-    ph_set_forwarding(game.server, &(ph_forwarding){send_to, &game.remote});
+    ph_set_forwarding(game.remote, &(ph_forwarding){.send = send_to, .user = &game.server});
+    ph_set_forwarding(game.server, &(ph_forwarding){.send = send_to, .user = &game.remote});
     ph_variable_add(&gravity);
     ph_variable_add(&bot_count);
     ph_variable_add(&god);

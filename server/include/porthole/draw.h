@@ -37,7 +37,8 @@ PH_API void ph_anchor_remove(ph_ref object);
  * A negative number goes back to real time. */
 PH_API void ph_draw_set_frame_time(ph_world world, double seconds);
 
-/* The channel of this name, which is added where it is new. The default channel on failure. May block. */
+/* The channel of this name, which is added where it is new, and lasts until ph_stop. The default channel on failure.
+ * May block. */
 PH_API ph_draw_channel ph_draw_channel_add(const char *name, ph_color color);
 /* While a channel is off its shapes are hidden, and only static ones are recorded. */
 PH_API void ph_draw_channel_set_on(ph_draw_channel channel, bool on);
@@ -109,12 +110,12 @@ typedef struct ph_draw_list {
 /* Has the world keep its shapes for ph_draw_list_get. Call it before drawing anything static. May block. */
 PH_API ph_status ph_draw_list_enable(ph_world world);
 /* What is visible in the frame that the last ph_tick ended, from all threads. Never NULL. Call it on the thread
- * that ticks the world. Porthole owns the list, which lasts until the next such call or the world's end. */
+ * that ticks the world. Porthole owns the list, which lasts until the next such call or the world's end. May block. */
 #define ph_draw_list_get(world, ...) ph_draw_list_get_sized(world, PH_OPTIONS_(ph_view, __VA_ARGS__))
 PH_API const ph_draw_list *ph_draw_list_get_sized(ph_world world, const ph_view *view, size_t view_size);
 
 /* The overlay shows the rows and shapes of the providers of two objects: the local player, and the one selected here
- * or in the dashboard. ph_in(world) names none. Call these on the thread that ticks the world. */
+ * or in the dashboard. ph_in(world) names none. Call these three on the thread that ticks the world. May block. */
 PH_API void ph_overlay_set_player(ph_ref object);
 PH_API void ph_overlay_select(ph_ref object);
 /* `categories` is a comma-separated list, or NULL for all. Providers are gathered for as long as this is called,
@@ -148,40 +149,6 @@ PH_API ph_branch ph_snap_shared(ph_snapshot *snapshot, ph_branch parent, const c
 
 #ifdef __cplusplus
 }
-#endif
-
-#ifdef PORTHOLE_DISABLE
-static inline const ph_draw_list *ph_off_list_(const ph_draw_list *unused)
-{
-    static const ph_draw_list empty = {NULL, 0, NULL, 0, NULL, 0, 0};
-    (void)unused;
-    return &empty;
-}
-
-#define ph_draw_at(...) PH_OFF_(ph_draw_at(__VA_ARGS__))
-#define ph_pen_draw(...) PH_OFF_(ph_pen_draw(__VA_ARGS__))
-#define ph_draw_remove(...) PH_OFF_(ph_draw_remove(__VA_ARGS__))
-#define ph_anchor_set(...) PH_OFF_(ph_anchor_set(__VA_ARGS__))
-#define ph_anchor_remove(...) PH_OFF_(ph_anchor_remove(__VA_ARGS__))
-#define ph_draw_set_frame_time(...) PH_OFF_(ph_draw_set_frame_time(__VA_ARGS__))
-#define ph_draw_channel_add(...) PH_OFF_U32_(ph_draw_channel_add(__VA_ARGS__), 0)
-#define ph_draw_channel_set_on(...) PH_OFF_(ph_draw_channel_set_on(__VA_ARGS__))
-#define ph_draw_channel_is_on(...) PH_OFF_BOOL_(ph_draw_channel_is_on(__VA_ARGS__))
-#define ph_should_draw(...) PH_OFF_BOOL_(ph_should_draw(__VA_ARGS__))
-#define ph_should_draw_node(...) PH_OFF_BOOL_(ph_should_draw_node(__VA_ARGS__))
-#define ph_request_draw(...) PH_OFF_(ph_request_draw(__VA_ARGS__))
-#define ph_request_draw_node(...) PH_OFF_(ph_request_draw_node(__VA_ARGS__))
-#define ph_breakpoint() PH_OFF_(ph_breakpoint())
-#define ph_draw_list_enable(...) PH_OFF_STATUS_(ph_draw_list_enable(__VA_ARGS__))
-#define ph_draw_list_get_sized(...) ph_off_list_(0 ? ph_draw_list_get_sized(__VA_ARGS__) : NULL)
-#define ph_overlay_set_player(...) PH_OFF_(ph_overlay_set_player(__VA_ARGS__))
-#define ph_overlay_select(...) PH_OFF_(ph_overlay_select(__VA_ARGS__))
-#define ph_overlay_get_sized(...) ph_off_list_(0 ? ph_overlay_get_sized(__VA_ARGS__) : NULL)
-#define ph_snap_shape(...) PH_OFF_(ph_snap_shape(__VA_ARGS__))
-#define ph_snap_tree(...) PH_OFF_U32_(ph_snap_tree(__VA_ARGS__), 0)
-#define ph_snap_node(...) PH_OFF_(ph_snap_node(__VA_ARGS__))
-#define ph_snap_branch(...) PH_OFF_U32_(ph_snap_branch(__VA_ARGS__), 0)
-#define ph_snap_shared(...) PH_OFF_U32_(ph_snap_shared(__VA_ARGS__), 0)
 #endif
 
 #endif

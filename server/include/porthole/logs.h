@@ -20,7 +20,7 @@ typedef struct ph_log_channel_desc {
 } ph_log_channel_desc;
 
 /* A channel lasts as long as the process, and can be added before ph_start. Adding a name again gives the same
- * channel. 0 on failure, with the cause in ph_last_error. May block. */
+ * channel. 0 on failure. May block. */
 #define ph_log_channel_add(...) ph_log_channel_add_sized(PH_OPTIONS_(ph_log_channel_desc, __VA_ARGS__))
 PH_API ph_log_channel ph_log_channel_add_sized(const ph_log_channel_desc *desc, size_t desc_size);
 
@@ -87,7 +87,7 @@ static inline bool ph_ensured_(bool holds)
 
 typedef uint64_t ph_log_output;
 
-/* Porthole owns it and its strings, which last until the callback returns. None of them is NULL. */
+/* None of its strings is NULL. */
 typedef struct ph_log_entry {
     const char *line; /* as in the log file, without the last newline */
     const char *text;
@@ -114,8 +114,7 @@ typedef struct ph_log_output_desc {
     void *user;
 } ph_log_output_desc;
 
-/* The output gets the lines logged from now until it is removed or Porthole stops. 0 on failure, with the cause in
- * ph_last_error. May block. */
+/* The output gets the lines logged from now until it is removed or Porthole stops. 0 on failure. May block. */
 #define ph_log_output_add(...) ph_log_output_add_sized(PH_OPTIONS_(ph_log_output_desc, __VA_ARGS__))
 PH_API ph_log_output ph_log_output_add_sized(const ph_log_output_desc *desc, size_t desc_size);
 /* Gives it a second to take the lines logged so far. It is never called after this returns. May block, for as long
@@ -127,100 +126,6 @@ PH_API bool ph_log_flush(int timeout_ms);
 
 #ifdef __cplusplus
 }
-#endif
-
-#ifdef PORTHOLE_DISABLE
-#define ph_log_channel_add_sized(...) PH_OFF_U32_(ph_log_channel_add_sized(__VA_ARGS__), PH_CHANNEL_GAME)
-#define ph_log(...) PH_OFF_(ph_log(__VA_ARGS__))
-#define ph_log_at(...) PH_OFF_(ph_log_at(__VA_ARGS__))
-#define ph_log_v(...) PH_OFF_(ph_log_v(__VA_ARGS__))
-#define ph_log_text(...) PH_OFF_(ph_log_text(__VA_ARGS__))
-#define ph_log_push() PH_OFF_(ph_log_push())
-#define ph_log_pop() PH_OFF_(ph_log_pop())
-#define ph_log_errno_at(...) PH_OFF_(ph_log_errno_at(__VA_ARGS__))
-#define ph_log_stack_at(...) PH_OFF_(ph_log_stack_at(__VA_ARGS__))
-#define ph_ensure_failed_at(...) PH_OFF_BOOL_(ph_ensure_failed_at(__VA_ARGS__))
-#define ph_log_output_add_sized(...) PH_OFF_U64_(ph_log_output_add_sized(__VA_ARGS__))
-#define ph_log_output_remove(...) PH_OFF_(ph_log_output_remove(__VA_ARGS__))
-#define ph_log_flush(...) ph_off_bool_(0 ? ph_log_flush(__VA_ARGS__) : true)
-#endif
-
-#ifdef __cplusplus
-
-namespace ph
-{
-namespace detail
-{
-inline void end_log_indent(bool)
-{
-    ph_log_pop();
-}
-inline void end_log_output(ph_log_output output)
-{
-    ph_log_output_remove(output);
-}
-
-template <class Type> constexpr const char *signature()
-{
-#ifdef _MSC_VER
-    return __FUNCSIG__;
-#else
-    return __PRETTY_FUNCTION__;
-#endif
-}
-
-constexpr size_t length_of(const char *text)
-{
-    size_t length = 0;
-    while (text[length] != '\0') {
-        length++;
-    }
-    return length;
-}
-
-/* The name is what signature<Type> has where signature<int> has "int". */
-template <class Type> struct type_name {
-    char text[length_of(signature<Type>()) - length_of(signature<int>()) + sizeof "int"] = {};
-    constexpr type_name()
-    {
-        size_t start = 0;
-        while (signature<int>()[start] == signature<char>()[start]) {
-            start++;
-        }
-        for (size_t i = 0; i + 1 < sizeof text; i++) {
-            text[i] = signature<Type>()[start + i];
-        }
-    }
-};
-template <class Type> static constexpr type_name<Type> name_of_type{};
-} // namespace detail
-
-using log_indent = guard<bool, detail::end_log_indent, false>;
-using log_output = guard<ph_log_output, detail::end_log_output>;
-} // namespace ph
-
-#define PH_TYPE_NAME(...) (+::ph::detail::name_of_type<decltype(__VA_ARGS__)>.text)
-
-#else
-
-/* clang-format off */
-#define PH_TYPE_NAME(...) _Generic((__VA_ARGS__),                                                        \
-    bool: "bool", char: "char", signed char: "signed char", unsigned char: "unsigned char",              \
-    short: "short", unsigned short: "unsigned short", int: "int", unsigned: "unsigned int",              \
-    long: "long", unsigned long: "unsigned long", long long: "long long",                                \
-    unsigned long long: "unsigned long long", float: "float", double: "double",                          \
-    long double: "long double", char *: "char *", const char *: "const char *", void *: "void *",        \
-    const void *: "const void *", default: "other")
-/* clang-format on */
-
-typedef bool ph_log_indent;
-
-static inline void ph_leave_log_indent_(const ph_log_indent *indent)
-{
-    (void)indent;
-    ph_log_pop();
-}
-
 #endif
 
 #endif

@@ -57,28 +57,107 @@ template <class Handle, void (*End)(Handle), Handle None = 0> class guard
 
 namespace detail
 {
-inline void end_world(ph_world world)
+#define PH_ENDS_WITH_(kind, call)            \
+    inline void end_##kind(ph_##kind handle) \
+    {                                        \
+        call;                                \
+    }
+PH_ENDS_WITH_(world, ph_world_close(handle))
+PH_ENDS_WITH_(span, ph_span_close(handle))
+PH_ENDS_WITH_(report, ph_report_finish(handle, PH_RESULT_SUCCESS))
+PH_ENDS_WITH_(stage, ph_stage_end(handle))
+PH_ENDS_WITH_(column, ph_untrack(handle))
+PH_ENDS_WITH_(page, ph_page_remove(handle))
+PH_ENDS_WITH_(provider, ph_provider_remove(handle))
+PH_ENDS_WITH_(command, ph_command_remove(handle))
+PH_ENDS_WITH_(log_output, ph_log_output_remove(handle))
+
+inline void end_log_indent(bool)
 {
-    ph_world_close(world);
+    ph_log_pop();
 }
-inline void end_span(ph_span span)
-{
-    ph_span_close(span);
-}
-inline void end_provider(ph_provider provider)
-{
-    ph_provider_remove(provider);
-}
-inline void end_report(ph_report report)
-{
-    ph_report_finish(report, PH_RESULT_SUCCESS);
-}
+
+template <class Given> struct closure {
+    virtual ~closure() = default;
+    virtual void run(Given *given) = 0;
+    static void call(Given *given, void *user)
+    {
+        static_cast<closure *>(user)->run(given);
+    }
+    static void destroy(closure *it)
+    {
+        delete it;
+    }
+};
+
+template <class Given, class Function> struct closure_of final : closure<Given> {
+    explicit closure_of(Function &&given) : function(static_cast<Function &&>(given))
+    {
+    }
+    void run(Given *given) override
+    {
+        function(given);
+    }
+    Function function;
+};
+
+#define PH_ADDS_WITH_(kind, Given, callback)                        \
+    inline ph_##kind add(ph_##kind##_desc desc, closure<Given> *it) \
+    {                                                               \
+        desc.callback = closure<Given>::call;                       \
+        desc.user = it;                                             \
+        return ph_##kind##_add(&desc);                              \
+    }
+PH_ADDS_WITH_(provider, ph_snapshot, gather)
+PH_ADDS_WITH_(command, ph_call, run)
+PH_ADDS_WITH_(log_output, const ph_log_entry, write)
 } // namespace detail
 
+/* A guard that can also add its callback, as a lambda or any other function object:
+ *
+ *   ph::provider vitals({.owner = hero}, [this](ph_snapshot *snapshot) { ph_snap_number(snapshot, "Health", hp); });
+ *
+ * It owns the function, so a callback that destroys its own guard must not use its captures afterwards. */
+template <class Desc, class Given, void (*End)(uint64_t)> class callback_guard : public guard<uint64_t, End>
+{
+  public:
+    using guard<uint64_t, End>::guard;
+    callback_guard() = default;
+    template <class Function> callback_guard([[maybe_unused]] const Desc &desc, [[maybe_unused]] Function function)
+    {
+#ifndef PORTHOLE_DISABLE
+        closure_.reset(new detail::closure_of<Given, Function>(static_cast<Function &&>(function)));
+        this->reset(detail::add(desc, closure_));
+#endif
+    }
+    callback_guard(callback_guard &&) noexcept = default;
+    callback_guard &operator=(callback_guard &&) noexcept = default;
+    ~callback_guard()
+    {
+        this->reset(); /* before the function goes */
+    }
+    /* The function then stays until the process ends. */
+    uint64_t release()
+    {
+        closure_.release();
+        return guard<uint64_t, End>::release();
+    }
+
+  private:
+    guard<detail::closure<Given> *, detail::closure<Given>::destroy, nullptr> closure_;
+};
+
+/* Each takes the handle that its function returns: ph::world level(ph_world_open("level", PH_ROLE_SERVER)); */
 using world = guard<ph_world, detail::end_world, PH_NO_WORLD>;
 using span = guard<ph_span, detail::end_span>;
-using provider = guard<ph_provider, detail::end_provider>;
 using report = guard<ph_report, detail::end_report>;
+using stage = guard<ph_stage, detail::end_stage>;
+using column = guard<ph_column, detail::end_column>;
+using page = guard<ph_page, detail::end_page>;
+using log_indent = guard<bool, detail::end_log_indent, false>;
+using provider = callback_guard<ph_provider_desc, ph_snapshot, detail::end_provider>;
+using command = callback_guard<ph_command_desc, ph_call, detail::end_command>;
+using log_output = callback_guard<ph_log_output_desc, const ph_log_entry, detail::end_log_output>;
 
 } // namespace ph
 
@@ -91,6 +170,19 @@ static inline void ph_leave_span_(const ph_span *span)
     if (*span != 0) {
         ph_span_close(*span);
     }
+}
+
+static inline void ph_leave_stage_(const ph_stage *stage)
+{
+    ph_stage_end(*stage);
+}
+
+typedef bool ph_log_indent;
+
+static inline void ph_leave_log_indent_(const ph_log_indent *indent)
+{
+    (void)indent;
+    ph_log_pop();
 }
 
 #define PH_SCOPED_(kind, ...) \

@@ -51,23 +51,23 @@ typedef uint32_t ph_draw_channel;
 /* ---- Shapes -------------------------------------------------------------------------------------------------- */
 
 typedef enum ph_shape_kind {
-    PH_SHAPE_POINT,
-    PH_SHAPE_LINE,
-    PH_SHAPE_ARROW,
-    PH_SHAPE_VECTOR,
-    PH_SHAPE_CONNECTION,
-    PH_SHAPE_CIRCLE,
-    PH_SHAPE_ARC,
-    PH_SHAPE_BOX,
-    PH_SHAPE_SPHERE,
-    PH_SHAPE_PLANE,
-    PH_SHAPE_CONE,
-    PH_SHAPE_CAPSULE,
-    PH_SHAPE_AXES,
-    PH_SHAPE_POLYGON,
-    PH_SHAPE_TEXT,
-    PH_SHAPE_SCREEN_MESSAGE,
-    PH_SHAPE_CUSTOM
+    PH_SHAPE_POINT = 0,
+    PH_SHAPE_LINE = 1,
+    PH_SHAPE_ARROW = 2,
+    PH_SHAPE_VECTOR = 3,
+    PH_SHAPE_CONNECTION = 4,
+    PH_SHAPE_CIRCLE = 5,
+    PH_SHAPE_ARC = 6,
+    PH_SHAPE_BOX = 7,
+    PH_SHAPE_SPHERE = 8,
+    PH_SHAPE_PLANE = 9,
+    PH_SHAPE_CONE = 10,
+    PH_SHAPE_CAPSULE = 11,
+    PH_SHAPE_AXES = 12,
+    PH_SHAPE_POLYGON = 13,
+    PH_SHAPE_TEXT = 14,
+    PH_SHAPE_SCREEN_MESSAGE = 15,
+    PH_SHAPE_CUSTOM = 16
 } ph_shape_kind;
 
 typedef struct ph_pen ph_pen; /* valid until the callback that was given it returns */
@@ -134,22 +134,22 @@ PH_API ph_shape ph_shape_printf(ph_shape shape, ph_text_room *room, const char *
 /* ---- Modifiers, in any order --------------------------------------------------------------------------------- */
 
 typedef enum ph_modifier_kind {
-    PH_MODIFIER_END,
-    PH_MODIFIER_NONE,
-    PH_MODIFIER_CHANNEL,
-    PH_MODIFIER_TINT,
-    PH_MODIFIER_OPACITY,
-    PH_MODIFIER_FILLED,
-    PH_MODIFIER_PIXELS,
-    PH_MODIFIER_ALIGNED,
-    PH_MODIFIER_LASTING,
-    PH_MODIFIER_STATIC,
-    PH_MODIFIER_DEPTH_OFFSET,
-    PH_MODIFIER_NO_PERSPECTIVE,
-    PH_MODIFIER_SCREEN_SPACE,
-    PH_MODIFIER_ANCHORED,
-    PH_MODIFIER_TRANSFORM,
-    PH_MODIFIER_MATRIX
+    PH_MODIFIER_END = 0,
+    PH_MODIFIER_NONE = 1,
+    PH_MODIFIER_CHANNEL = 2,
+    PH_MODIFIER_TINT = 3,
+    PH_MODIFIER_OPACITY = 4,
+    PH_MODIFIER_FILLED = 5,
+    PH_MODIFIER_PIXELS = 6,
+    PH_MODIFIER_ALIGNED = 7,
+    PH_MODIFIER_LASTING = 8,
+    PH_MODIFIER_STATIC = 9,
+    PH_MODIFIER_DEPTH_OFFSET = 10,
+    PH_MODIFIER_NO_PERSPECTIVE = 11,
+    PH_MODIFIER_SCREEN_SPACE = 12,
+    PH_MODIFIER_ANCHORED = 13,
+    PH_MODIFIER_TRANSFORM = 14,
+    PH_MODIFIER_MATRIX = 15
 } ph_modifier_kind;
 
 /* One of each three, joined with |, says which part of a text is at its position. */
@@ -230,10 +230,6 @@ inline ph_text_room *room(ph_text_room &&temporary)
 #else
 #define PH_SPLIT_PARTS_(shape, ...) ((const ph_shape[]){shape}), ((const ph_modifier[]){__VA_ARGS__})
 #define PH_TEXT_ROOM_ (&(ph_text_room){{0}})
-#endif
-
-#ifdef PORTHOLE_DISABLE
-#define ph_shape_printf(...) (0 ? ph_shape_printf(__VA_ARGS__) : ph_screen_message(""))
 #endif
 
 #endif

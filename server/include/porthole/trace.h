@@ -3,7 +3,6 @@
 #define PORTHOLE_TRACE_H
 
 #ifdef __cplusplus
-#include <type_traits>
 extern "C" {
 #endif
 
@@ -28,16 +27,16 @@ PH_API void ph_stage_leave(ph_stage stage);
 
 typedef enum ph_type {
     PH_BOOL = 1, /* one byte */
-    PH_I8,
-    PH_U8,
-    PH_I16,
-    PH_U16,
-    PH_I32,
-    PH_U32,
-    PH_I64,
-    PH_U64,
-    PH_F32,
-    PH_F64
+    PH_I8 = 2,
+    PH_U8 = 3,
+    PH_I16 = 4,
+    PH_U16 = 5,
+    PH_I32 = 6,
+    PH_U32 = 7,
+    PH_I64 = 8,
+    PH_U64 = 9,
+    PH_F32 = 10,
+    PH_F64 = 11
 } ph_type;
 
 #define PH_MAX_COMPONENTS 4
@@ -78,7 +77,7 @@ typedef struct ph_column_desc {
 
 /* Reads the array now, and then in ph_stage_begin, ph_stage_end and ph_tick while no stage of its world is open.
  * It must be valid at those times, until ph_untrack or the world's end. Several columns may share a field, as
- * chunks of one component do. 0 on failure, with the cause in ph_last_error. May block. */
+ * chunks of one component do. 0 on failure. May block. */
 #define ph_track(...) ph_track_sized(PH_OPTIONS_(ph_column_desc, __VA_ARGS__))
 PH_API ph_column ph_track_sized(const ph_column_desc *desc, size_t desc_size);
 /* Call it once the array has moved, grown or shrunk. `ids` is NULL for a column that has none. A column that
@@ -89,110 +88,6 @@ PH_API void ph_untrack(ph_column column);
 
 #ifdef __cplusplus
 }
-#endif
-
-#ifdef PORTHOLE_DISABLE
-#define ph_stage_begin(...) PH_OFF_U64_(ph_stage_begin(__VA_ARGS__))
-#define ph_stage_end(...) PH_OFF_(ph_stage_end(__VA_ARGS__))
-#define ph_stage_enter(...) PH_OFF_(ph_stage_enter(__VA_ARGS__))
-#define ph_stage_leave(...) PH_OFF_(ph_stage_leave(__VA_ARGS__))
-#define ph_wrote(...) PH_OFF_(ph_wrote(__VA_ARGS__))
-#define ph_wrote_at(...) PH_OFF_(ph_wrote_at(__VA_ARGS__))
-#define ph_wrote_bits_at(...) PH_OFF_(ph_wrote_bits_at(__VA_ARGS__))
-#define ph_track_sized(...) PH_OFF_U64_(ph_track_sized(__VA_ARGS__))
-#define ph_column_update(...) PH_OFF_STATUS_(ph_column_update(__VA_ARGS__))
-#define ph_untrack(...) PH_OFF_(ph_untrack(__VA_ARGS__))
-#endif
-
-/* ---- How the macros pick a type ------------------------------------------------------------------------------ */
-
-#include <string.h>
-
-#define PH_WROTE_AS_(name, value_type, bits_type, type)                     \
-    static inline void name(ph_site *site, ph_ref object, value_type value) \
-    {                                                                       \
-        bits_type bits;                                                     \
-        memcpy(&bits, &value, sizeof bits);                                 \
-        ph_wrote_bits_at(site, object, type, bits);                         \
-    }
-PH_WROTE_AS_(ph_wrote_bool_, bool, uint8_t, PH_BOOL)
-PH_WROTE_AS_(ph_wrote_i64_, int64_t, uint64_t, PH_I64)
-PH_WROTE_AS_(ph_wrote_u64_, uint64_t, uint64_t, PH_U64)
-PH_WROTE_AS_(ph_wrote_f32_, float, uint32_t, PH_F32)
-PH_WROTE_AS_(ph_wrote_f64_, double, uint64_t, PH_F64)
-
-#ifdef __cplusplus
-
-namespace ph
-{
-namespace detail
-{
-template <class Value> static void wrote(ph_site *site, ph_ref object, Value value)
-{
-    static_assert(std::is_arithmetic_v<Value> || std::is_enum_v<Value>,
-                  "PH_WROTE takes a bool, a number or an enum. For a vector, use PH_WROTE_VECTOR");
-    if constexpr (std::is_enum_v<Value>) {
-        wrote(site, object, static_cast<std::underlying_type_t<Value>>(value));
-    } else if constexpr (std::is_same_v<Value, bool>) {
-        ph_wrote_bool_(site, object, value);
-    } else if constexpr (std::is_same_v<Value, float>) {
-        ph_wrote_f32_(site, object, value);
-    } else if constexpr (std::is_floating_point_v<Value>) {
-        ph_wrote_f64_(site, object, static_cast<double>(value));
-    } else if constexpr (std::is_signed_v<Value>) {
-        ph_wrote_i64_(site, object, value);
-    } else {
-        ph_wrote_u64_(site, object, value);
-    }
-}
-constexpr ph_type type_at(const float *)
-{
-    return PH_F32;
-}
-constexpr ph_type type_at(const double *)
-{
-    return PH_F64;
-}
-constexpr ph_type type_at(const int32_t *)
-{
-    return PH_I32;
-}
-constexpr ph_type type_at(const uint32_t *)
-{
-    return PH_U32;
-}
-inline void end_stage(ph_stage stage)
-{
-    ph_stage_end(stage);
-}
-inline void end_column(ph_column column)
-{
-    ph_untrack(column);
-}
-} // namespace detail
-
-using stage = guard<ph_stage, detail::end_stage>;
-using column = guard<ph_column, detail::end_column>;
-
-} // namespace ph
-
-#define PH_WROTE_FUNCTION_(value) ::ph::detail::wrote
-#define PH_TYPE_AT_(first) ::ph::detail::type_at(static_cast<decltype((first) + 0)>(nullptr))
-
-#else
-
-/* clang-format off */
-#define PH_WROTE_FUNCTION_(value)                                                           \
-    _Generic((value), bool: ph_wrote_bool_, float: ph_wrote_f32_, double: ph_wrote_f64_,    \
-             unsigned long: ph_wrote_u64_, unsigned long long: ph_wrote_u64_, default: ph_wrote_i64_)
-#define PH_TYPE_AT_(first) _Generic(*(first), float: PH_F32, double: PH_F64, int32_t: PH_I32, uint32_t: PH_U32)
-/* clang-format on */
-
-static inline void ph_leave_stage_(const ph_stage *stage)
-{
-    ph_stage_end(*stage);
-}
-
 #endif
 
 #endif

@@ -46,9 +46,9 @@ bool call_has_succeeded(ph_call *call);
 /* Sends its output, or the cause of its failure, to the log and the screen. */
 void call_show(ph_call *call);
 
-/* The step of a call that a client hands to the game's network, and its limit from then on. */
+/* The step of a call that a client hands to the game's network, and the longest that a game can have it wait. */
 bool call_forward(job *posted, ph_world world, int64_t deadline_ns);
-enum { FORWARD_LIMIT_S = 5 };
+enum { FORWARD_LIMIT_S = 15 };
 
 /* These drop what is waiting to be read. */
 void forwarding_stop(void);

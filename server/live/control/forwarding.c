@@ -10,7 +10,12 @@
 #include "record/worlds.h"
 
 #define MAGIC "PHC1"
-enum { MAGIC_BYTES = sizeof MAGIC - 1, MAX_TEXT_BYTES = PH_PACKET_MAX_BYTES - 64, KEPT_ANSWERS = 256 };
+enum {
+    MAGIC_BYTES = sizeof MAGIC - 1,
+    MAX_TEXT_BYTES = PH_MAX_PACKET_BYTES - 64,
+    KEPT_ANSWERS = 256,
+    DEFAULT_TIMEOUT_MS = 5000
+};
 typedef enum packet_kind { PACKET_LINE = 1, PACKET_OUTPUT, PACKET_FAILURE } packet_kind;
 
 /* Answers wait here for their call's next step, each in the place that its id gives. Only the game's threads lock. */
@@ -31,6 +36,13 @@ ph_status ph_set_forwarding_sized(ph_world world, const ph_forwarding *forwardin
         it->forwarding = given;
     }
     return registry_replace(it, given.send != NULL, "ph_set_forwarding");
+}
+
+static int64_t expiry_ns(ph_world world)
+{
+    (void)world;
+    int timeout_ms = DEFAULT_TIMEOUT_MS;
+    return os_monotonic_ns() + timeout_ms * NS_PER_MS;
 }
 
 static bool send_packet(ph_world world, const ph_call *call, packet_kind kind, const char *text)
@@ -109,7 +121,7 @@ bool call_forward(job *posted, ph_world world, int64_t deadline_ns)
     ph_call *call = (ph_call *)posted;
     if (!atomic_exchange(&call->is_sent, true)) {
         call->packet_id = expect_answer();
-        call->expires_ns = os_monotonic_ns() + FORWARD_LIMIT_S * NS_PER_S;
+        call->expires_ns = expiry_ns(world);
         ph_event(ph_in(world), "Commands", "Forwarded", PH_INFO, "%s", buffer_text(&call->line));
         if (!send_packet(world, call, PACKET_LINE, buffer_text(&call->line))) {
             fail_with(&call->why, FAILURE_CONFLICT, "forwarding was removed before the command could be sent");
@@ -120,7 +132,7 @@ bool call_forward(job *posted, ph_world world, int64_t deadline_ns)
             return false;
         }
         fail_with(&call->why, FAILURE_NOT_TICKING,
-                  "the command was sent, but the server has not answered in %d s; it may have run", FORWARD_LIMIT_S);
+                  "the command was sent, but the server has not answered in time; it may have run");
     }
     call_show(call);
     return true;
@@ -156,7 +168,7 @@ static void receive_line(ph_world world, uint64_t peer, uint64_t id, const char 
     call->job.step = run_and_answer;
     call->peer = peer;
     call->packet_id = id;
-    call->expires_ns = os_monotonic_ns() + FORWARD_LIMIT_S * NS_PER_S;
+    call->expires_ns = expiry_ns(world);
     job_post(&call->job, call->world, why);
     job_release(&call->job);
 }
@@ -166,7 +178,7 @@ ph_status ph_command_receive(ph_world world, uint64_t peer, const void *packet, 
     if (!record_is_running()) {
         return status_not_started(__func__);
     }
-    bytes in = bytes_of(packet, packet != NULL && size <= PH_PACKET_MAX_BYTES ? size : 0);
+    bytes in = bytes_of(packet, packet != NULL && size <= PH_MAX_PACKET_BYTES ? size : 0);
     const void *magic = bytes_take(&in, MAGIC_BYTES);
     packet_kind kind = bytes_u8(&in);
     uint64_t id = bytes_varint(&in);

@@ -24,10 +24,11 @@ static const struct {
     [PH_VARIABLE_STRING] = {"string", "value:text?", 0},
 };
 
+static os_mutex lock = OS_MUTEX_INIT; /* around each change of a value. Only the game's threads take it */
+
 /* A reader may hold a string for any length of time, so each distinct one is kept until the process ends. */
 static const char *keep_string(const char *text, failure *why)
 {
-    static os_mutex lock = OS_MUTEX_INIT; /* only the game's threads take it */
     static map indexes;
     static ARRAY_OF(char *) kept;
     size_t size = strlen(text) + 1;
@@ -87,33 +88,98 @@ static bool check_range(const ph_variable *variable, double number, failure *why
     number_append(&range, max);
     buffer_append_text(&range, ", not ");
     number_append(&range, number);
-    fail_with(why, FAILURE_INVALID, "%s must be from %s", variable->name, buffer_text(&range));
+    fail_with(why, FAILURE_INVALID, "%s must be from %s", text_or(variable->name, "the variable"), buffer_text(&range));
     buffer_free(&range);
     return false;
 }
 
-/* The public struct cannot say _Atomic, which C++ lacks. A string is released to publish its text. */
-static void set(ph_call *call, entry *it)
+/* The caller is reading the registry. */
+static entry *entry_of(const ph_variable *variable)
 {
-    ph_variable *variable = it->command.variable;
-    double number = ph_arg_float(call, "value");
-    if (it->command.type == PH_VARIABLE_STRING) {
-        const char *string = keep_string(ph_arg_string(call, "value"), &call->why);
-        if (string != NULL) {
-            atomic_store_explicit((_Atomic(const char *) volatile *)&variable->string, string, memory_order_release);
-            atomic_store(&it->command.string, string);
-        }
-    } else if (check_range(variable, number, &call->why)) {
+    entry *it = registry_find(ENTRY_COMMAND, PH_DEFAULT_WORLD, text_or(variable->name, ""));
+    return it != NULL && it->command.variable == variable ? it : NULL;
+}
+
+/* The public struct cannot say _Atomic, which C++ lacks. A string is released to publish its text. */
+static void store(ph_variable *variable, double number, const char *string)
+{
+    registry_begin_reading();
+    os_lock(&lock);
+    entry *it = entry_of(variable);
+    if (string != NULL) {
+        atomic_store_explicit((_Atomic(const char *) volatile *)&variable->string, string, memory_order_release);
+    } else {
         atomic_store_explicit((_Atomic double volatile *)&variable->number, number, memory_order_relaxed);
+    }
+    if (it != NULL && string != NULL) {
+        atomic_store(&it->command.string, string);
+    } else if (it != NULL) {
         atomic_store(&it->command.number, number);
     }
+    os_unlock(&lock);
+    registry_end_reading();
+}
+
+static void set_number(ph_variable *variable, double number, failure *why)
+{
+    if (check_range(variable, number, why)) {
+        store(variable, number, NULL);
+    }
+}
+
+static void set_string(ph_variable *variable, const char *text, failure *why)
+{
+    const char *string = keep_string(text, why);
+    if (string != NULL) {
+        store(variable, 0, string);
+    }
+}
+
+static bool is_variable(const ph_variable *variable, const char *function, failure *why)
+{
+    return (variable != NULL && (size_t)variable->type < COUNT_OF(types)) ||
+           fail_with(why, FAILURE_INVALID, "%s: this is not a variable that PH_..._VARIABLE has made", function);
+}
+
+ph_status ph_variable_set(ph_variable *variable, double value)
+{
+    failure why = {0};
+    if (!is_variable(variable, __func__, &why)) {
+        return status_of(&why);
+    }
+    const char *name = text_or(variable->name, "the variable");
+    if (variable->type == PH_VARIABLE_STRING) {
+        fail_with(&why, FAILURE_INVALID, "ph_variable_set: %s is a string; use ph_variable_set_string", name);
+    } else if (variable->type == PH_VARIABLE_INT && value != trunc(value)) {
+        fail_with(&why, FAILURE_INVALID, "ph_variable_set: %s takes only whole numbers", name);
+    } else {
+        set_number(variable, variable->type == PH_VARIABLE_BOOL ? value != 0 : value, &why);
+    }
+    return status_of(&why);
+}
+
+ph_status ph_variable_set_string(ph_variable *variable, const char *value)
+{
+    failure why = {0};
+    if (!is_variable(variable, __func__, &why)) {
+        return status_of(&why);
+    }
+    if (variable->type != PH_VARIABLE_STRING) {
+        fail_with(&why, FAILURE_INVALID, "ph_variable_set_string: %s is not a string; use ph_variable_set",
+                  text_or(variable->name, "the variable"));
+    } else {
+        set_string(variable, text_or(value, ""), &why);
+    }
+    return status_of(&why);
 }
 
 static void print_or_set(ph_call *call, void *user)
 {
     entry *it = user;
-    if (ph_arg_is_given(call, "value")) {
-        set(call, it);
+    if (ph_arg_is_given(call, "value") && it->command.type == PH_VARIABLE_STRING) {
+        set_string(it->command.variable, ph_arg_string(call, "value"), &call->why);
+    } else if (ph_arg_is_given(call, "value")) {
+        set_number(it->command.variable, ph_arg_float(call, "value"), &call->why);
     }
     if (!has_failed(&call->why)) {
         cJSON *json = current_value(it);
@@ -147,10 +213,11 @@ static void describe(entry *it, ph_variable *variable, failure *why)
 
 ph_status ph_variable_add_sized(ph_variable *variable, size_t variable_size)
 {
-    if (variable == NULL || variable_size < sizeof *variable || (size_t)variable->type >= COUNT_OF(types)) {
-        return status_with(FAILURE_INVALID, "ph_variable_add: this is not a variable that PH_..._VARIABLE has made");
-    }
     failure why = {0};
+    bool has_first_fields = variable_size >= offsetof(ph_variable, string) + sizeof variable->string;
+    if (!is_variable(has_first_fields ? variable : NULL, "ph_variable_add", &why)) {
+        return status_of(&why);
+    }
     ph_command_desc desc = {
         .name = variable->name, .params = types[variable->type].params, .help = variable->help, .run = print_or_set};
     entry *it = command_create(&desc, "ph_variable_add", &why);
@@ -169,9 +236,8 @@ ph_status ph_variable_add_sized(ph_variable *variable, size_t variable_size)
 void ph_variable_remove(ph_variable *variable)
 {
     registry_begin_reading();
-    const entry *it =
-        variable != NULL ? registry_find(ENTRY_COMMAND, PH_DEFAULT_WORLD, text_or(variable->name, "")) : NULL;
-    if (it != NULL && it->command.variable == variable) {
+    const entry *it = variable != NULL ? entry_of(variable) : NULL;
+    if (it != NULL) {
         registry_remove(ENTRY_COMMAND, it->handle);
     }
     registry_end_reading();

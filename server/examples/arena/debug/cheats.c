@@ -191,7 +191,7 @@ void cheats_open_server(server *host)
     add_server_commands(world, host);
     add((ph_command_desc){"ping", PING_TYPE_PARAMETER " x:float=32 y:float=20", "Pings for every player",
                           run_server_ping, host, world, false});
-    ph_set_forwarding(world, &(ph_forwarding){forward_to_client, host});
+    ph_set_forwarding(world, &(ph_forwarding){.send = forward_to_client, .user = host});
 }
 
 void cheats_open_client(client *player, bool server_is_remote)
@@ -203,6 +203,6 @@ void cheats_open_client(client *player, bool server_is_remote)
     add((ph_command_desc){"ping.burst", "count:int=5", "Sends pings until the rate limit shows", run_burst, player,
                           world, false});
     if (server_is_remote) {
-        ph_set_forwarding(world, &(ph_forwarding){forward_to_server, player});
+        ph_set_forwarding(world, &(ph_forwarding){.send = forward_to_server, .user = player});
     }
 }

@@ -28,7 +28,7 @@ static void report_bots(ph_report report, const game *sim, const game_state *sta
         const bot *it = &state->bots[i];
         char payload[128];
         snprintf(payload, sizeof payload, "{\"x\":%.2f,\"y\":%.2f,\"health\":%d}", it->x, it->y, it->health);
-        ph_entry_desc entry = {.category = "Bot", .object = bot_ref(sim, i), .payload = payload};
+        ph_report_entry_desc entry = {.category = "Bot", .object = bot_ref(sim, i), .payload = payload};
         bool in_danger = it->visible && it->health < FULL_HEALTH / 4;
         entry.severity = in_danger ? PH_WARNING : PH_INFO;
         ph_report_entry_with(report, &entry, "%s%s", bot_name(sim, i), in_danger ? " is under fire, nearly dead" : "");

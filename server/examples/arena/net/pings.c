@@ -61,7 +61,7 @@ static bool aim(double reach_m, ph_ping_place *place, void *user)
     return true;
 }
 
-static bool locate(uint64_t target, ph_ping_vec3 *position, void *user)
+static bool locate(uint64_t target, ph_vec3 *position, void *user)
 {
     cpVect at = cpvzero;
     bool found = game_locate(&((const client *)user)->sim, target, &at);

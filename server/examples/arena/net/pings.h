@@ -9,9 +9,9 @@ void pings_update_server(server *host);
 void pings_open_client(client *player);
 void pings_update_client(client *player);
 
-static inline ph_ping_vec3 ping_vec(cpVect at)
+static inline ph_vec3 ping_vec(cpVect at)
 {
-    return (ph_ping_vec3){(float)at.x, (float)at.y, 0};
+    return (ph_vec3){(float)at.x, (float)at.y, 0};
 }
 
 #endif

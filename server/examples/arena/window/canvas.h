@@ -12,6 +12,11 @@ enum { CANVAS_WIDTH = 1120, CANVAS_HEIGHT = 700, GLYPH_WIDTH = 6, GLYPH_HEIGHT =
 #define COLOR_DIM 0x8A94A6FFU
 #define COLOR_PANEL 0x0B0E14D0U
 
+static inline uint32_t opaque(ph_color color)
+{
+    return color << 8 | 0xFF;
+}
+
 /* A rectangle of the canvas that shows a part of the level. */
 typedef struct lens {
     cpVect centre_m, centre_px;

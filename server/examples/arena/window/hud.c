@@ -39,7 +39,7 @@ static ph_ping_view ping_view(lens view, const bot *me)
                           .width_px = CANVAS_WIDTH,
                           .height_px = CANVAS_HEIGHT,
                           .margin_px = 84,
-                          .map_centre = {LEVEL_WIDTH_M / 2, LEVEL_HEIGHT_M / 2, 0},
+                          .map_center = {LEVEL_WIDTH_M / 2, LEVEL_HEIGHT_M / 2, 0},
                           .map_width_m = LEVEL_WIDTH_M,
                           .map_height_m = LEVEL_HEIGHT_M};
 }
@@ -55,8 +55,8 @@ static void draw_compass(SDL_Renderer *canvas, const ph_ping_marker *markers, si
     }
     for (const ph_ping_marker *it = markers; it < markers + count; it++) {
         cpVect at = cpv(middle.x + it->compass.x * COMPASS_HALF_WIDTH, COMPASS_Y);
-        draw_icon(canvas, at, 9, it->icon, it->color);
-        canvas_text(canvas, cpv(at.x, at.y + 18), 0.5, 1, it->color, it->distance);
+        draw_icon(canvas, at, 9, it->icon, opaque(it->color));
+        canvas_text(canvas, cpv(at.x, at.y + 18), 0.5, 1, opaque(it->color), it->distance);
     }
 }
 
@@ -74,20 +74,20 @@ static void draw_map(SDL_Renderer *canvas, const game *sim, const ph_ping_marker
         }
     }
     for (const ph_ping_marker *it = markers; it < markers + count; it++) {
-        draw_icon(canvas, cpvadd(corner, cpv(it->map.x * size.x, it->map.y * size.y)), 7, it->icon, it->color);
+        draw_icon(canvas, cpvadd(corner, cpv(it->map.x * size.x, it->map.y * size.y)), 7, it->icon, opaque(it->color));
     }
 }
 
 static void draw_marker(SDL_Renderer *canvas, const ph_ping_marker *it)
 {
     cpVect at = cpv(it->screen.x, it->screen.y);
-    draw_icon(canvas, at, 13, it->icon, it->color);
+    draw_icon(canvas, at, 13, it->icon, opaque(it->color));
     if (it->screen.clamped) {
-        canvas_arc(canvas, at, 18, 23, it->screen.angle - 0.6, it->screen.angle + 0.6, it->color);
+        canvas_arc(canvas, at, 18, 23, it->screen.angle - 0.6, it->screen.angle + 0.6, opaque(it->color));
     }
     double half_width = (double)SDL_strlen(it->label) * GLYPH_WIDTH + MARGIN;
-    canvas_text(canvas, cpv(cpfclamp(at.x, half_width, CANVAS_WIDTH - half_width), at.y + 26), 0.5, 2, it->color,
-                it->label);
+    canvas_text(canvas, cpv(cpfclamp(at.x, half_width, CANVAS_WIDTH - half_width), at.y + 26), 0.5, 2,
+                opaque(it->color), it->label);
     canvas_text(canvas, cpv(at.x, at.y + 44), 0.5, 1, COLOR_TEXT, it->distance);
 }
 
@@ -101,7 +101,7 @@ static void draw_menu(SDL_Renderer *canvas, ph_ping_menu menu)
         cpVect at = cpvadd(middle, cpvmult(cpvforangle(angle - CP_PI / 2), 105));
         canvas_arc(canvas, middle, 50, 165, angle - slice * 0.49, angle + slice * 0.49,
                    i == menu.selected ? 0x4A5878F0 : COLOR_PANEL);
-        draw_icon(canvas, cpv(at.x, at.y - 12), 14, type.icon, type.color);
+        draw_icon(canvas, cpv(at.x, at.y - 12), 14, type.icon, opaque(type.color));
         canvas_text(canvas, cpv(at.x, at.y + 10), 0.5, 2, COLOR_TEXT, type.label);
     }
     canvas_ring(canvas, cpvadd(middle, cpv(menu.pointer_x * 44, menu.pointer_y * 44)), 0, 5, COLOR_TEXT);

@@ -1,0 +1,57 @@
+// The public headers keep their own rules, and C++ gets its conveniences with Porthole on and off.
+import assert from 'node:assert/strict';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { ROOT, runProgram, scratchDir } from '../support/program.js';
+
+const INCLUDE = join(ROOT, 'server/include');
+const read = (name) => readFileSync(join(INCLUDE, name), 'utf8').replace(/\/\*[^]*?\*\//g, '');
+const headers = ['porthole.h', ...readdirSync(join(INCLUDE, 'porthole')).map((name) => `porthole/${name}`)]
+  .map(read)
+  .join('\n');
+const namesIn = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]).sort();
+const functions = namesIn(headers, /^PH_API [^(;]*\b(ph_\w*[a-z\d])\(/gm);
+
+test('each function has a stand-in for PORTHOLE_DISABLE', () => {
+  assert.ok(functions.length > 100);
+  assert.deepEqual(namesIn(read('porthole/disabled.h'), /^#define (ph_\w*[a-z\d])\(/gm), functions);
+});
+
+test('each function that takes a size has the macro that passes it', () => {
+  const sized = functions.filter((name) => name.endsWith('_sized'));
+  assert.deepEqual(
+    sized.filter((name) => !headers.includes(`#define ${name.replace(/_sized$/, '')}(`)),
+    [],
+  );
+});
+
+test('lambdas serve as callbacks for as long as their guards last', async () => {
+  const { code, stdout, stderr } = await runProgram('from_cpp');
+  assert.equal(code, 0, stderr);
+  assert.match(stdout, /Health: 70\n[^]*there is no command or variable "hurt"/);
+});
+
+test('C++20 passes options in braces, and compiled out it needs no library', async () => {
+  const dir = scratchDir();
+  writeFileSync(
+    join(dir, 'braces.cpp'),
+    `#include <porthole.h>
+    int main() {
+      int calls = 0;
+      ph_start({.app = "braces", .port = PH_PORT_NONE});
+      ph::provider provider({.category = "A", .name = "B"}, [&](ph_snapshot *) { calls++; });
+      ph::log_output output({}, [&](const ph_log_entry *) { calls++; });
+      ph::report report(ph_report_begin(ph_in(0), "S", "T", "Title"));
+      ph_report_entry_with(report, {.severity = PH_WARNING, .category = "C"}, "%d", calls++);
+      provider.release();
+      return calls;
+    }`,
+  );
+  const flags = ['-std=c++20', '-Wall', '-Wpedantic', '-Werror', `-I${INCLUDE}`, join(dir, 'braces.cpp')];
+  for (const args of [['-fsyntax-only'], ['-DPORTHOLE_DISABLE', '-o', join(dir, 'braces')]]) {
+    const { code, stderr } = await runProgram('/usr/bin/env', { args: ['c++', ...flags, ...args] });
+    assert.equal(code, 0, stderr);
+  }
+  assert.equal((await runProgram(join(dir, 'braces'))).code, 0);
+});
