@@ -23,6 +23,7 @@ include(PortholeSettings)
 
 add_library(porthole_disabled INTERFACE)
 target_include_directories(porthole_disabled INTERFACE ${PORTHOLE_PUBLIC_INCLUDES})
+target_compile_options(porthole_disabled INTERFACE ${PORTHOLE_PUBLIC_OPTIONS})
 target_compile_definitions(porthole_disabled INTERFACE PORTHOLE_DISABLE)
 
 if(PORTHOLE_ENABLED)

@@ -1,14 +1,18 @@
 # Unit tests, the programs that the JavaScript tests drive, benchmarks and fuzzers. A new file is picked up by its name.
 
 if(PORTHOLE_TESTS)
-    find_package(cmocka CONFIG REQUIRED)
-    porthole_add_programs(porthole_test_programs programs)
+    porthole_find_dependency(cmocka HEADER cmocka.h LIBRARIES cmocka DEBIAN libcmocka-dev TARGETS cmocka::cmocka)
+    if(WIN32)
+        porthole_add_programs(porthole_test_programs platforms)
+    else()
+        porthole_add_programs(porthole_test_programs programs)
+    endif()
 
     file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
     add_library(porthole_test_support STATIC $<TARGET_OBJECTS:porthole_objects> ${support_sources})
-    target_include_directories(porthole_test_support PUBLIC . ${CMOCKA_INCLUDE_DIR})
+    target_include_directories(porthole_test_support PUBLIC .)
     target_compile_definitions(porthole_test_support PUBLIC "PORTHOLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
-    target_link_libraries(porthole_test_support PUBLIC porthole_objects ${CMOCKA_LIBRARIES})
+    target_link_libraries(porthole_test_support PUBLIC porthole_objects Porthole::cmocka)
 
     add_custom_target(porthole_unit_tests)
     add_custom_target(porthole_thread_tests)

@@ -36,8 +36,12 @@ porthole_find_dependency(civetweb HEADER civetweb.h LIBRARIES civetweb DEBIAN li
 porthole_find_dependency(zstd HEADER zstd.h LIBRARIES zstd zstd_static DEBIAN libzstd-dev
     TARGETS zstd::libzstd zstd::libzstd_shared zstd::libzstd_static libzstd_shared libzstd_static)
 
-find_package(Threads REQUIRED)
-set(PORTHOLE_SYSTEM_LIBRARIES Threads::Threads $<$<PLATFORM_ID:Linux>:m> $<$<PLATFORM_ID:Windows>:ws2_32>)
+if(WIN32)
+    set(PORTHOLE_SYSTEM_LIBRARIES ws2_32 bcrypt dbghelp shell32 ole32)
+else()
+    find_package(Threads REQUIRED)
+    set(PORTHOLE_SYSTEM_LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
+endif()
 set(PORTHOLE_DEPENDENCIES
     Porthole::sqlite Porthole::cjson Porthole::civetweb Porthole::zstd ${PORTHOLE_SYSTEM_LIBRARIES})
 

@@ -26,12 +26,17 @@ set_target_properties(porthole_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVE
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     # Calls inside the library skip the PLT, and dependencies that are linked in statically are not exported.
     target_link_options(porthole_shared PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL)
+elseif(WIN32)
+    # The prefix keeps it apart from the Lua module, porthole.dll, and its PDB from that of porthole.exe.
+    target_sources(porthole_shared PRIVATE server/exports.def)
+    set_target_properties(porthole_shared PROPERTIES PREFIX lib IMPORT_PREFIX lib)
 endif()
-set(PORTHOLE_LIBRARIES porthole_shared)
 
 # Internal names have no prefix. So that they cannot clash with a game's, the objects are merged into one, in which
-# only the public names stay global. MSVC has no tool for that, and so gets no static library.
-if(NOT MSVC)
+# only the public names stay global. The linkers of MSVC and of Clang for Windows cannot do that.
+if(WIN32 AND NOT CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    add_library(porthole_static STATIC $<TARGET_OBJECTS:porthole_objects>)
+else()
     set(merged "${PROJECT_BINARY_DIR}/porthole-$<CONFIG>${CMAKE_C_OUTPUT_EXTENSION}")
     set(hide_internal_names COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=ph_* "${merged}")
     if(APPLE)
@@ -43,15 +48,14 @@ if(NOT MSVC)
         DEPENDS porthole_objects "$<TARGET_OBJECTS:porthole_objects>"
         COMMENT "Merging the static library's objects" COMMAND_EXPAND_LISTS VERBATIM)
     add_library(porthole_static STATIC "${merged}")
-    target_link_libraries(porthole_static PRIVATE ${PORTHOLE_DEPENDENCIES})
-    target_compile_definitions(porthole_static INTERFACE PORTHOLE_STATIC)
-    list(APPEND PORTHOLE_LIBRARIES porthole_static)
-elseif(PORTHOLE_STATIC)
-    message(FATAL_ERROR "With MSVC, Porthole builds only as a DLL. Turn PORTHOLE_STATIC off.")
 endif()
+target_link_libraries(porthole_static PRIVATE ${PORTHOLE_DEPENDENCIES})
+target_compile_definitions(porthole_static INTERFACE PORTHOLE_STATIC)
 
+set(PORTHOLE_LIBRARIES porthole_shared porthole_static)
 foreach(library IN LISTS PORTHOLE_LIBRARIES)
     target_include_directories(${library} INTERFACE ${PORTHOLE_PUBLIC_INCLUDES})
+    target_compile_options(${library} INTERFACE ${PORTHOLE_PUBLIC_OPTIONS})
     set_target_properties(${library} PROPERTIES OUTPUT_NAME porthole LINKER_LANGUAGE C)
     add_library(Porthole::${library} ALIAS ${library})
     if(NOT PORTHOLE_INSTALL)
@@ -65,7 +69,7 @@ else()
 endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS server/cli/*.c)
-if(PORTHOLE_CLI AND cli_sources)
+if(PORTHOLE_CLI)
     add_executable(porthole_cli ${cli_sources})
     target_link_libraries(porthole_cli PRIVATE porthole_objects)
     set_target_properties(porthole_cli PROPERTIES OUTPUT_NAME porthole)

@@ -18,11 +18,26 @@ set(PORTHOLE_PUBLIC_INCLUDES
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/server/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 
 if(MSVC)
-    add_compile_options(/W4 /utf-8 $<$<BOOL:${PORTHOLE_WERROR}>:/WX>)
-    add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
+    add_compile_options(/W3 /utf-8 $<$<BOOL:${PORTHOLE_WERROR}>:/WX>)
+    add_compile_definitions(_CRT_SECURE_NO_WARNINGS _CRT_NONSTDC_NO_WARNINGS)
 else()
     add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${PORTHOLE_WERROR}>:-Werror>)
     add_compile_definitions(_GNU_SOURCE)
+endif()
+if(CMAKE_C_COMPILER_ID STREQUAL "MSVC")
+    add_compile_options($<$<COMPILE_LANGUAGE:C>:/experimental:c11atomics>)
+endif()
+# The one flag that a game inherits: MSVC's traditional preprocessor cannot expand the public macros.
+set(PORTHOLE_PUBLIC_OPTIONS
+    "$<$<OR:$<COMPILE_LANG_AND_ID:C,MSVC>,$<COMPILE_LANG_AND_ID:CXX,MSVC>>:/Zc:preprocessor>")
+add_compile_options(${PORTHOLE_PUBLIC_OPTIONS})
+if(WIN32)
+    # Programs get the stack that they have elsewhere, which SQLite and nested JSON count on.
+    if(MSVC)
+        add_link_options(LINKER:/STACK:8388608)
+    else()
+        add_link_options(LINKER:--stack,8388608)
+    endif()
 endif()
 
 if(PORTHOLE_SANITIZE)

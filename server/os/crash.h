@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* Both run in a signal handler, on one thread at a time. */
+/* Both run in a signal handler or an exception filter, on one thread at a time. */
 typedef struct os_crash_hook {
     /* The description has the cause on its first line, and then the stack. Only the first crash is reported. */
     void (*report)(const char *description);

@@ -3,38 +3,13 @@
 #define OS_OS_H
 
 #include "base/buffer.h"
+#include "os/intrinsics.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
-#if defined(__x86_64__) || defined(__i386__)
-#define OS_COUNTER() __builtin_ia32_rdtsc()
+#ifndef _WIN32
+#include <pthread.h>
 #endif
-
-#define OS_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-#define OS_LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define OS_ALWAYS_INLINE inline __attribute__((always_inline))
-#define OS_NEVER_INLINE __attribute__((noinline))
-#define OS_NONNULL(at) __attribute__((nonnull(at)))
-#define OS_UNROLL _Pragma("GCC unroll 8")
-#ifdef __x86_64__ /* where the builtin only asks for the line to be read, unless the build targets newer processors */
-#define OS_PREFETCH_FOR_WRITE(address) __asm__ volatile("prefetchw (%0)" : : "r"(address))
-#else
-#define OS_PREFETCH_FOR_WRITE(address) __builtin_prefetch(address, 1)
-#endif
-
-/* The aligned 8 bytes around an address. They share its page, so reading them is safe though they may reach past a
- * string's ends, which is why sanitizers must not look. */
-__attribute__((no_sanitize("address", "thread"))) static inline uint64_t os_load_block(uintptr_t address)
-{
-    typedef uint64_t __attribute__((may_alias)) any_bytes;
-    return *(const any_bytes *)(address & ~(uintptr_t)7);
-}
-
-static inline unsigned os_lowest_bit(uint32_t bits)
-{
-    return (unsigned)__builtin_ctz(bits);
-}
 
 /* ---- Time ---- */
 
@@ -50,8 +25,10 @@ void os_append_local_time(buffer *out, int64_t unix_ns);
 /* The cheapest clock there is. It ticks at a steady but unknown rate. */
 static inline uint64_t os_counter(void)
 {
-#if defined(OS_COUNTER)
-    return OS_COUNTER();
+#if defined(OS_HAS_GNU_BUILTINS) && (defined(__x86_64__) || defined(__i386__))
+    return __builtin_ia32_rdtsc();
+#elif defined(_M_X64) || defined(_M_IX86)
+    return __rdtsc();
 #elif defined(__aarch64__)
     uint64_t counter;
     __asm__ volatile("mrs %0, cntvct_el0" : "=r"(counter));
@@ -63,9 +40,15 @@ static inline uint64_t os_counter(void)
 
 /* ---- Threads ---- */
 
+#ifdef _WIN32 /* a HANDLE and an SRWLOCK, which keeps the macros of windows.h out of every other file */
+typedef void *os_thread;
+typedef void *os_mutex;
+#define OS_MUTEX_INIT NULL
+#else
 typedef pthread_t os_thread;
 typedef pthread_mutex_t os_mutex;
 #define OS_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+#endif
 
 void os_mutex_init(os_mutex *mutex);
 void os_mutex_destroy(os_mutex *mutex);
@@ -84,6 +67,8 @@ uint64_t os_signal_wait(os_signal *signal, uint64_t seen, int64_t timeout_ns);
 /* The new thread has called os_thread_adopt, and has 4 MiB of stack. */
 bool os_thread_start(os_thread *thread, const char *name, void (*run)(void *), void *argument, failure *why);
 void os_thread_join(os_thread thread);
+/* For a thread that nobody will wait for. */
+void os_thread_detach(os_thread thread);
 /* Starts a thread and waits for it, for work that must not depend on the caller's stack, locale or signals. */
 bool os_run_on_own_thread(const char *name, void (*run)(void *), void *argument, failure *why);
 /* Makes the calling thread one of Porthole's: named, deaf to the game's signals, in the C locale, and with the
@@ -103,11 +88,18 @@ void os_fence_all_threads(void);
 uint32_t os_process_id(void);
 const char *os_platform(void); /* such as "Linux x86_64" */
 void os_random(void *out, size_t size);
+/* Fails with the system's words for one of its codes: an errno, or what GetLastError gave. */
+bool os_fail_with_code(failure *why, int code);
+/* A variable's value in UTF-8, or "" where it is not set. */
+const char *os_environment(const char *name);
+/* For the command line only: gives main's arguments in UTF-8, and has the standard streams pass bytes as they are. */
+char **os_begin_command(char **arguments);
 /* Has `run` called in the child of a fork. There is one such function in the process. */
 void os_at_fork(void (*run)(void));
 /* For the command line only: from now on Ctrl-C and a request to end only make os_is_interrupted true. */
 void os_catch_interrupts(void);
 bool os_is_interrupted(void);
+/* Whether it is one that understands colours and cursor movements. */
 bool os_is_terminal(FILE *stream);
 /* Asks the desktop to show a URL, without waiting for it. */
 bool os_open_browser(const char *url, failure *why);
@@ -122,6 +114,8 @@ typedef struct os_file_info {
 
 bool os_file_stat(const char *path, os_file_info *info); /* `info` may be NULL */
 FILE *os_file_open(const char *path, const char *mode, failure *why);
+/* Shortens a file, and moves to its new end. */
+bool os_stream_cut(FILE *stream, int64_t size);
 bool os_file_remove(const char *path);
 bool os_file_rename(const char *from, const char *to, failure *why);
 bool os_is_same_file(const char *a, const char *b);
@@ -129,6 +123,7 @@ bool os_is_same_file(const char *a, const char *b);
 const char *os_path_name(const char *path);
 /* With the folders above it. */
 bool os_make_folder(const char *path, failure *why);
+/* Of something that exists. Its parts are joined by "/" on every platform. */
 bool os_append_absolute_path(buffer *out, const char *path, failure *why);
 /* Calls `visit` with the whole path and the name of each entry. */
 void os_list_folder(const char *path, void (*visit)(const char *path, const char *name, void *user), void *user);

@@ -5,14 +5,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 bool os_append_runtime_folder(buffer *out, failure *why)
 {
-    const char *runtime = getenv("XDG_RUNTIME_DIR");
-    if (runtime != NULL && runtime[0] == '/') {
+    const char *runtime = os_environment("XDG_RUNTIME_DIR");
+    if (runtime[0] == '/') {
         buffer_printf(out, "%s/porthole", runtime);
     } else {
         buffer_printf(out, "%s/porthole-user-%lu", os_temp_folder(), (unsigned long)geteuid());

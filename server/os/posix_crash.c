@@ -1,8 +1,6 @@
 /* Fatal signals: each is reported, and then goes where it would have gone without Porthole. */
-#include "os/crash.h"
-
+#include "os/crash_report.h"
 #include "os/os.h"
-#include "os/stack.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,12 +16,16 @@
 #elif defined(__linux__) && defined(__aarch64__)
 #define CONTEXT_PC(context) ((context)->uc_mcontext.pc)
 #define CONTEXT_SP(context) ((context)->uc_mcontext.sp)
+#elif defined(__APPLE__) && defined(__x86_64__)
+#define CONTEXT_PC(context) ((context)->uc_mcontext->__ss.__rip)
+#define CONTEXT_SP(context) ((context)->uc_mcontext->__ss.__rsp)
+#elif defined(__APPLE__) && defined(__aarch64__)
+#define CONTEXT_PC(context) __darwin_arm_thread_state64_get_pc((context)->uc_mcontext->__ss)
+#define CONTEXT_SP(context) __darwin_arm_thread_state64_get_sp((context)->uc_mcontext->__ss)
 #else
 #define CONTEXT_PC(context) ((void)(context), 0)
 #define CONTEXT_SP(context) ((void)(context), 0)
 #endif
-
-#define MAX_REPORT_NS (3 * NS_PER_S)
 
 enum {
     SIGNAL_STACK_BYTES = 256 << 10, /* the game's handler runs on it too. Only what is used takes memory */
@@ -43,22 +45,21 @@ static const struct {
     {SIGSYS, "SIGSYS (bad system call)"},
 };
 
-typedef enum crash_state { NO_CRASH, REPORTING, REPORTED } crash_state;
+typedef struct caught_signal {
+    size_t index; /* in fatal_signals */
+    const siginfo_t *info;
+    const ucontext_t *context;
+} caught_signal;
 
 static struct {
-    os_crash_hook hook;
     struct sigaction previous[COUNT_OF(fatal_signals)];
     bool is_chained[COUNT_OF(fatal_signals)]; /* ours is the handler, or a later one may call it */
-    atomic_bool is_installed;                 /* publishes the above */
-    atomic_int state;                         /* whoever swaps it for REPORTING owns the two below */
-    os_text description;
-    sigjmp_buf give_up;
+    sigjmp_buf give_up;                       /* of the one thread that is describing its crash */
     pthread_key_t stack_key;
     atomic_bool has_stack_key;
 } crash;
 
 static OS_THREAD_LOCAL volatile bool is_describing;
-static OS_THREAD_LOCAL volatile bool has_crashed;
 
 static bool has_fault_address(int number, const siginfo_t *info)
 {
@@ -77,19 +78,17 @@ static void describe(os_text *out, size_t index, const siginfo_t *info, const uc
             os_text_append(out, ", probably a stack overflow");
         }
     }
-    size_t size = out->size;
-    os_text_append(out, " after an unhandled exception ");
-    if (fatal_signals[index].number != SIGABRT || !os_append_exception(out)) {
-        out->data[out->size = size] = '\0';
+    if (fatal_signals[index].number == SIGABRT) {
+        crash_append_exception(out);
     }
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     os_append_stack(out, context != NULL ? (const void *)CONTEXT_PC(context) : NULL);
 }
 
 /* Walking a smashed stack can fault again, and then what is known so far has to do. */
-static void describe_with_care(size_t index, const siginfo_t *info, const ucontext_t *context)
+static void describe_with_care(os_text *out, const void *cause)
 {
-    crash.description.size = 0;
+    const caught_signal *caught = cause;
     sigset_t faults;
     sigset_t before;
     sigemptyset(&faults);
@@ -98,45 +97,10 @@ static void describe_with_care(size_t index, const siginfo_t *info, const uconte
     pthread_sigmask(SIG_UNBLOCK, &faults, &before);
     is_describing = true;
     if (sigsetjmp(crash.give_up, 0) == 0) {
-        describe(&crash.description, index, info, context);
+        describe(out, caught->index, caught->info, caught->context);
     }
     is_describing = false;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
-static void wait_for_report(void)
-{
-    for (int64_t until_ns = os_monotonic_ns() + MAX_REPORT_NS;
-         atomic_load(&crash.state) == REPORTING && os_monotonic_ns() < until_ns;) {
-        os_sleep_ns(NS_PER_MS);
-    }
-}
-
-static void report(size_t index, const siginfo_t *info, const ucontext_t *context)
-{
-    int state = NO_CRASH;
-    if (!atomic_compare_exchange_strong(&crash.state, &state, REPORTING)) {
-        wait_for_report(); /* ending the process now would cut the first crash's report short */
-        return;
-    }
-    if (atomic_load(&crash.is_installed)) {
-        describe_with_care(index, info, context);
-        crash.hook.report(crash.description.data);
-        has_crashed = true;
-    }
-    atomic_store(&crash.state, REPORTED);
-}
-
-void os_crash_note_alive(void)
-{
-    int state = REPORTED;
-    if (has_crashed && atomic_compare_exchange_strong(&crash.state, &state, REPORTING)) {
-        has_crashed = false;
-        if (atomic_load(&crash.is_installed)) {
-            crash.hook.carry_on();
-        }
-        atomic_store(&crash.state, NO_CRASH);
-    }
 }
 
 static bool is_function(const struct sigaction *action)
@@ -182,7 +146,7 @@ static void handle(int number, siginfo_t *info, void *context)
     while (index + 1 < COUNT_OF(fatal_signals) && fatal_signals[index].number != number) {
         index++;
     }
-    report(index, info, context);
+    crash_report(describe_with_care, &(caught_signal){index, info, context});
     struct sigaction previous = crash.previous[index];
     if (is_function(&previous)) {
         call_previous(&previous, number, info, context);
@@ -211,7 +175,7 @@ static void free_signal_stack(void *stack)
 void os_crash_prepare_thread(void)
 {
     stack_t current;
-    if (!atomic_load(&crash.is_installed) || !atomic_load(&crash.has_stack_key) || sigaltstack(NULL, &current) != 0 ||
+    if (!crash_is_reporting_on() || !atomic_load(&crash.has_stack_key) || sigaltstack(NULL, &current) != 0 ||
         !(current.ss_flags & SS_DISABLE)) {
         return;
     }
@@ -230,8 +194,6 @@ void os_crash_install(const os_crash_hook *hook)
     if (!atomic_load(&crash.has_stack_key)) {
         atomic_store(&crash.has_stack_key, pthread_key_create(&crash.stack_key, free_signal_stack) == 0);
     }
-    crash.hook = *hook;
-    atomic_store(&crash.state, NO_CRASH);
     struct sigaction ours = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
     sigfillset(&ours.sa_mask);
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
@@ -242,16 +204,15 @@ void os_crash_install(const os_crash_hook *hook)
             crash.is_chained[i] = sigaction(fatal_signals[i].number, &ours, NULL) == 0;
         }
     }
-    atomic_store(&crash.is_installed, true);
+    crash_reporting_start(hook);
 }
 
 /* A handler that the game has installed since is left in place. */
 void os_crash_uninstall(void)
 {
-    if (!atomic_exchange(&crash.is_installed, false)) {
+    if (!crash_reporting_stop()) {
         return;
     }
-    wait_for_report();
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
         struct sigaction now;
         if (sigaction(fatal_signals[i].number, NULL, &now) == 0 && now.sa_sigaction == handle) {

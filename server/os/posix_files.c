@@ -46,6 +46,12 @@ FILE *os_file_open(const char *path, const char *mode, failure *why)
     return file;
 }
 
+bool os_stream_cut(FILE *stream, int64_t size)
+{
+    clearerr(stream);
+    return fseeko(stream, size, SEEK_SET) == 0 && ftruncate(fileno(stream), size) == 0;
+}
+
 bool os_file_remove(const char *path)
 {
     return remove(path) == 0;
@@ -116,8 +122,8 @@ void os_list_folder(const char *path, void (*visit)(const char *path, const char
 
 const char *os_temp_folder(void)
 {
-    const char *folder = getenv("TMPDIR");
-    return folder != NULL && *folder != '\0' ? folder : "/tmp";
+    const char *folder = os_environment("TMPDIR");
+    return *folder != '\0' ? folder : "/tmp";
 }
 
 const char *os_memory_folder(void)

@@ -12,6 +12,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#ifndef MSG_NOSIGNAL
+#define MSG_NOSIGNAL 0 /* Porthole's threads block SIGPIPE in any case */
+#endif
+
 bool os_resolve_host(const char *host, char address[OS_ADDRESS_SIZE], failure *why)
 {
     struct addrinfo *found = NULL;
@@ -35,7 +39,7 @@ os_socket os_socket_connect(const char *address, int port, failure *why)
         (connect(made, (struct sockaddr *)&end, sizeof end) == 0 || errno == EINPROGRESS)) {
         return made;
     }
-    fail_with(why, FAILURE_SYSTEM, "%s", strerror(errno));
+    os_fail_with_code(why, errno);
     os_socket_close(made);
     return OS_NO_SOCKET;
 }
@@ -48,7 +52,7 @@ ptrdiff_t os_socket_write(os_socket socket, const void *data, size_t size, int64
     }
     ptrdiff_t count = send(watched.fd, data, size, MSG_NOSIGNAL);
     if (count < 0) {
-        fail_with(why, FAILURE_SYSTEM, "%s", strerror(errno));
+        os_fail_with_code(why, errno);
     }
     return count;
 }

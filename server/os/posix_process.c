@@ -5,13 +5,15 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/random.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
-extern char **environ;
+#include <crt_externs.h>
+#define environ (*_NSGetEnviron()) /* a shared library cannot link to the variable */
 #define SYSTEM_NAME "macOS"
 #define URL_OPENER "open"
 #else
@@ -61,18 +63,28 @@ uint32_t os_process_id(void)
 
 const char *os_platform(void)
 {
-#if defined(__x86_64__)
-    return SYSTEM_NAME " x86_64";
-#elif defined(__aarch64__)
-    return SYSTEM_NAME " aarch64";
-#else
-    return SYSTEM_NAME;
-#endif
+    return SYSTEM_NAME OS_PROCESSOR;
 }
 
 void os_random(void *out, size_t size)
 {
     (void)!getentropy(out, size); /* cannot fail for up to 256 bytes */
+}
+
+bool os_fail_with_code(failure *why, int code)
+{
+    return fail_with(why, FAILURE_SYSTEM, "%s", strerror(code));
+}
+
+const char *os_environment(const char *name)
+{
+    const char *value = getenv(name);
+    return value != NULL ? value : "";
+}
+
+char **os_begin_command(char **arguments)
+{
+    return arguments;
 }
 
 void os_at_fork(void (*run)(void))

@@ -76,6 +76,15 @@ static int next_socket_at(const char *address, int port, int previous)
     return -1;
 }
 
+void os_connection_begin(const void *record, size_t size, int local_port)
+{
+    (void)record, (void)size, (void)local_port;
+}
+
+void os_connection_end(void)
+{
+}
+
 os_socket os_find_connection(int local_port, const char *remote_address, int remote_port)
 {
     int socket = -1;

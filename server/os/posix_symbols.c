@@ -130,18 +130,25 @@ void os_append_code_place(os_text *out, uintptr_t address)
         close(file);
     }
     os_text_append_name(out, place.function[0] != '\0' ? place.function : "?", false);
-    os_text_append(out, " (");
-    os_text_append(out, strrchr(place.path, '/') + 1);
-    os_text_append(out, "+");
-    os_text_append_number(out, place.offset, 16);
-    os_text_append(out, ")");
+    os_append_module_offset(out, strrchr(place.path, '/') + 1, place.offset);
 }
 
 #else
 
+#include <dlfcn.h>
+#include <string.h>
+
+/* With no /proc, dladdr has to do. */
 void os_append_code_place(os_text *out, uintptr_t address)
 {
-    os_text_append_number(out, address, 16);
+    Dl_info found;
+    if (dladdr((const void *)address, &found) == 0) {
+        os_text_append_number(out, address, 16);
+        return;
+    }
+    const char *slash = strrchr(found.dli_fname, '/');
+    os_text_append_name(out, found.dli_sname != NULL ? found.dli_sname : "?", false);
+    os_append_module_offset(out, slash != NULL ? slash + 1 : found.dli_fname, address - (uintptr_t)found.dli_fbase);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* Threads, locks and signals on POSIX. */
-#include "os/os.h"
+#include "os/thread_start.h"
 
 #include <fenv.h>
 #include <locale.h>
@@ -12,7 +12,7 @@
 #ifdef __linux__
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
-#else
+#elif defined(__APPLE__)
 #include <xlocale.h>
 #endif
 
@@ -165,33 +165,23 @@ void os_thread_adopt(const char *name)
 #endif
 }
 
-typedef struct thread_start {
-    const char *name;
-    void (*run)(void *);
-    void *argument;
-} thread_start;
-
-static void *run_thread(void *argument)
+static void *run_thread(void *start)
 {
-    thread_start start = *(thread_start *)argument;
-    free(argument);
-    os_thread_adopt(start.name);
-    start.run(start.argument);
+    thread_start_run(start);
     return NULL;
 }
 
 bool os_thread_start(os_thread *thread, const char *name, void (*run)(void *), void *argument, failure *why)
 {
-    thread_start *start = malloc(sizeof *start);
+    thread_start *start = thread_start_create(name, run, argument);
     if (start == NULL) {
         return fail_out_of_memory(why);
     }
-    *start = (thread_start){name, run, argument};
     sigset_t before;
     block_signals(&before);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, (size_t)4 << 20);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
     int code = pthread_create(thread, &attributes, run_thread, start);
     pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -207,14 +197,9 @@ void os_thread_join(os_thread thread)
     pthread_join(thread, NULL);
 }
 
-bool os_run_on_own_thread(const char *name, void (*run)(void *), void *argument, failure *why)
+void os_thread_detach(os_thread thread)
 {
-    os_thread thread = {0};
-    bool has_started = os_thread_start(&thread, name, run, argument, why);
-    if (has_started) {
-        os_thread_join(thread);
-    }
-    return has_started;
+    pthread_detach(thread);
 }
 
 uint32_t os_thread_id(void)

@@ -3,11 +3,10 @@
 #ifndef OS_STACK_H
 #define OS_STACK_H
 
+#include "os/intrinsics.h"
+
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
-
-#define OS_RETURN_ADDRESS() __builtin_return_address(0)
 
 /* A string that needs no allocation. Zeroed, it is empty; what does not fit is left out. */
 typedef struct os_text {

@@ -1,11 +1,29 @@
-/* Naming a place in the program's code. */
+/* What the platforms share to describe a stack and an exception. Fit for a signal handler. */
 #ifndef OS_SYMBOLS_H
 #define OS_SYMBOLS_H
 
 #include "os/stack.h"
 
-/* Appends "function (module+0x1234)", with an offset that addr2line takes, or as much of that as is known.
- * Fit for a signal handler. */
-void os_append_code_place(os_text *out, uintptr_t address);
+enum { OS_MAX_FRAMES = 96 };
+
+typedef struct os_frames {
+    void *addresses[OS_MAX_FRAMES];
+    int count;
+    const void *innermost; /* those before it are Porthole's own, and are left out */
+} os_frames;
+
+typedef void os_place_namer(os_text *out, uintptr_t address);
+
+/* Appends "function (module+0x1234)", with an offset that addr2line or a debugger takes, or as much of that as is
+ * known. */
+os_place_namer os_append_code_place;
+void os_append_module_offset(os_text *out, const char *module, uint64_t offset);
+void os_append_frames(os_text *out, const os_frames *stack, os_place_namer *append_place);
+
+typedef void os_function(void);
+/* A function of the C++ runtime by its mangled name, or NULL. */
+typedef os_function *os_function_finder(const char *name);
+
+void os_exception_prepare(os_function_finder *find);
 
 #endif

@@ -5,19 +5,31 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#if defined(_MSVC_TRADITIONAL) && _MSVC_TRADITIONAL
+#error "porthole.h needs MSVC's conforming preprocessor: compile with /Zc:preprocessor"
+#endif
+
+/* The DLL's exports come from a list. MinGW imports by itself, so that its objects suit either library. */
 #if defined(PORTHOLE_STATIC) || defined(PORTHOLE_DISABLE)
 #define PH_API
-#elif defined(_WIN32) && defined(PORTHOLE_BUILDING)
-#define PH_API __declspec(dllexport)
-#elif defined(_WIN32)
+#elif defined(_MSC_VER) && !defined(PORTHOLE_BUILDING)
 #define PH_API __declspec(dllimport)
+#elif defined(_WIN32)
+#define PH_API
 #else
 #define PH_API __attribute__((visibility("default")))
 #endif
 
-#ifdef __GNUC__
-#define PH_PRINTF_(at) __attribute__((format(printf, at, (at) + 1)))
-#define PH_VPRINTF_(at) __attribute__((format(printf, at, 0)))
+/* To MinGW's GCC, plain "printf" is the one of msvcrt.dll, which has no %zu. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define PH_FORMAT_ gnu_printf
+#else
+#define PH_FORMAT_ printf
+#endif
+
+#if defined(__GNUC__) || defined(__clang__)
+#define PH_PRINTF_(at) __attribute__((format(PH_FORMAT_, at, (at) + 1)))
+#define PH_VPRINTF_(at) __attribute__((format(PH_FORMAT_, at, 0)))
 #define PH_LOAD_(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 #else
 #define PH_PRINTF_(at)

@@ -1,0 +1,76 @@
+/* What standard C cannot say, in the words of each compiler. */
+#ifndef OS_INTRINSICS_H
+#define OS_INTRINSICS_H
+
+#include <stdint.h>
+
+#if defined(__GNUC__) || defined(__clang__)
+#define OS_HAS_GNU_BUILTINS
+#define OS_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define OS_ALWAYS_INLINE inline __attribute__((always_inline))
+#define OS_NEVER_INLINE __attribute__((noinline))
+#define OS_NONNULL(at) __attribute__((nonnull(at)))
+#define OS_UNROLL _Pragma("GCC unroll 8")
+#define OS_RETURN_ADDRESS() __builtin_return_address(0)
+#define OS_UNSANITIZED __attribute__((no_sanitize("address", "thread")))
+#define OS_MAY_ALIAS __attribute__((may_alias))
+#else
+#include <intrin.h>
+#define OS_LIKELY(condition) (condition)
+#define OS_ALWAYS_INLINE __forceinline
+#define OS_NEVER_INLINE __declspec(noinline)
+#define OS_NONNULL(at)
+#define OS_UNROLL
+#define OS_RETURN_ADDRESS() _ReturnAddress()
+#define OS_UNSANITIZED __declspec(no_sanitize_address)
+#define OS_MAY_ALIAS
+#endif
+
+/* No such variable is exported, as a DLL cannot share one. */
+#ifdef __ELF__
+#define OS_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#elif defined(OS_HAS_GNU_BUILTINS)
+#define OS_THREAD_LOCAL _Thread_local
+#else
+#define OS_THREAD_LOCAL __declspec(thread)
+#endif
+
+#if defined(OS_HAS_GNU_BUILTINS) && defined(__x86_64__)
+/* The builtin only asks for the line to be read, unless the build targets newer processors. */
+#define OS_PREFETCH_FOR_WRITE(address) __asm__ volatile("prefetchw (%0)" : : "r"(address))
+#elif defined(OS_HAS_GNU_BUILTINS)
+#define OS_PREFETCH_FOR_WRITE(address) __builtin_prefetch(address, 1)
+#elif defined(_M_X64)
+#define OS_PREFETCH_FOR_WRITE(address) _m_prefetchw(address)
+#else
+#define OS_PREFETCH_FOR_WRITE(address) ((void)(address))
+#endif
+
+#if defined(__x86_64__) || defined(_M_X64)
+#define OS_PROCESSOR " x86_64"
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define OS_PROCESSOR " aarch64"
+#else
+#define OS_PROCESSOR ""
+#endif
+
+/* The aligned 8 bytes around an address. They share its page, so reading them is safe though they may reach past a
+ * string's ends, which is why sanitizers must not look. */
+OS_UNSANITIZED static inline uint64_t os_load_block(uintptr_t address)
+{
+    typedef uint64_t OS_MAY_ALIAS any_bytes;
+    return *(const any_bytes *)(address & ~(uintptr_t)7);
+}
+
+static inline unsigned os_lowest_bit(uint32_t bits)
+{
+#ifdef OS_HAS_GNU_BUILTINS
+    return (unsigned)__builtin_ctz(bits);
+#else
+    unsigned long index;
+    _BitScanForward(&index, bits);
+    return index;
+#endif
+}
+
+#endif

@@ -1,0 +1,215 @@
+/* Files and folders on Windows. */
+#include "os/win32.h"
+
+#include <fcntl.h>
+#include <io.h>
+#include <wchar.h>
+
+HANDLE win32_open(const char *path, DWORD access, DWORD sharing, DWORD creation, DWORD flags)
+{
+    wchar_t *wide = win32_wide_path(path);
+    HANDLE file = wide != NULL ? CreateFileW(wide, access, sharing, NULL, creation, flags, NULL) : INVALID_HANDLE_VALUE;
+    win32_free(wide);
+    return file;
+}
+
+bool win32_write(HANDLE file, const void *data, size_t size)
+{
+    DWORD written;
+    return size <= MAXDWORD && WriteFile(file, data, (DWORD)size, &written, NULL) && written == size;
+}
+
+bool win32_set_size(HANDLE file, uint64_t size)
+{
+    return SetFilePointerEx(file, (LARGE_INTEGER){.QuadPart = (LONGLONG)size}, NULL, FILE_BEGIN) && SetEndOfFile(file);
+}
+
+/* Through a handle, as the folder's own entry lags behind a file that is being written. */
+static bool describe(const char *path, BY_HANDLE_FILE_INFORMATION *found)
+{
+    HANDLE file = win32_open(path, FILE_READ_ATTRIBUTES, WIN32_SHARE_ALL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
+    if (file == INVALID_HANDLE_VALUE) {
+        return false;
+    }
+    bool is_known = GetFileInformationByHandle(file, found);
+    CloseHandle(file);
+    return is_known;
+}
+
+bool os_file_stat(const char *path, os_file_info *info)
+{
+    BY_HANDLE_FILE_INFORMATION found;
+    if (!describe(path, &found)) {
+        return false;
+    }
+    if (info != NULL) {
+        *info = (os_file_info){.size = (uint64_t)found.nFileSizeHigh << 32 | found.nFileSizeLow,
+                               .modified_unix_ns = win32_unix_ns(found.ftLastWriteTime),
+                               .is_folder = (found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0};
+    }
+    return true;
+}
+
+/* Not _wfopen, whose files cannot be renamed or removed while they are open. Every file is binary. */
+FILE *os_file_open(const char *path, const char *mode, failure *why)
+{
+    bool is_both_ways = strchr(mode, '+') != NULL;
+    DWORD access = is_both_ways ? GENERIC_READ | GENERIC_WRITE : mode[0] == 'r' ? GENERIC_READ : GENERIC_WRITE;
+    DWORD creation = mode[0] == 'r'              ? OPEN_EXISTING
+                     : mode[0] == 'a'            ? OPEN_ALWAYS
+                     : strchr(mode, 'x') != NULL ? CREATE_NEW
+                                                 : CREATE_ALWAYS;
+    HANDLE file = win32_open(path, access, WIN32_SHARE_ALL, creation, FILE_ATTRIBUTE_NORMAL);
+    if (file == INVALID_HANDLE_VALUE) {
+        win32_fail(why, mode[0] == 'r' ? "read" : "write", path);
+        return NULL;
+    }
+    int descriptor = _open_osfhandle((intptr_t)file, _O_NOINHERIT | (mode[0] == 'a' ? _O_APPEND : 0));
+    const char plain_mode[] = {mode[0], 'b', is_both_ways ? '+' : '\0', '\0'};
+    FILE *stream = descriptor >= 0 ? _fdopen(descriptor, plain_mode) : NULL;
+    if (stream == NULL) {
+        (void)(descriptor >= 0 ? _close(descriptor) : CloseHandle(file));
+        fail_with(why, FAILURE_SYSTEM, "cannot open %s: too many files are open", path);
+    }
+    return stream;
+}
+
+bool os_stream_cut(FILE *stream, int64_t size)
+{
+    clearerr(stream);
+    return _fseeki64(stream, size, SEEK_SET) == 0 &&
+           win32_set_size((HANDLE)_get_osfhandle(_fileno(stream)), (uint64_t)size);
+}
+
+bool os_file_remove(const char *path)
+{
+    wchar_t *wide = win32_wide_path(path);
+    bool is_removed = wide != NULL && (DeleteFileW(wide) || RemoveDirectoryW(wide));
+    win32_free(wide);
+    return is_removed;
+}
+
+bool os_file_rename(const char *from, const char *to, failure *why)
+{
+    wchar_t *wide_from = win32_wide_path(from);
+    wchar_t *wide_to = wide_from != NULL ? win32_wide_path(to) : NULL;
+    bool is_renamed = wide_to != NULL && MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING);
+    win32_free(wide_from);
+    win32_free(wide_to);
+    return is_renamed || win32_fail(why, "write", to);
+}
+
+bool os_is_same_file(const char *a, const char *b)
+{
+    BY_HANDLE_FILE_INFORMATION first;
+    BY_HANDLE_FILE_INFORMATION second;
+    return describe(a, &first) && describe(b, &second) && first.dwVolumeSerialNumber == second.dwVolumeSerialNumber &&
+           first.nFileIndexHigh == second.nFileIndexHigh && first.nFileIndexLow == second.nFileIndexLow;
+}
+
+const char *os_path_name(const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && strchr("/\\:", name[-1]) == NULL) {
+        name--;
+    }
+    return name;
+}
+
+static bool make_one_folder(const char *path)
+{
+    wchar_t *wide = win32_wide_path(path);
+    bool is_made = wide != NULL && (CreateDirectoryW(wide, NULL) || GetLastError() == ERROR_ALREADY_EXISTS);
+    win32_free(wide);
+    return is_made;
+}
+
+/* Only the last step has to work: a drive or a share on the way cannot be created, and need not be. */
+bool os_make_folder(const char *path, failure *why)
+{
+    buffer above = {0};
+    for (const char *at = path; *at != '\0'; at++) {
+        buffer_append_char(&above, *at);
+        if (at[1] == '/' || at[1] == '\\') {
+            make_one_folder(buffer_text(&above));
+        }
+    }
+    buffer_free(&above);
+    return os_file_stat(path, NULL) || make_one_folder(path) || win32_fail(why, "create the folder", path);
+}
+
+bool os_append_absolute_path(buffer *out, const char *path, failure *why)
+{
+    wchar_t *wide = os_file_stat(path, NULL) ? win32_wide_path(path) : NULL;
+    if (wide == NULL) {
+        return win32_fail(why, "find", path);
+    }
+    size_t count = wcslen(wide);
+    wide[count - (wide[count - 1] == L'\\' && wide[count - 2] != L':')] = L'\0';
+    for (wchar_t *at = wide; (at = wcschr(at, L'\\')) != NULL;) {
+        *at = L'/';
+    }
+    win32_append_utf8(out, wide);
+    win32_free(wide);
+    return true;
+}
+
+void os_list_folder(const char *path, void (*visit)(const char *path, const char *name, void *user), void *user)
+{
+    buffer entry_path = {0};
+    buffer_printf(&entry_path, "%s/*", path);
+    wchar_t *pattern = win32_wide_path(buffer_text(&entry_path));
+    WIN32_FIND_DATAW entry;
+    HANDLE search = pattern != NULL ? FindFirstFileW(pattern, &entry) : INVALID_HANDLE_VALUE;
+    win32_free(pattern);
+    if (search != INVALID_HANDLE_VALUE) {
+        do {
+            buffer_clear(&entry_path);
+            buffer_printf(&entry_path, "%s/", path);
+            win32_append_utf8(&entry_path, entry.cFileName);
+            if (!entry_path.failed && wcscmp(entry.cFileName, L".") != 0 && wcscmp(entry.cFileName, L"..") != 0) {
+                const char *whole = buffer_text(&entry_path);
+                visit(whole, whole + strlen(path) + 1, user);
+            }
+        } while (FindNextFileW(search, &entry));
+        FindClose(search);
+    }
+    buffer_free(&entry_path);
+}
+
+static BOOL CALLBACK find_temp_folder(INIT_ONCE *once, void *folder, void **unused)
+{
+    (void)once, (void)unused;
+    wchar_t wide[MAX_PATH + 1] = L".";
+    DWORD count = GetTempPathW(COUNT_OF(wide), wide);
+    if (count > 0 && count < COUNT_OF(wide)) {
+        wide[count - 1] = L'\0'; /* it ends with a backslash */
+    }
+    return WideCharToMultiByte(CP_UTF8, 0, wide, -1, folder, 3 * MAX_PATH, NULL, NULL) > 0;
+}
+
+const char *os_temp_folder(void)
+{
+    static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
+    static char folder[3 * MAX_PATH];
+    InitOnceExecuteOnce(&once, find_temp_folder, folder, NULL);
+    return folder;
+}
+
+const char *os_memory_folder(void)
+{
+    return NULL;
+}
+
+/* Each user has a temp folder of their own. */
+bool os_make_temp_file(buffer *path, failure *why)
+{
+    uint64_t random;
+    os_random(&random, sizeof random);
+    buffer_printf(path, "%s/porthole-%016llx", os_temp_folder(), (unsigned long long)random);
+    if (path->failed) {
+        return fail_out_of_memory(why);
+    }
+    HANDLE file = win32_open(buffer_text(path), GENERIC_WRITE, WIN32_SHARE_ALL, CREATE_NEW, FILE_ATTRIBUTE_NORMAL);
+    return file != INVALID_HANDLE_VALUE ? CloseHandle(file) : win32_fail(why, "create a file in", os_temp_folder());
+}

@@ -1,0 +1,166 @@
+/* Facts about the process, its console and its desktop on Windows. */
+#include "os/win32.h"
+
+#include <bcrypt.h>
+#include <fcntl.h>
+#include <io.h>
+#include <objbase.h>
+#include <shellapi.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+uint32_t os_process_id(void)
+{
+    return GetCurrentProcessId();
+}
+
+const char *os_platform(void)
+{
+    return "Windows" OS_PROCESSOR;
+}
+
+void os_random(void *out, size_t size)
+{
+    BCryptGenRandom(NULL, out, (ULONG)size, BCRYPT_USE_SYSTEM_PREFERRED_RNG); /* cannot fail with these arguments */
+}
+
+void (*win32_find_function(const wchar_t *module, const char *name))(void)
+{
+    HMODULE loaded = GetModuleHandleW(module);
+    return loaded != NULL ? (void (*)(void))GetProcAddress(loaded, name) : NULL;
+}
+
+typedef struct kept_text {
+    struct kept_text *next;
+    char text[];
+} kept_text;
+
+/* A copy that lasts as long as the process. Equal texts share one. */
+static const char *keep(const char *text)
+{
+    static os_mutex lock = OS_MUTEX_INIT;
+    static kept_text *first;
+    os_lock(&lock);
+    kept_text *kept = first;
+    while (kept != NULL && strcmp(kept->text, text) != 0) {
+        kept = kept->next;
+    }
+    if (kept == NULL && (kept = malloc(sizeof *kept + strlen(text) + 1)) != NULL) {
+        memcpy(kept->text, text, strlen(text) + 1);
+        kept->next = first;
+        first = kept;
+    }
+    os_unlock(&lock);
+    return kept != NULL ? kept->text : "";
+}
+
+static const char *keep_wide(const wchar_t *wide)
+{
+    buffer text = {0};
+    win32_append_utf8(&text, wide);
+    const char *kept = keep(buffer_text(&text));
+    buffer_free(&text);
+    return kept;
+}
+
+const char *os_environment(const char *name)
+{
+    wchar_t *wide_name = win32_wide(name);
+    DWORD room = wide_name != NULL ? GetEnvironmentVariableW(wide_name, NULL, 0) : 0;
+    wchar_t *wide = room > 0 ? calloc(room, sizeof *wide) : NULL;
+    const char *value = wide != NULL && GetEnvironmentVariableW(wide_name, wide, room) < room ? keep_wide(wide) : "";
+    free(wide);
+    free(wide_name);
+    return value;
+}
+
+static UINT shell_code_page;
+
+static void restore_code_page(void)
+{
+    fflush(stdout);
+    SetConsoleOutputCP(shell_code_page);
+}
+
+char **os_begin_command(char **arguments)
+{
+    _setmode(_fileno(stdin), _O_BINARY);
+    _setmode(_fileno(stdout), _O_BINARY);
+    _setmode(_fileno(stderr), _O_BINARY);
+    shell_code_page = GetConsoleOutputCP();
+    if (shell_code_page != 0 && SetConsoleOutputCP(CP_UTF8)) {
+        atexit(restore_code_page);
+    }
+    int count = 0;
+    wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &count);
+    char **converted = wide != NULL ? calloc((size_t)count + 1, sizeof *converted) : NULL;
+    for (int i = 0; converted != NULL && i < count; i++) {
+        buffer text = {0};
+        win32_append_utf8(&text, wide[i]);
+        converted[i] = (char *)buffer_text(&text); /* NOLINT(clang-analyzer-unix.Malloc): as lasting as argv */
+    }
+    LocalFree(wide);
+    return converted != NULL ? converted : arguments;
+}
+
+void os_at_fork(void (*run)(void))
+{
+    (void)run;
+}
+
+static atomic_bool is_interrupted;
+
+/* When its window is closed, the process ends as soon as this returns. So that it can finish, this does not. */
+static BOOL WINAPI note_interrupt(DWORD event)
+{
+    atomic_store(&is_interrupted, true);
+    if (event == CTRL_CLOSE_EVENT) {
+        Sleep(INFINITE);
+    }
+    return TRUE;
+}
+
+void os_catch_interrupts(void)
+{
+    SetConsoleCtrlHandler(note_interrupt, TRUE);
+}
+
+bool os_is_interrupted(void)
+{
+    return atomic_load(&is_interrupted);
+}
+
+/* A program with no console has streams with no descriptor. */
+bool os_is_terminal(FILE *stream)
+{
+    HANDLE console = _fileno(stream) >= 0 ? (HANDLE)_get_osfhandle(_fileno(stream)) : INVALID_HANDLE_VALUE;
+    DWORD mode;
+    return GetConsoleMode(console, &mode) && SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+}
+
+typedef struct browser_request {
+    const char *url;
+    failure *why;
+    bool is_opened;
+} browser_request;
+
+static void ask_shell(void *argument)
+{
+    browser_request *request = argument;
+    HRESULT com = CoInitializeEx(NULL, COINIT_APARTMENTTHREADED | COINIT_DISABLE_OLE1DDE);
+    wchar_t *url = win32_wide(request->url);
+    SHELLEXECUTEINFOW order = {
+        .cbSize = sizeof order, .fMask = SEE_MASK_NOASYNC | SEE_MASK_FLAG_NO_UI, .lpFile = url, .nShow = SW_SHOWNORMAL};
+    request->is_opened = (url != NULL && ShellExecuteExW(&order)) || win32_fail(request->why, "open", "a browser");
+    free(url);
+    if (SUCCEEDED(com)) {
+        CoUninitialize();
+    }
+}
+
+/* The shell needs COM set up in its own way, which is not to be done to the game's thread. */
+bool os_open_browser(const char *url, failure *why)
+{
+    browser_request request = {.url = url, .why = why};
+    return os_run_on_own_thread("porthole-open", ask_shell, &request, why) && request.is_opened;
+}

@@ -1,0 +1,107 @@
+/* Between UTF-8 and what Windows speaks: wide text, long paths and error codes. */
+#include "os/win32.h"
+
+#include <stdlib.h>
+#include <wchar.h>
+
+#define LONG_PREFIX L"\\\\?\\"
+#define LONG_SHARE_PREFIX L"\\\\?\\UNC"
+
+enum { MAX_SHORT_PATH = MAX_PATH - 12 }; /* a folder must leave room for a file's name */
+
+static wchar_t *allocate_wide(size_t count)
+{
+    wchar_t *wide = malloc(count * sizeof *wide);
+    if (wide == NULL) {
+        SetLastError(ERROR_NOT_ENOUGH_MEMORY);
+    }
+    return wide;
+}
+
+void win32_free(void *memory)
+{
+    DWORD error = GetLastError();
+    free(memory);
+    SetLastError(error);
+}
+
+wchar_t *win32_wide(const char *text)
+{
+    int count = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, NULL, 0);
+    wchar_t *wide = count > 0 ? allocate_wide((size_t)count) : NULL;
+    if (wide != NULL) {
+        MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, count);
+    }
+    return wide;
+}
+
+/* There must be room for the prefix. C:\a becomes \\?\C:\a, and \\host\a becomes \\?\UNC\host\a. */
+static void lift_length_limit(wchar_t *path)
+{
+    bool is_on_share = path[0] == L'\\';
+    if (is_on_share && (path[2] == L'?' || path[2] == L'.')) {
+        return;
+    }
+    const wchar_t *prefix = is_on_share ? LONG_SHARE_PREFIX : LONG_PREFIX;
+    const wchar_t *rest = path + is_on_share;
+    memmove(path + wcslen(prefix), rest, (wcslen(rest) + 1) * sizeof *path);
+    memcpy(path, prefix, wcslen(prefix) * sizeof *path);
+}
+
+wchar_t *win32_wide_path(const char *path)
+{
+    wchar_t *given = win32_wide(path);
+    DWORD room = given != NULL ? GetFullPathNameW(given, 0, NULL, NULL) : 0;
+    wchar_t *full = room > 0 ? allocate_wide(room + COUNT_OF(LONG_SHARE_PREFIX)) : NULL;
+    DWORD count = full != NULL ? GetFullPathNameW(given, room, full, NULL) : 0;
+    win32_free(given);
+    if (count == 0 || count >= room) {
+        win32_free(full);
+        return NULL;
+    }
+    if (count >= MAX_SHORT_PATH) {
+        lift_length_limit(full);
+    }
+    return full;
+}
+
+void win32_append_utf8(buffer *out, const wchar_t *text)
+{
+    int count = (int)wcslen(text);
+    int size = WideCharToMultiByte(CP_UTF8, 0, text, count, NULL, 0, NULL, NULL);
+    char *room = buffer_room(out, (size_t)size);
+    if (room != NULL) {
+        out->size += (size_t)WideCharToMultiByte(CP_UTF8, 0, text, count, room, size, NULL, NULL);
+    }
+}
+
+const char *win32_explain(DWORD code, win32_reason *room)
+{
+    wchar_t wide[sizeof room->text / 3];
+    DWORD flags = FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK;
+    DWORD count = FormatMessageW(flags, NULL, code, 0, wide, COUNT_OF(wide), NULL);
+    while (count > 0 && wcschr(L" .\r\n", wide[count - 1]) != NULL) {
+        count--;
+    }
+    wide[count] = L'\0';
+    if (count == 0 || WideCharToMultiByte(CP_UTF8, 0, wide, -1, room->text, sizeof room->text, NULL, NULL) == 0) {
+        snprintf(room->text, sizeof room->text, "Windows error %lu", (unsigned long)code);
+    }
+    return room->text;
+}
+
+bool os_fail_with_code(failure *why, int code)
+{
+    return fail_with(why, FAILURE_SYSTEM, "%s", win32_explain((DWORD)code, &(win32_reason){0}));
+}
+
+bool win32_fail(failure *why, const char *verb, const char *what)
+{
+    DWORD code = GetLastError();
+    failure_kind kind = code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND ? FAILURE_NOT_FOUND
+                        : code == ERROR_SHARING_VIOLATION                            ? FAILURE_BUSY
+                                                                                     : FAILURE_SYSTEM;
+    win32_reason reason;
+    return fail_with(why, kind, "cannot %s %s: %s", verb, what,
+                     code == ERROR_NO_UNICODE_TRANSLATION ? "the name is not UTF-8" : win32_explain(code, &reason));
+}
