@@ -25,6 +25,10 @@ void ph_event_at(ph_site *site, ph_ref where, ph_severity severity, const char *
 
 static OS_NEVER_INLINE void record_generally(ph_site *site, const uint64_t *words, ph_ref where, ph_severity severity)
 {
+    if (recorder_renew(PRIORITY_NORMAL)) {
+        ph_event_words_(site, words, where, severity);
+        return;
+    }
     record_head head = event_head(where, severity);
     record_words(&head, NULL, 0, site, words);
 }

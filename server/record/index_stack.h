@@ -24,6 +24,14 @@ static inline void index_stack_push(index_stack *stack, _Atomic uint32_t *links,
     } while (!atomic_compare_exchange_weak(stack, &top, index_stack_changed(top, index + 1)));
 }
 
+/* Only a hint, as another thread may pop it first. */
+static inline bool index_stack_peek(index_stack *stack, uint32_t *index)
+{
+    uint32_t link = (uint32_t)atomic_load_explicit(stack, memory_order_relaxed);
+    *index = link - 1;
+    return link != 0;
+}
+
 static inline bool index_stack_pop(index_stack *stack, _Atomic uint32_t *links, uint32_t *index)
 {
     for (uint64_t top = atomic_load(stack); (uint32_t)top != 0;) {

@@ -126,6 +126,18 @@ static uint32_t pop_chunk(void)
     return index;
 }
 
+void pool_prefetch(void)
+{
+    uint32_t next;
+    if (index_stack_peek(&pool.free_chunks, &next)) {
+        OS_PREFETCH_FOR_WRITE(&pool.links[next]);
+        OS_PREFETCH_FOR_WRITE(&pool_journal.chunks[next]);
+        for (size_t at = 0; at < POOL_PREFETCH_BYTES; at += 64) {
+            OS_PREFETCH_FOR_WRITE(journal_chunk_data(&pool_journal, next) + at);
+        }
+    }
+}
+
 uint32_t pool_take(record_priority priority, uint32_t chunks, uint32_t thread)
 {
     uint32_t free_count = pool_free_chunks();

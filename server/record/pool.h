@@ -35,6 +35,9 @@ bool pool_could_hold(record_priority priority, size_t chunks);
 /* Takes a chain of chunks for a thread, all or none, and returns the first or JOURNAL_NO_CHUNK.
  * The reader does not see it until pool_set_state. */
 uint32_t pool_take(record_priority priority, uint32_t chunks, uint32_t thread);
+/* Asks for the start of the chunk that will be taken next, which another core's cache may hold. */
+enum { POOL_PREFETCH_BYTES = 512 };
+void pool_prefetch(void);
 void pool_set_state(uint32_t chunk, journal_chunk_state state);
 void pool_release(uint32_t chunk);
 

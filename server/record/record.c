@@ -8,7 +8,6 @@
 
 enum { MAX_NAME_BYTES = 1024 }; /* of a source, category or file */
 
-_Atomic uint32_t first_site_id = 2;
 static _Atomic uint32_t next_site_id = 2;
 static _Atomic uint64_t dropped_total;
 
@@ -93,7 +92,10 @@ bool record_open(record_output *out, const record_head *head, size_t body_size)
                            .chunk = chain};
     out->header->size = (uint32_t)size;
     out->header->stamp = os_counter();
-    record_fill_header(out->header, head, world);
+    record_fill_header(out->header, head->kind, head->site, head->where, head->severity & RECORD_SEVERITY_MASK, world);
+    if (head->severity == PH_ERROR) {
+        atomic_fetch_add_explicit(&world->errors, 1, memory_order_relaxed);
+    }
     return true;
 }
 
@@ -260,35 +262,39 @@ bool record_printf(const record_head *head, const record_part *parts, size_t cou
     return true;
 }
 
-/* Here each string gets an address that is a multiple of 8, and zeros up to the end of its last block. */
-bool record_words(const record_head *head, const record_part *parts, size_t count, ph_site *site, const uint64_t *words)
+void word_parts_fill(word_parts *self, uint32_t plan, const uint64_t *words)
 {
-    static const char zeros[8];
-    uint32_t plan = atomic_load_explicit(site_cached_plan(site), memory_order_acquire);
-    uint64_t stored[FORMAT_MAX_WORDS];
-    record_part text[1 + 2 * FORMAT_MAX_WORDS] = {{stored, plan_word_count(plan) * sizeof *stored, false}};
-    size_t text_count = 1;
+    static const char zeros[FORMAT_BLOCK_BYTES];
+    self->parts[0] = (record_part){self->stored, plan_words_size(plan), false};
+    self->count = 1;
     size_t text_left = TEXT_MAX_BYTES + 1;
-    for (unsigned i = 0; i < plan_word_count(plan); i++) {
-        stored[i] = words[i];
+    for (unsigned i = 0; i < plan_words_size(plan) / sizeof *words; i++) {
+        self->stored[i] = words[i];
         if ((plan_strings(plan) >> i & 1) && words[i] != 0) {
             const char *string = (const char *)(uintptr_t)words[i];
             size_t size = strnlen(string, text_left);
             text_left -= size;
-            stored[i] = sizeof zeros;
-            text[text_count++] = (record_part){string, size, false};
-            text[text_count++] = (record_part){zeros, sizeof zeros - size % sizeof zeros, false};
+            self->stored[i] = sizeof zeros;
+            self->parts[self->count++] = (record_part){string, size, false};
+            self->parts[self->count++] = (record_part){zeros, sizeof zeros - size % sizeof zeros, false};
         }
     }
+}
+
+bool record_words(const record_head *head, const record_part *parts, size_t count, ph_site *site, const uint64_t *words)
+{
+    uint32_t plan = atomic_load_explicit(site_cached_plan(site), memory_order_acquire);
+    word_parts text;
+    word_parts_fill(&text, plan, words);
     record_part spelled[SITE_PARTS] = {0};
     record_head sited =
         with_site(head, site, atomic_load_explicit(site_cached_format(site), memory_order_relaxed), spelled);
     record_output out;
-    if (!open_text(&out, &sited, parts, count, spelled, size_of_parts(text, text_count))) {
+    if (!open_text(&out, &sited, parts, count, spelled, size_of_parts(text.parts, text.count))) {
         return false;
     }
-    out.header->flags |= record_words_flag(plan);
-    put_parts(&out, text, text_count);
+    out.header->flags |= plan_flags(plan);
+    put_parts(&out, text.parts, text.count);
     record_close(&out);
     return true;
 }

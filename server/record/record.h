@@ -41,6 +41,15 @@ bool record_words(const record_head *head, const record_part *parts, size_t coun
 bool record_plain_text(const record_head *head, const record_part *parts, size_t count, const ph_site *site,
                        const char *text, size_t size);
 
+/* Words and their strings as format.h lays them out, with each string at the start of a block. */
+typedef struct word_parts {
+    uint64_t stored[FORMAT_MAX_WORDS];
+    record_part parts[1 + 2 * FORMAT_MAX_WORDS];
+    size_t count;
+} word_parts;
+
+void word_parts_fill(word_parts *self, uint32_t plan, const uint64_t *words);
+
 /* A record written piece by piece. Once it is open, put exactly `body_size` bytes and close it without delay. */
 typedef struct record_output {
     recorder *thread;
@@ -60,9 +69,6 @@ void record_close(record_output *out);
 /* The id of a site with literal strings, defined in the journal on its first use in this session.
  * 0 for any other site, and where there was no room. */
 uint32_t site_id(ph_site *site, const char *format);
-
-/* Site ids only grow, and those below this belong to an earlier session. It publishes nothing. */
-extern _Atomic uint32_t first_site_id;
 
 /* The public struct cannot say _Atomic, which C++ lacks. The id is released to publish the plan, and the plan the
  * format. */
@@ -85,31 +91,23 @@ void records_reset(void);
 void switches_start(void);
 void switches_stop(void);
 
-static inline uint8_t record_flags(ph_ref where, ph_severity severity)
+/* `flags` has the severity. */
+static inline uint8_t record_flags(ph_ref where, unsigned flags)
 {
-    return (uint8_t)(((unsigned)severity & RECORD_SEVERITY_MASK) | (where.has_object ? RECORD_HAS_OBJECT : 0));
-}
-
-static inline uint8_t record_words_flag(uint32_t plan)
-{
-    return (uint8_t)((plan_word_count(plan) + 1) << RECORD_WORDS_SHIFT);
+    return (uint8_t)(flags + (where.has_object & 1) * RECORD_HAS_OBJECT);
 }
 
 /* Fills in all but the size and the stamp. */
-static OS_ALWAYS_INLINE void record_fill_header(record_header *header, const record_head *head, world_slot *world)
+static OS_ALWAYS_INLINE void record_fill_header(record_header *header, uint8_t kind, uint32_t site, ph_ref where,
+                                                unsigned flags, world_slot *world)
 {
-    uint32_t tick = atomic_load_explicit(&world->tick, memory_order_acquire);
-    int64_t frame = atomic_load_explicit(&world->frame, memory_order_relaxed);
-    /* Small fields go in together, as each store costs about a cycle. Every platform here is little-endian. */
-    uint32_t tag = head->kind | (uint32_t)record_flags(head->where, head->severity) << 8 | head->where.world << 16;
-    uint64_t site_and_tick = head->site | (uint64_t)tick << 32;
-    memcpy((char *)header + offsetof(record_header, kind), &tag, sizeof tag);
-    memcpy((char *)header + offsetof(record_header, site), &site_and_tick, sizeof site_and_tick);
-    header->frame = frame;
-    header->object = head->where.object;
-    if (!OS_LIKELY(head->severity != PH_ERROR)) {
-        atomic_fetch_add_explicit(&world->errors, 1, memory_order_relaxed);
-    }
+    header->kind = kind;
+    header->site = site;
+    header->object = where.object;
+    header->tick = atomic_load_explicit(&world->tick, memory_order_acquire);
+    header->world = world_id(where.world);
+    header->frame = atomic_load_explicit(&world->frame, memory_order_relaxed);
+    header->flags = record_flags(where, flags);
 }
 
 #endif

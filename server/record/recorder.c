@@ -9,6 +9,7 @@
 #define WAIT_STEP_NS (NS_PER_MS / 5)
 
 OS_THREAD_LOCAL recorder *recorder_current;
+_Atomic uint32_t first_site_id = 2;
 
 static struct {
     _Atomic(recorder *) first; /* recorders are reused, and never freed */
@@ -104,6 +105,7 @@ static void start_chunk(recorder *self, uint32_t chunk, record_priority priority
 {
     self->cursor = self->start = journal_chunk_data(&pool_journal, chunk);
     self->filled = &pool_journal.chunks[chunk].filled;
+    self->first_site_id = atomic_load_explicit(&first_site_id, memory_order_relaxed);
     self->least_priority = priority;
     pool_set_state(chunk, CHUNK_OWNED);
 }
@@ -162,6 +164,22 @@ bool recorder_make_room(recorder *self, size_t size, record_priority priority, u
     }
     hold_chunk(self, held);
     return has_room || first != JOURNAL_NO_CHUNK;
+}
+
+bool recorder_renew(record_priority priority)
+{
+    recorder *self = recorder_current;
+    if (self == NULL) {
+        return false;
+    }
+    recorder_enter(self);
+    bool is_renewed = record_is_running() && !recorder_has_room(self, RECORDER_SLACK_BYTES) &&
+                      recorder_make_room(self, 1, priority, NULL) && recorder_has_room(self, RECORDER_SLACK_BYTES);
+    if (is_renewed) {
+        pool_prefetch();
+    }
+    recorder_leave(self);
+    return is_renewed;
 }
 
 void recorders_start(bool wait_when_full, void (*wake_writer)(void))

@@ -12,7 +12,7 @@
 enum {
     RECORDER_SPARE_SLOTS = 4,
     /* The hot path writes without measuring first, so it needs this much room beyond the record's fixed part. */
-    RECORDER_SLACK_BYTES = 192,
+    RECORDER_SLACK_BYTES = 256,
 };
 
 typedef struct recorder {
@@ -20,7 +20,8 @@ typedef struct recorder {
     _Atomic uintptr_t limit; /* the end of the chunk, or 0 where only the slow path may write */
     uint8_t *start;          /* of the chunk */
     _Atomic uint32_t *filled;
-    _Atomic bool busy; /* cleared with release, to publish everything here to whoever takes the chunk away */
+    uint32_t first_site_id; /* a copy, as of when it took the chunk */
+    _Atomic bool busy;      /* cleared with release, to publish everything here to whoever takes the chunk away */
     _Atomic uint8_t spare_slot_count;
     uint16_t spare_slots[RECORDER_SPARE_SLOTS]; /* of span handles */
 
@@ -35,6 +36,8 @@ typedef struct recorder {
 } recorder;
 
 extern OS_THREAD_LOCAL recorder *recorder_current;
+/* Site ids only grow, and those below this belong to an earlier session. It publishes nothing. */
+extern _Atomic uint32_t first_site_id;
 
 /* Gives the calling thread a recorder on first use. NULL when memory runs out. */
 recorder *recorder_of_thread(void);
@@ -70,6 +73,10 @@ static OS_ALWAYS_INLINE void recorder_publish(recorder *self, size_t size)
 /* Finds room for a record, while busy. One that fits in a chunk goes at the cursor. A longer one gets a chain, whose
  * first chunk is put in `chain`. False where the record has to be dropped. */
 bool recorder_make_room(recorder *self, size_t size, record_priority priority, uint32_t *chain);
+
+/* Where the calling thread's chunk is full, takes the next. True if so, and the hot path is worth another try: the
+ * general way is seldom run, and so it is slow as well as long. */
+bool recorder_renew(record_priority priority);
 
 /* Whether there is a journal. A busy thread that has seen true can use it until it leaves. */
 bool record_is_running(void);

@@ -74,32 +74,24 @@ ph_span ph_span_begin_at(ph_site *site, ph_ref where, const char *format, ...)
 
 static OS_NEVER_INLINE ph_span begin_generally(ph_site *site, const uint64_t *words, ph_ref where)
 {
+    if (recorder_renew(PRIORITY_NORMAL)) {
+        return ph_span_begin_words_(site, words, where);
+    }
     ph_span span = open_span();
     record_head head = begin_head(where);
     return kept_if(span != 0 && record_words(&head, &RECORD_VALUE(span), 1, site, words), span);
 }
 
-/* Starts a record, with its text after room for the handle. NULL where the general way has to be taken. */
-static OS_ALWAYS_INLINE const uint8_t *begin_hot(recorder *thread, uint8_t kind, ph_site *site, const uint64_t *words,
-                                                 ph_ref where, ph_severity severity, record_header **header)
-{
-    *header = hot_begin(thread, kind, site, where, severity, sizeof(ph_span) + HOT_WORDS_BYTES);
-    return *header != NULL ? hot_add_words(thread, *header, (uint8_t *)(*header + 1) + sizeof(ph_span), site, words)
-                           : NULL;
-}
-
 OS_NONNULL(1) ph_span ph_span_begin_words_(ph_site *site, const uint64_t *words, ph_ref where)
 {
     recorder *thread = recorder_current;
-    record_header *header;
     const uint8_t *end;
-    if (!OS_LIKELY(thread != NULL && spare_count(thread) > 0 &&
-                   (end = begin_hot(thread, RECORD_SPAN_BEGIN, site, words, where, PH_INFO, &header)) != NULL)) {
+    if (!OS_LIKELY(thread != NULL) || !OS_LIKELY(spare_count(thread) > 0) ||
+        !OS_LIKELY(end = hot_begin_words(thread, RECORD_SPAN_BEGIN, site, where, PH_INFO, sizeof(ph_span), words))) {
         return begin_generally(site, words, where);
     }
     ph_span span = open_in_spare_slot(thread);
-    memcpy(header + 1, &span, sizeof span);
-    hot_end(thread, header, end);
+    hot_end_words(thread, &span, sizeof span, end);
     return span;
 }
 
@@ -137,7 +129,9 @@ void ph_span_end_at(ph_site *site, ph_span span, ph_severity severity, const cha
 
 static OS_NEVER_INLINE void end_generally(ph_site *site, const uint64_t *words, ph_span span, ph_severity severity)
 {
-    if (is_open_or_warn(site, span)) {
+    if (recorder_renew(PRIORITY_NORMAL)) {
+        ph_span_end_words_(site, words, span, severity);
+    } else if (is_open_or_warn(site, span)) {
         record_head head = end_head(severity);
         record_words(&head, &RECORD_VALUE(span), 1, site, words);
         handle_close(&spans, span);
@@ -148,20 +142,19 @@ static OS_NEVER_INLINE void end_generally(ph_site *site, const uint64_t *words, 
 OS_NONNULL(1) void ph_span_end_words_(ph_site *site, const uint64_t *words, ph_span span, ph_severity severity)
 {
     recorder *thread = recorder_current;
-    record_header *header;
     const uint8_t *end;
-    if (!OS_LIKELY(thread != NULL && spare_count(thread) < RECORDER_SPARE_SLOTS && handle_is_open(&spans, span) &&
-                   (end = begin_hot(thread, RECORD_SPAN_END, site, words, ph_in(PH_DEFAULT_WORLD), severity,
-                                    &header)) != NULL)) {
+    if (!OS_LIKELY(thread != NULL) || !OS_LIKELY(spare_count(thread) < RECORDER_SPARE_SLOTS) ||
+        !OS_LIKELY(handle_is_open(&spans, span)) ||
+        !OS_LIKELY(end = hot_begin_words(thread, RECORD_SPAN_END, site, ph_in(PH_DEFAULT_WORLD), severity, sizeof span,
+                                         words))) {
         end_generally(site, words, span, severity);
         return;
     }
     unsigned count = spare_count(thread);
-    memcpy(header + 1, &span, sizeof span);
     atomic_store_explicit(&spans.latest[handle_slot(span)], span | HANDLE_CLOSED, memory_order_relaxed);
     thread->spare_slots[count] = (uint16_t)handle_slot(span);
     set_spare_count(thread, count + 1);
-    hot_end(thread, header, end);
+    hot_end_words(thread, &span, sizeof span, end);
 }
 
 void ph_span_close(ph_span span)

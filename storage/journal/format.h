@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/bytes.h"
+#include "journal/layout.h"
 
 typedef enum format_argument {
     FORMAT_NOTHING,
@@ -35,21 +36,27 @@ typedef struct conversion {
 const char *format_parse(const char *after_percent, conversion *out);
 
 /* The hot path stores plain arguments as words instead: 8 bytes for each, and then for each string the aligned
- * 8-byte blocks of memory that it lies in. A string's word is its address, which tells where in the first it starts.
+ * blocks of memory that it lies in. A string's word is its address, which tells where in the first it starts.
  *
  * A plan is what it needs to know of the format for that. It is 0 for a format that has to be packed. */
-enum { FORMAT_MAX_WORDS = 8 };
+enum { FORMAT_MAX_WORDS = 8, FORMAT_BLOCK_BYTES = 16, PLAN_OF_NO_WORDS = 1 << RECORD_WORDS_SHIFT };
 uint32_t format_plan(const char *format);
 
-static inline unsigned plan_word_count(uint32_t plan)
+/* What a record with these words has in its header's flags. */
+static inline uint8_t plan_flags(uint32_t plan)
 {
-    return (plan & 0xFF) - 1;
+    return (uint8_t)plan;
+}
+
+static inline size_t plan_words_size(uint32_t plan)
+{
+    return (uint8_t)(plan >> 8);
 }
 
 /* A bit for each word that is a string. */
 static inline unsigned plan_strings(uint32_t plan)
 {
-    return plan >> 8;
+    return plan >> 16;
 }
 
 #define FORMAT_NULL_STRING "(null)"

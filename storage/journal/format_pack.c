@@ -121,7 +121,7 @@ uint32_t format_plan(const char *format)
         }
         strings |= it.argument == FORMAT_STRING ? 1u << (count - 1) : 0;
     }
-    return strings << 8 | (count + 1);
+    return strings << 16 | (count * 8) << 8 | (count + 1) << RECORD_WORDS_SHIFT;
 }
 
 typedef struct packer {

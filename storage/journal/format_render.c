@@ -29,9 +29,9 @@ static const char *read_string(argument_reader *self)
     if (address == 0) {
         return FORMAT_NULL_STRING;
     }
-    bytes_take(self->string_blocks, address % 8);
+    bytes_take(self->string_blocks, address % FORMAT_BLOCK_BYTES);
     const char *text = bytes_string(self->string_blocks);
-    bytes_take(self->string_blocks, self->string_blocks->left % 8);
+    bytes_take(self->string_blocks, self->string_blocks->left % FORMAT_BLOCK_BYTES);
     return text;
 }
 

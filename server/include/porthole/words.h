@@ -1,8 +1,9 @@
 /* How the macros pass printf arguments quickly. Part of porthole.h; nothing here is for games to use.
  *
  * A call site's first call goes to the variadic NAME_at, which reads the format and leaves a plan in the site if up
- * to eight plain arguments are all it takes. Later calls go to NAME_words_, with each argument as 64 bits. That costs
- * half as much, as a variadic function saves every register first and then picks the arguments out by type. */
+ * to eight plain arguments are all it takes. Later calls go to NAME_words_, with each argument as 64 bits, in an
+ * array of 0, 4 or 8. That costs half as much, as a variadic function saves every register first and then picks the
+ * arguments out by type. */
 #ifndef PORTHOLE_WORDS_H
 #define PORTHOLE_WORDS_H
 
@@ -49,8 +50,10 @@ auto record(Result (*with_words)(ph_site *, const uint64_t *, Leading...), Varia
         if (PH_LOAD_(site->cache_plan_) == 0) {
             return variadic(site, leading..., format, values...);
         }
-        const uint64_t words[sizeof...(values) == 0 ? 1 : sizeof...(values)] = {word(values)...};
-        return with_words(site, words, leading...);
+        const uint64_t words[sizeof...(values) <= 4   ? 4
+                             : sizeof...(values) <= 8 ? 8
+                                                      : sizeof...(values)] = {word(values)...};
+        return with_words(site, sizeof...(values) > 0 ? words : nullptr, leading...);
     };
 }
 } // namespace ph::detail
@@ -67,47 +70,18 @@ auto record(Result (*with_words)(ph_site *, const uint64_t *, Leading...), Varia
 #define PH_WORD_(value) \
     PH_IF_REAL_(value, ph_real_word_((double)PH_IF_REAL_(value, value, 0)), (uint64_t)PH_IF_REAL_(value, 0, value))
 
+/* clang-format off */
+#define PH_FOUR_(a, b, c, d) PH_WORD_(a), PH_WORD_(b), PH_WORD_(c), PH_WORD_(d)
 #define PH_WORDS_0_(format) NULL
-#define PH_WORDS_1_(format, a) \
-    (const uint64_t[])         \
-    {                          \
-        PH_WORD_(a)            \
-    }
-#define PH_WORDS_2_(format, a, b) \
-    (const uint64_t[])            \
-    {                             \
-        PH_WORD_(a), PH_WORD_(b)  \
-    }
-#define PH_WORDS_3_(format, a, b, c)          \
-    (const uint64_t[])                        \
-    {                                         \
-        PH_WORD_(a), PH_WORD_(b), PH_WORD_(c) \
-    }
-#define PH_WORDS_4_(format, a, b, c, d)                    \
-    (const uint64_t[])                                     \
-    {                                                      \
-        PH_WORD_(a), PH_WORD_(b), PH_WORD_(c), PH_WORD_(d) \
-    }
-#define PH_WORDS_5_(format, a, b, c, d, e)                              \
-    (const uint64_t[])                                                  \
-    {                                                                   \
-        PH_WORD_(a), PH_WORD_(b), PH_WORD_(c), PH_WORD_(d), PH_WORD_(e) \
-    }
-#define PH_WORDS_6_(format, a, b, c, d, e, f)                                        \
-    (const uint64_t[])                                                               \
-    {                                                                                \
-        PH_WORD_(a), PH_WORD_(b), PH_WORD_(c), PH_WORD_(d), PH_WORD_(e), PH_WORD_(f) \
-    }
-#define PH_WORDS_7_(format, a, b, c, d, e, f, g)                                                  \
-    (const uint64_t[])                                                                            \
-    {                                                                                             \
-        PH_WORD_(a), PH_WORD_(b), PH_WORD_(c), PH_WORD_(d), PH_WORD_(e), PH_WORD_(f), PH_WORD_(g) \
-    }
-#define PH_WORDS_8_(format, a, b, c, d, e, f, g, h)                                                            \
-    (const uint64_t[])                                                                                         \
-    {                                                                                                          \
-        PH_WORD_(a), PH_WORD_(b), PH_WORD_(c), PH_WORD_(d), PH_WORD_(e), PH_WORD_(f), PH_WORD_(g), PH_WORD_(h) \
-    }
+#define PH_WORDS_1_(format, a) PH_WORDS_4_(format, a, 0, 0, 0)
+#define PH_WORDS_2_(format, a, b) PH_WORDS_4_(format, a, b, 0, 0)
+#define PH_WORDS_3_(format, a, b, c) PH_WORDS_4_(format, a, b, c, 0)
+#define PH_WORDS_4_(format, a, b, c, d) (const uint64_t[]){PH_FOUR_(a, b, c, d)}
+#define PH_WORDS_5_(format, a, b, c, d, e) PH_WORDS_8_(format, a, b, c, d, e, 0, 0, 0)
+#define PH_WORDS_6_(format, a, b, c, d, e, f) PH_WORDS_8_(format, a, b, c, d, e, f, 0, 0)
+#define PH_WORDS_7_(format, a, b, c, d, e, f, g) PH_WORDS_8_(format, a, b, c, d, e, f, g, 0)
+#define PH_WORDS_8_(format, a, b, c, d, e, f, g, h) (const uint64_t[]){PH_FOUR_(a, b, c, d), PH_FOUR_(e, f, g, h)}
+/* clang-format on */
 #define PH_WORDS_MANY_(...) NULL
 #define PH_65TH_(_1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, _12, _13, _14, _15, _16, _17, _18, _19, _20, _21, _22, \
                  _23, _24, _25, _26, _27, _28, _29, _30, _31, _32, _33, _34, _35, _36, _37, _38, _39, _40, _41, _42,  \

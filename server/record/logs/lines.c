@@ -122,10 +122,14 @@ static OS_NEVER_INLINE void log_words_generally(ph_site *site, const uint64_t *w
                                                 ph_log_channel channel, ph_severity severity)
 {
     int error = errno;
-    draft line;
-    begin_draft(&line, object, channel, severity);
-    if (!record_words(&line.head, line.parts, line.part_count, site, words)) {
-        log_overflow_words(&line.head, &line.extras, site, words);
+    if (recorder_renew(PRIORITY_NORMAL)) {
+        ph_log_words_(site, words, object, channel, severity);
+    } else {
+        draft line;
+        begin_draft(&line, object, channel, severity);
+        if (!record_words(&line.head, line.parts, line.part_count, site, words)) {
+            log_overflow_words(&line.head, &line.extras, site, words);
+        }
     }
     errno = error;
 }

@@ -49,14 +49,15 @@ static bool begin_line(const log_head *extras, const char *format)
 
 static void end_line(const record_head *head, const log_head *extras, uint8_t more_flags)
 {
-    overflow_line line = {.header = {.size = (uint32_t)(waiting_size - line_start - sizeof line),
-                                     .flags = record_flags(head->where, head->severity) | more_flags,
-                                     .world = world_id(head->where.world),
-                                     .object = head->where.object,
-                                     .stamp = os_counter()},
-                          .prefix = extras->prefix,
-                          .error = extras->error,
-                          .thread = recorder_current != NULL ? recorder_current->thread : 0};
+    overflow_line line = {
+        .header = {.size = (uint32_t)(waiting_size - line_start - sizeof line),
+                   .flags = record_flags(head->where, head->severity & RECORD_SEVERITY_MASK) | more_flags,
+                   .world = world_id(head->where.world),
+                   .object = head->where.object,
+                   .stamp = os_counter()},
+        .prefix = extras->prefix,
+        .error = extras->error,
+        .thread = recorder_current != NULL ? recorder_current->thread : 0};
     if (waiting_size <= OVERFLOW_BYTES) {
         memcpy(waiting + line_start, &line, sizeof line);
     } else {
@@ -74,26 +75,18 @@ void log_overflow_printf(const record_head *head, const log_head *extras, const 
     }
 }
 
-/* As format.h lays words out, with each string at the start of a block. */
 void log_overflow_words(const record_head *head, const log_head *extras, ph_site *site, const uint64_t *words)
 {
-    static const char zeros[sizeof *words];
     uint32_t plan = atomic_load_explicit(site_cached_plan(site), memory_order_acquire);
     if (!begin_line(extras, PH_LOAD_(site->cache_format_))) {
         return;
     }
-    for (unsigned i = 0; i < plan_word_count(plan); i++) {
-        uint64_t word = (plan_strings(plan) >> i & 1) && words[i] != 0 ? sizeof zeros : words[i];
-        put(NULL, &word, sizeof word);
+    word_parts text;
+    word_parts_fill(&text, plan, words);
+    for (size_t i = 0; i < text.count; i++) {
+        put(NULL, text.parts[i].data, text.parts[i].size);
     }
-    for (unsigned i = 0; i < plan_word_count(plan); i++) {
-        if ((plan_strings(plan) >> i & 1) && words[i] != 0) {
-            record_part text = record_string((const char *)(uintptr_t)words[i]); /* NOLINT(*-int-to-ptr) */
-            put(NULL, text.data, text.size);
-            put(NULL, zeros, sizeof zeros - text.size % sizeof zeros);
-        }
-    }
-    end_line(head, extras, record_words_flag(plan));
+    end_line(head, extras, plan_flags(plan));
 }
 
 void log_overflow_set_open(bool is_open)
