@@ -46,15 +46,11 @@ static void fill_in_defaults(ph_config *config)
 
 static bool check_options(ph_config *config, failure *why)
 {
-    const char *port_text = text_or(getenv("PORTHOLE_PORT"), "");
-    int64_t port;
-    if (*port_text != '\0') {
-        if (!text_to_i64(port_text, &port) || port < 0 || port > UINT16_MAX) {
-            return fail_with(why, FAILURE_INVALID, "PORTHOLE_PORT is \"%s\", and must be a number from 0 to 65535",
-                             port_text);
-        }
-        config->port = port != 0 ? (int)port : PH_PORT_ANY;
+    int port = -1;
+    if (!http_read_port(getenv("PORTHOLE_PORT"), "PORTHOLE_PORT", &port, why)) {
+        return false;
     }
+    config->port = port < 0 ? config->port : port == 0 ? PH_PORT_ANY : port;
     if (config->port < PH_PORT_NONE || config->port > UINT16_MAX) {
         return fail_with(why, FAILURE_INVALID, "the port is %d, and must be up to 65535, PH_PORT_ANY or PH_PORT_NONE",
                          config->port);

@@ -11,8 +11,6 @@ typedef struct worlds_state {
     } open_frames[256];
 } worlds_state;
 
-static const char *const role_names[] = {"standalone", "server", "listen_server", "client"};
-
 int64_t replay_world(replay *self, const journal_record *record)
 {
     if (record->header.world == 0 && !self->has_default_world) {
@@ -26,7 +24,7 @@ int64_t replay_world(replay *self, const journal_record *record)
 static bool open_world(replay *self, void *state, journal_record *record)
 {
     (void)state;
-    const char *role = role_names[bytes_u8(&record->body) % COUNT_OF(role_names)];
+    const char *role = world_role_names[bytes_u8(&record->body) % WORLD_ROLE_COUNT];
     DB_RUN(self->file, "INSERT OR IGNORE INTO worlds (id, name, role, begin_ns) VALUES (?, ?, ?, ?)",
            db_int(record->header.world), db_text(replay_string(self, &record->body)), db_text(role),
            db_int(self->time_ns));

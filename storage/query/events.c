@@ -2,7 +2,6 @@
 #include "query/timeline_filter.h"
 #include "timeline/attachments.h"
 
-static const char *const kind_names[] = {"event", "marker", "span", NULL};
 enum { ALL_KINDS = 7 };
 
 /* clang-format off */
@@ -68,8 +67,9 @@ static cJSON *list_rows(db *file, const cJSON *arguments, const char *key, unsig
 
 cJSON *query_events(db *file, const cJSON *arguments)
 {
-    return list_rows(file, arguments, "events",
-                     argument_mask(arguments, "kind", kind_names, 1u << TIMELINE_EVENT | 1u << TIMELINE_MARKER));
+    return list_rows(
+        file, arguments, "events",
+        argument_mask(arguments, "kind", timeline_kind_names, 1u << TIMELINE_EVENT | 1u << TIMELINE_MARKER));
 }
 
 cJSON *query_spans(db *file, const cJSON *arguments)

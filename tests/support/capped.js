@@ -34,9 +34,9 @@ export async function assertSameAtNewStart(capped, whole) {
   );
   const world = 'server';
   const at = Math.max(...cuts.map((cut) => cut.time_ns));
-  const { frame } = (await capped.get('/frames', { world, at })).frame;
+  const { frame } = (await capped.get('/frame', { world, at })).frame;
   const stateOf = async (viewer) => {
-    const endNs = (await viewer.get('/frames', { world, frame })).frame.end_ns;
+    const endNs = (await viewer.get('/frame', { world, frame })).frame.end_ns;
     const objects = await viewer.list('/objects', { world, at: endNs });
     const bots = objects.filter((object) => object.class === 'Bot');
     return timeless({

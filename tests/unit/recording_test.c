@@ -20,7 +20,7 @@ static void an_event_has_its_place_site_and_frame(void **state)
                         "server|5000000001|2|Script|Quest|info|done|0");
     assert_int_equal(sql_number("SELECT line FROM events WHERE file LIKE '%%recording_test.c' AND thread > 0"), line);
     assert_json(ask("/events?object=18446744073709551615"), "events.*.object", "['18446744073709551615']");
-    assert_json(ask("/frames?frame=5000000000"), "frame.tick", "1");
+    assert_json(ask("/frame?frame=5000000000"), "frame.tick", "1");
 }
 
 static void a_string_is_copied_at_the_call(void **state)

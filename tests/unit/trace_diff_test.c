@@ -127,7 +127,7 @@ static void a_world_that_joins_late_or_counts_differently_is_compared_where_they
     assert_json(
         ask("/diff?a=a&b=b"), "error.message",
         "'there is no frame to compare: A has frames 0 to 15, and B has 1010 to 1014. An offset can line them up'");
-    const cJSON *answer = ask("/diff?a=a&b=b&offset=1000");
+    const cJSON *answer = ask("/diff?a=a&b=b&frame_offset=1000");
     assert_json(answer, "summary", "'No difference in 5 frames, from 10 to 14.'");
     assert_json(answer, "notes", "['Only A traces secret, so that was not compared.','A has 11 frames that B lacks.']");
 }

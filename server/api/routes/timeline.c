@@ -2,8 +2,6 @@
 #include "api/route.h"
 #include "record/worlds.h"
 
-static const char *const kind_names[] = {"event", "marker", "span", NULL};
-
 static cJSON *add_marker(api_call *call)
 {
     if (!ph_recording()) {
@@ -33,8 +31,8 @@ static cJSON *clear_timeline(api_call *call)
 
 const route timeline_routes[] = {
     {"GET", "/events", "Events and markers, in time order",
-     PARAMS(TIMELINE_FILTER_PARAMS, PARAM_ROW("kind", CHOICES, "event,marker by default", .choices = kind_names),
-            PAGE_PARAMS),
+     PARAMS(TIMELINE_FILTER_PARAMS,
+            PARAM_ROW("kind", CHOICES, "event,marker by default", .choices = timeline_kind_names), PAGE_PARAMS),
      SCOPE_BY_TIME, .query = query_events},
     {"GET", "/events/{seq}", "One event, marker or span in full", PARAMS(PARAM_ROW("seq", ID, "The row's seq")),
      SCOPE_ONE_FILE, .query = query_event},
