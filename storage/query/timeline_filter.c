@@ -115,6 +115,16 @@ static bool object_has_text(const timeline_filter *filter, const filter_lane *la
     return filter->text[0] <= '9' && text_to_u64(filter->text, &id) && id == (uint64_t)object;
 }
 
+static bool matches_only_text(const timeline_filter *filter)
+{
+    for (size_t i = 0; i < filter->lanes.count; i++) {
+        if (filter->lanes.items[i].has_text) {
+            return false;
+        }
+    }
+    return filter->stretches.count == 0 && !text_to_u64(filter->text, &(uint64_t){0});
+}
+
 static bool accepts_row(db_predicate *predicate, sqlite3_value **values)
 {
     const timeline_filter *filter = (const timeline_filter *)predicate;
@@ -147,6 +157,7 @@ void timeline_filter_open(timeline_filter *filter, db *file, const cJSON *argume
     load_lanes(filter, arguments, kinds);
     if (filter->text != NULL) {
         load_named_objects(filter);
+        filter->matches_only_text = matches_only_text(filter);
     }
 }
 

@@ -30,6 +30,7 @@ typedef struct timeline_filter {
     int64_t end_seq;
     bool descending;
     const char *text;
+    bool matches_only_text; /* no lane, name or id has the search text */
     db_value object;
     map named_objects; /* from a world id and an object to its last stretch */
     ARRAY_OF(named_stretch) stretches;

@@ -112,10 +112,11 @@ static void visit_node(walker *self, int level, int64_t position)
     }
 }
 
+/* Where only its own text can match, most rows are turned down before their other columns are read. */
 /* clang-format off */
 #define SCAN(order) \
     "SELECT t.seq, t.lane_id, t.severity, t.time_ns FROM timeline t" \
-    " WHERE t.seq >= ?2 AND t.seq < ?3 AND " SQL_FILTER_ACCEPTS("t.text") \
+    " WHERE t.seq >= ?2 AND t.seq < ?3 AND (?5 OR contains(t.text, ?4)) AND " SQL_FILTER_ACCEPTS("t.text") \
     " UNION SELECT p.seq, t.lane_id, t.severity, t.time_ns" \
     " FROM timeline_spans p CROSS JOIN timeline t ON t.seq = p.seq" \
     " WHERE ?4 IS NOT NULL AND p.seq >= ?2 AND p.seq < ?3 AND contains(p.end_text, ?4)" \
@@ -129,8 +130,9 @@ static void scan_step(walker *self)
     int64_t rows = filter->end_seq - filter->first_seq;
     rows = rows < SCAN_STEP_ROWS ? rows : SCAN_STEP_ROWS;
     int64_t first_seq = filter->descending ? filter->end_seq - rows : filter->first_seq;
-    sqlite3_stmt *row = DB_QUERY(filter->file, filter->descending ? SCAN("DESC") : SCAN("ASC"), db_pointer(filter),
-                                 db_int(first_seq), db_int(first_seq + rows), db_text(filter->text));
+    sqlite3_stmt *row =
+        DB_QUERY(filter->file, filter->descending ? SCAN("DESC") : SCAN("ASC"), db_pointer(filter), db_int(first_seq),
+                 db_int(first_seq + rows), db_text(filter->text), db_int(!filter->matches_only_text));
     while (!self->is_stopped && db_next(filter->file, row)) {
         summary_point point = {sqlite3_column_int64(row, 3),
                                summary_key(sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2)), 1};
