@@ -85,7 +85,7 @@ test('with Porthole compiled out it links none of its libraries, and still plays
 test('the dashboard can cheat, tune, save, load, pause and step', async (t) => {
   const game = await start(t);
   const run = (line, world = 'server') => game.request('POST', '/commands', { body: { line, world } });
-  const frame = async (world) => (await game.get('/frames', { world })).frame?.frame;
+  const frame = async (world) => (await game.get('/frame', { world })).frame?.frame;
   const bot = (name) => rowText(game, 'server', { category: 'Bots', object: '3' }, name);
   await waitUntil(async () => (await frame('client 2')) > 30, 'the clients to join');
   await game.post('/time', { world: 'server', paused: true });

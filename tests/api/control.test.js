@@ -150,7 +150,7 @@ test('actions reach the worlds that offer them', async (t) => {
 
 test('time pauses, steps one frame at a time, scales, and pauses on the next error', async (t) => {
   const game = await start(t);
-  const frame = async () => (await game.get('/frames', { world: 'server' })).frame.frame;
+  const frame = async () => (await game.get('/frame', { world: 'server' })).frame.frame;
   assert.equal((await game.post('/time', { step: 1 })).time_control.paused, true);
   const first = await frame();
   await game.post('/time', { step: 1 });
@@ -229,7 +229,7 @@ test('porthole exec and dump', async (t) => {
   await fails(cli('exec', 'heal'), /Usage: heal/);
   await fails(cli('dump', '--world', 'a&b'), /no world "a&b"/);
   await fails(porthole(['exec', 'help', '--url', game.url]), /token is missing/);
-  await fails(porthole(['exec', 'help', '--url', 'https://']), /--url must look like/);
+  await fails(porthole(['exec', 'help', '--url', 'https://']), /URL must look like/);
 
   await game.stop();
   await fails(cli('exec', 'help'), /cannot reach a game at/);

@@ -71,7 +71,6 @@ size_t ph_read_events(ph_world world, int64_t after_seq, size_t limit,
 size_t ph_read_reports(ph_world world, size_t limit, void (*visit)(const ph_report_info *report, void *user),
                        void *user)
 {
-    static const char *const result_names[] = {"success", "warning", "failure", NULL};
     failure why = {0};
     cJSON *arguments = limited_arguments(world, limit);
     json_add(arguments, "order", json_text("desc"));
@@ -84,7 +83,7 @@ size_t ph_read_reports(ph_world world, size_t limit, void (*visit)(const ph_repo
                                 .source = text_of(row, "source"),
                                 .type = text_of(row, "type"),
                                 .title = text_of(row, "title"),
-                                .result = (ph_result)index_of(row, "result", result_names),
+                                .result = (ph_result)index_of(row, "result", report_result_names),
                                 .warnings = json_get_int(row, "warnings", 0),
                                 .errors = json_get_int(row, "errors", 0)},
               user);
