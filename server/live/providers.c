@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "journal/records.h"
 #include "live/snapshot.h"
+#include "record/callbacks.h"
 #include "record/problems.h"
 #include "record/record.h"
 
@@ -23,19 +24,22 @@ typedef struct provider_list {
     ph_world world;
     ARRAY_OF(provider) all; /* by id */
     size_t removed_count;
-    uint32_t running_id;
-    const void *running_thread;
-    ph_snapshot snapshot; /* outside the lock: it belongs to whoever serves the world */
+    _Atomic uint32_t running_id; /* set under the lock. Clearing it publishes what the provider did */
+    ph_snapshot snapshot;        /* outside the lock: it belongs to whoever serves the world */
 } provider_list;
 
 static os_mutex lock = OS_MUTEX_INIT;
 static provider_list lists[WORLD_SLOTS];
 static uint32_t last_id;
-static OS_THREAD_LOCAL char this_thread; /* its address tells threads apart */
 
 static provider_list *list_of(ph_world world)
 {
     return &lists[world_slot_index(world)];
+}
+
+static ph_provider handle_of(ph_world world, uint32_t id)
+{
+    return (uint64_t)world << 32 | id;
 }
 
 /* The first that is not removed, from this id on. */
@@ -85,7 +89,7 @@ static ph_provider add(const ph_provider_desc *desc, failure *why)
     } else {
         list->world = desc->owner.world;
         list->all.items[list->all.count++] = added;
-        return (uint64_t)list->world << 32 | added.facts.id;
+        return handle_of(list->world, added.facts.id);
     }
     return 0;
 }
@@ -110,14 +114,23 @@ ph_provider ph_provider_add_sized(const ph_provider_desc *desc, size_t desc_size
     return handle;
 }
 
-/* Waits, with the lock let go, while another thread is inside this provider. An id of 0 means any. */
-static void wait_until_idle(const provider_list *list, uint32_t id)
+/* A provider moves in memory, so its id stands for it, as an odd number that no other callback's address can be. */
+static const void *key_of(uint32_t id)
 {
-    while (list->running_id != 0 && (id == 0 || list->running_id == id) && list->running_thread != &this_thread) {
-        os_unlock(&lock);
-        os_sleep_ns(NS_PER_MS / 20);
-        os_lock(&lock);
-    }
+    return (const void *)((uintptr_t)id << 1 | 1); /* NOLINT(*-int-to-ptr) */
+}
+
+static bool is_running_elsewhere(const void *argument)
+{
+    ph_provider handle = *(const ph_provider *)argument;
+    uint32_t id = (uint32_t)handle;
+    return id != 0 && atomic_load(&list_of((ph_world)(handle >> 32))->running_id) == id &&
+           callback_depth(key_of(id)) == 0;
+}
+
+static void wait_until_idle(ph_world world, uint32_t id)
+{
+    callback_wait(key_of(id), is_running_elsewhere, &(ph_provider){handle_of(world, id)});
 }
 
 static void compact(provider_list *list)
@@ -149,8 +162,8 @@ void ph_provider_remove(ph_provider handle)
             compact(list);
         }
     }
-    wait_until_idle(list, id);
     os_unlock(&lock);
+    wait_until_idle(world, id);
     if (found != NULL) {
         RECORD((&(record_head){.kind = RECORD_PROVIDER_REMOVE, .priority = PRIORITY_VITAL}), RECORD_VALUE(id));
     } else if (is_open) {
@@ -162,12 +175,14 @@ void providers_remove_all(ph_world world)
 {
     provider_list *list = list_of(world);
     os_lock(&lock);
+    uint32_t running_id = 0;
     if (list->world == world) {
         ARRAY_FREE(&list->all);
         list->removed_count = 0;
-        wait_until_idle(list, 0);
+        running_id = atomic_load(&list->running_id);
     }
     os_unlock(&lock);
+    wait_until_idle(world, running_id);
 }
 
 bool provider_next(ph_world world, uint32_t after_id, provider_facts *found)
@@ -205,12 +220,14 @@ void provider_gather(ph_world world, uint32_t id, int64_t fresh_since_ns)
     if (found != NULL && found->gathered_ns < fresh_since_ns) {
         found->gathered_ns = os_monotonic_ns();
         provider copy = *found; /* the callback may add and remove providers */
-        list->running_id = id;
-        list->running_thread = &this_thread;
+        atomic_store(&list->running_id, id);
         os_unlock(&lock);
+        callback_frame frame;
+        callback_enter(&frame, key_of(id));
         uint64_t stored_hash = call(&copy, &list->snapshot);
+        callback_leave(&frame);
         os_lock(&lock);
-        list->running_id = 0;
+        atomic_store(&list->running_id, 0);
         found = find(world, id);
         if (found != NULL) {
             found->stored_hash = stored_hash;

@@ -17,7 +17,6 @@ static uint64_t added_count;
 static _Atomic(entry *) buckets[BUCKET_COUNT];
 static _Atomic(entry *) retired;
 static atomic_int readers;
-static OS_THREAD_LOCAL entry_use *innermost_use;
 
 static size_t bucket_of(const char *name)
 {
@@ -172,28 +171,28 @@ bool entry_enter(entry *it, entry_use *use)
         atomic_fetch_sub(&it->callers, 1);
         return false;
     }
-    *use = (entry_use){it, innermost_use};
-    innermost_use = use;
+    use->it = it;
+    callback_enter(&use->frame, it);
     return true;
 }
 
 void entry_leave(entry_use *use)
 {
-    innermost_use = use->outer;
+    callback_leave(&use->frame);
     atomic_fetch_sub(&use->it->callers, 1);
+}
+
+static bool is_called_elsewhere(const void *argument)
+{
+    const entry *it = argument;
+    return atomic_load(&it->callers) > callback_depth(it);
 }
 
 /* It stays linked during the wait, so that a second remover finds it and waits too. */
 static void take_out(entry *it)
 {
-    int own_calls = 0;
-    for (const entry_use *use = innermost_use; use != NULL; use = use->outer) {
-        own_calls += use->it == it;
-    }
     bool is_first = !atomic_exchange(&it->is_removed, true);
-    while (atomic_load(&it->callers) > own_calls && (is_first || own_calls == 0)) {
-        os_sleep_ns(NS_PER_MS / 20);
-    }
+    callback_wait(it, is_called_elsewhere, it);
     if (is_first) {
         os_lock(&lock);
         _Atomic(entry *) *link = &buckets[it->handle % BUCKET_COUNT];

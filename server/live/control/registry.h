@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "porthole.h"
+#include "record/callbacks.h"
 
 #include <stdatomic.h>
 
@@ -76,7 +77,7 @@ ph_world entry_home(const entry *it, ph_world asker);
 /* Goes around each call into the game, while reading. False where `it` is NULL or has been removed. */
 typedef struct entry_use {
     entry *it;
-    struct entry_use *outer;
+    callback_frame frame;
 } entry_use;
 
 bool entry_enter(entry *it, entry_use *use);

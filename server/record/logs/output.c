@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 #include "os/crash.h"
+#include "record/callbacks.h"
 #include "record/logs/line_text.h"
 
 #include <stdlib.h>
@@ -21,13 +22,6 @@ typedef struct caller {
     buffer line;
     line_clock clock;
 } caller;
-
-static OS_THREAD_LOCAL log_output *served_output;
-
-log_output *log_output_of_thread(void)
-{
-    return served_output;
-}
 
 void log_output_hold(log_output *self)
 {
@@ -138,7 +132,9 @@ static void call_with_queue(caller *self, buffer *batch)
 
 static void serve(void *argument)
 {
-    log_output *output = served_output = argument;
+    log_output *output = argument;
+    callback_frame frame;
+    callback_enter(&frame, output);
     atomic_store(&output->thread_id, os_thread_id());
     caller self = {.output = output};
     buffer batch = {0};
@@ -153,6 +149,7 @@ static void serve(void *argument)
     if (output->end != NULL) {
         output->end(output->desc.user);
     }
+    callback_leave(&frame);
     buffer_free(&batch);
     buffer_free(&self.line);
     buffer_free(&self.clock.time);

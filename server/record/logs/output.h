@@ -1,4 +1,4 @@
-/* One output: its queue, and the thread that calls it. */
+/* One output: its queue, and the thread that calls it. For record/callbacks.h, its address is its key. */
 #ifndef RECORD_LOGS_OUTPUT_H
 #define RECORD_LOGS_OUTPUT_H
 
@@ -44,7 +44,5 @@ void log_output_let_go(log_output *self);
 void log_output_post(log_output *self, const ph_log_entry *entry);
 /* The state only moves on. */
 void log_output_close(log_output *self, output_state state);
-/* The one that the calling thread serves, or NULL. */
-log_output *log_output_of_thread(void);
 
 #endif

@@ -2,6 +2,7 @@
 #include "record/logs/outputs.h"
 
 #include "os/streams.h"
+#include "record/callbacks.h"
 #include "record/logs/output.h"
 #include "record/problems.h"
 #include "record/recorder.h"
@@ -187,7 +188,7 @@ static bool wait_for_queue(log_output *output, int64_t until_ns, int64_t patienc
     uint64_t seen = os_signal_wait(output->progress, 0, 0);
     uint64_t done = atomic_load(&output->done);
     os_signal_raise(output->wake);
-    for (int64_t moved_ns = os_monotonic_ns(); done < posted && output != log_output_of_thread();) {
+    for (int64_t moved_ns = os_monotonic_ns(); done < posted && callback_depth(output) == 0;) {
         int64_t now_ns = os_monotonic_ns();
         if (now_ns >= until_ns || now_ns - moved_ns >= patience_ns || atomic_load(&output->has_ended)) {
             return false;
@@ -223,12 +224,14 @@ bool ph_log_flush(int timeout_ms)
     return log_outputs_wait(until_ns - os_monotonic_ns()) && is_read;
 }
 
-/* Two outputs that remove each other are both inside a call, and one has to stop waiting. */
+static bool has_not_ended(const void *output)
+{
+    return !atomic_load(&((const log_output *)output)->has_ended);
+}
+
 static void wait_for_end(log_output *output, int64_t until_ns)
 {
-    const log_output *caller = log_output_of_thread();
-    for (uint64_t seen = 0; !atomic_load(&output->has_ended) && os_monotonic_ns() < until_ns &&
-                            (caller == NULL || atomic_load(&caller->state) == OUTPUT_OPEN);) {
+    for (uint64_t seen = 0; has_not_ended(output) && os_monotonic_ns() < until_ns;) {
         seen = os_signal_wait(output->progress, seen, 20 * NS_PER_MS);
     }
 }
@@ -264,12 +267,12 @@ void ph_log_output_remove(ph_log_output output)
         return;
     }
     log_output *found = held.items[0];
-    if (found != log_output_of_thread()) {
+    if (callback_depth(found) == 0) {
         int64_t until_ns = os_monotonic_ns() + REMOVAL_WAIT_NS;
         writer_flush(REMOVAL_WAIT_NS);
         wait_for_queue(found, until_ns, INT64_MAX);
         log_output_close(found, OUTPUT_CLOSING);
-        wait_for_end(found, INT64_MAX);
+        callback_wait(found, has_not_ended, found);
     }
     take_off_list(found);
 }
