@@ -240,3 +240,11 @@ ph_ref phl_place_field(phl_options options, const char *name)
     }
     return place;
 }
+
+const char *phl_hold_string(phl_options options, const char *name, lua_Integer slot)
+{
+    const char *given = phl_string_field(options, name);
+    const char *held = lua_pushstring(options.lua, given != NULL ? given : "");
+    lua_rawseti(options.lua, -2, slot);
+    return held;
+}

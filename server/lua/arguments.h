@@ -48,6 +48,8 @@ void phl_require_field(phl_options options, const char *name, int type);
 
 /* Where the field is nil, these give NULL, zero or the fallback. A string lasts as long as it is in the table. */
 const char *phl_string_field(phl_options options, const char *name);
+/* Also copies it into the table on top of the stack, so that it lasts as long as that does. "" where it is nil. */
+const char *phl_hold_string(phl_options options, const char *name, lua_Integer slot);
 double phl_number_field(phl_options options, const char *name, double fallback);
 lua_Integer phl_integer_field(phl_options options, const char *name, lua_Integer min, lua_Integer max);
 bool phl_boolean_field(phl_options options, const char *name);

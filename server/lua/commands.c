@@ -1,11 +1,10 @@
-/* Commands and variables. */
+/* Commands, and the console. */
 #include "module.h"
 
 #include <string.h>
 
 #define COMMAND "porthole.Command"
 #define CALL "porthole.Call"
-#define VARIABLE "porthole.Variable"
 
 #define SPACES " \t\r\n"
 
@@ -98,15 +97,6 @@ static int call_world(lua_State *lua)
     return 1;
 }
 
-/* Copies a field into the table on top of the stack, so that its string lasts as long as that does. */
-static const char *hold_string(phl_options options, const char *name, lua_Integer slot)
-{
-    const char *given = phl_string_field(options, name);
-    const char *held = lua_pushstring(options.lua, given != NULL ? given : "");
-    lua_rawseti(options.lua, -2, slot);
-    return held;
-}
-
 static void remove_command_from_porthole(phl_kept *self)
 {
     ph_command_remove(self->handle);
@@ -127,9 +117,9 @@ static int command(lua_State *lua)
         lua_rawseti(lua, -2, 1);
         desc.run = run;
     }
-    desc.params = hold_string(options, "params", 2);
-    desc.name = hold_string(options, "name", 3);
-    desc.help = hold_string(options, "help", 4);
+    desc.params = phl_hold_string(options, "params", 2);
+    desc.name = phl_hold_string(options, "name", 3);
+    desc.help = phl_hold_string(options, "help", 4);
     lua_setiuservalue(lua, -2, 1);
     if (phl_keep(lua, self, remove_command_from_porthole)) {
         self->handle = ph_command_add(&desc);
@@ -150,96 +140,13 @@ static int console_run(lua_State *lua)
     return phl_push_status(lua, ph_console_run(world, line));
 }
 
-typedef struct script_variable {
-    phl_kept kept;
-    ph_variable variable;
-} script_variable;
-
-static void remove_variable_from_porthole(phl_kept *self)
-{
-    ph_variable_remove(&((script_variable *)self)->variable);
-}
-
-/* Its type is that of the default. The table that holds its strings is on top of the stack. */
-static void read_default(phl_options options, ph_variable *variable)
-{
-    lua_State *lua = options.lua;
-    phl_push_field(options, "default", LUA_TNONE);
-    int type = lua_type(lua, -1);
-    bool is_integer = lua_isinteger(lua, -1);
-    variable->default_number = type == LUA_TBOOLEAN  ? lua_toboolean(lua, -1)
-                               : type == LUA_TNUMBER ? lua_tonumber(lua, -1)
-                                                     : 0;
-    lua_pop(lua, 1);
-    variable->default_string = type == LUA_TSTRING ? hold_string(options, "default", 3) : "";
-    if (type == LUA_TNUMBER) {
-        variable->type = is_integer ? PH_VARIABLE_INT : PH_VARIABLE_FLOAT;
-    } else if (type == LUA_TBOOLEAN || type == LUA_TSTRING) {
-        variable->type = type == LUA_TSTRING ? PH_VARIABLE_STRING : PH_VARIABLE_BOOL;
-    } else {
-        phl_bad_field(options, "default", "boolean, number or string expected");
-    }
-    variable->number = variable->default_number;
-    variable->string = variable->default_string;
-}
-
-static int add_variable(lua_State *lua)
-{
-    phl_options options = phl_options_at(lua, 1, "name default min max help");
-    phl_require_field(options, "name", LUA_TSTRING);
-    phl_require_field(options, "default", LUA_TNONE);
-    script_variable *self = phl_new(lua, VARIABLE, sizeof *self);
-    lua_newtable(lua);
-    self->variable.name = hold_string(options, "name", 1);
-    self->variable.help = hold_string(options, "help", 2);
-    read_default(options, &self->variable);
-    lua_setiuservalue(lua, -2, 1);
-    if (phl_push_field(options, "min", LUA_TNUMBER) || phl_push_field(options, "max", LUA_TNUMBER)) {
-        lua_pop(lua, 1);
-        phl_require_field(options, "min", LUA_TNUMBER);
-        phl_require_field(options, "max", LUA_TNUMBER);
-    }
-    self->variable.min = phl_number_field(options, "min", 0);
-    self->variable.max = phl_number_field(options, "max", 0);
-    if (phl_keep(lua, &self->kept, remove_variable_from_porthole)) {
-        self->kept.handle = ph_variable_add(&self->variable) == PH_OK;
-    }
-    return phl_return_kept(lua, &self->kept);
-}
-
-static int get_variable(lua_State *lua)
-{
-    const ph_variable *variable = &((const script_variable *)luaL_checkudata(lua, 1, VARIABLE))->variable;
-    lua_Integer integer;
-    if (variable->type == PH_VARIABLE_STRING) {
-        lua_pushstring(lua, ph_variable_string(variable));
-    } else if (variable->type == PH_VARIABLE_BOOL) {
-        lua_pushboolean(lua, ph_variable_bool(variable));
-    } else if (variable->type == PH_VARIABLE_INT && lua_numbertointeger(ph_variable_double(variable), &integer)) {
-        lua_pushinteger(lua, integer);
-    } else {
-        lua_pushnumber(lua, ph_variable_double(variable));
-    }
-    return 1;
-}
-
-static int remove_variable(lua_State *lua)
-{
-    phl_release(lua, luaL_checkudata(lua, 1, VARIABLE));
-    return 0;
-}
-
 void phl_open_commands(lua_State *lua)
 {
     static const luaL_Reg call_methods[] = {
         {"print", call_print}, {"fail", call_fail}, {"world", call_world}, {NULL, NULL}};
     static const luaL_Reg command_methods[] = {{"remove", remove_command}, {"__close", remove_command}, {NULL, NULL}};
-    static const luaL_Reg variable_methods[] = {
-        {"get", get_variable}, {"remove", remove_variable}, {"__close", remove_variable}, {NULL, NULL}};
-    static const luaL_Reg functions[] = {
-        {"command", command}, {"variable", add_variable}, {"console_run", console_run}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"command", command}, {"console_run", console_run}, {NULL, NULL}};
     phl_define_class(lua, CALL, call_methods);
     phl_define_class(lua, COMMAND, command_methods);
-    phl_define_class(lua, VARIABLE, variable_methods);
     luaL_setfuncs(lua, functions, 0);
 }

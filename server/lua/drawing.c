@@ -10,6 +10,7 @@ static int draw(lua_State *lua)
     lua_Debug frame;
     ph_site site = phl_site(lua, &frame);
     ph_draw_at(&site, where, &drawing.shape, drawing.modifiers);
+    phl_finish_drawing(&drawing);
     return 0;
 }
 
@@ -18,6 +19,14 @@ static int draw_remove(lua_State *lua)
     ph_world world = phl_world(lua, 1);
     uint64_t group = (uint64_t)luaL_checkinteger(lua, 2);
     ph_draw_remove(world, group);
+    return 0;
+}
+
+static int draw_set_frame_time(lua_State *lua)
+{
+    ph_world world = phl_world(lua, 1);
+    double seconds = luaL_checknumber(lua, 2);
+    ph_draw_set_frame_time(world, seconds);
     return 0;
 }
 
@@ -63,7 +72,7 @@ static int should_draw(lua_State *lua)
 {
     ph_ref object = phl_object(lua, 1);
     uint64_t node = (uint64_t)luaL_optinteger(lua, 2, 0);
-    lua_pushboolean(lua, node != 0 ? ph_should_draw_node(object, node) : ph_should_draw(object));
+    lua_pushboolean(lua, ph_should_draw_node(object, node));
     return 1;
 }
 
@@ -71,11 +80,7 @@ static int request_draw(lua_State *lua)
 {
     ph_ref object = phl_object(lua, 1);
     uint64_t node = (uint64_t)luaL_optinteger(lua, 2, 0);
-    if (node != 0) {
-        ph_request_draw_node(object, node);
-    } else {
-        ph_request_draw(object);
-    }
+    ph_request_draw_node(object, node);
     return 0;
 }
 
@@ -84,6 +89,7 @@ void phl_open_drawing(lua_State *lua)
     static const luaL_Reg functions[] = {
         {"draw", draw},
         {"draw_remove", draw_remove},
+        {"draw_set_frame_time", draw_set_frame_time},
         {"anchor_set", anchor_set},
         {"anchor_remove", anchor_remove},
         {"draw_channel", draw_channel},
@@ -100,6 +106,7 @@ void phl_open_drawing(lua_State *lua)
         {"WHITE", PH_WHITE},   {"GRAY", PH_GRAY},   {"BLACK", PH_BLACK}, {"RED", PH_RED},   {"ORANGE", PH_ORANGE},
         {"YELLOW", PH_YELLOW}, {"GREEN", PH_GREEN}, {"CYAN", PH_CYAN},   {"BLUE", PH_BLUE}, {"PURPLE", PH_PURPLE},
     };
+    phl_define_pen(lua);
     luaL_setfuncs(lua, functions, 0);
     for (size_t i = 0; i < sizeof colors / sizeof *colors; i++) {
         lua_pushinteger(lua, colors[i].color);

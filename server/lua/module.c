@@ -191,7 +191,9 @@ int luaopen_porthole(lua_State *lua)
     phl_open_reports(lua);
     phl_open_logs(lua);
     phl_open_drawing(lua);
+    phl_open_trace(lua);
     phl_open_commands(lua);
+    phl_open_variables(lua);
     phl_open_read_back(lua);
     return 1;
 }

@@ -13,7 +13,9 @@ void phl_open_snapshots(lua_State *lua);
 void phl_open_reports(lua_State *lua);
 void phl_open_logs(lua_State *lua);
 void phl_open_drawing(lua_State *lua);
+void phl_open_trace(lua_State *lua);
 void phl_open_commands(lua_State *lua);
+void phl_open_variables(lua_State *lua);
 void phl_open_read_back(lua_State *lua);
 
 /* Scripts can call the methods, and cannot reach the metatable. */

@@ -39,8 +39,11 @@ local porthole = {}
 ---@field address? string
 ---@field token? string
 ---@field read_only? boolean
+---@field mcp_commands? boolean
 ---@field when_full? "drop" | "wait"
 ---@field journal_bytes? integer
+---@field session_bytes? integer
+---@field sessions_kept? integer -1 keeps all
 ---@field gather_ms? number
 ---@field history_hz? number
 ---@field report_policy? porthole.Policy
@@ -69,6 +72,10 @@ function porthole.session_path() end
 ---Whether the timeline records. Guard text that is expensive to build with it.
 ---@return boolean
 function porthole.recording() end
+
+---@param which "timeline" | "reports" | "drawing" | "trace"
+---@param on boolean
+function porthole.set_switch(which, on) end
 
 ---@param name string
 ---@param role? "standalone" | "server" | "listen_server" | "client"
@@ -154,6 +161,52 @@ function porthole.plot(world, name, value) end
 ---@param message porthole.Message
 function porthole.message(message) end
 
+---@class porthole.Attachment
+---@field data string the file's bytes, up to 16 MiB
+---@field where? porthole.Place
+---@field name? string a file name
+---@field source? string
+---@field category? string
+---@field severity? porthole.Severity
+---@field text? string
+
+---Records an event with a file on it.
+---@param attachment porthole.Attachment
+---@return true? ok
+---@return string? cause
+function porthole.attach(attachment) end
+
+---@alias porthole.SeenKind "category" | "source" | "channel"
+
+---Waits for the writer, so do not ask every frame.
+---@param kind porthole.SeenKind
+---@param name string
+---@return boolean
+function porthole.was_seen(kind, name) end
+
+---@param kind porthole.SeenKind
+---@param name string
+function porthole.mark_seen(kind, name) end
+
+-- The write trace
+
+---In a `<close>` variable it ends with its scope.
+---@class porthole.Stage
+local Stage = {}
+
+function Stage:finish() end
+
+---@param world porthole.World
+---@param name string
+---@return porthole.Stage
+function porthole.stage(world, name) end
+
+---Records that a field now holds this value. A number is stored as a double.
+---@param object porthole.Object
+---@param field string
+---@param value number | boolean
+function porthole.wrote(object, field, value) end
+
 -- Drawing
 
 ---Its values follow it, and then an optional `porthole.Modifiers`.
@@ -174,6 +227,7 @@ function porthole.message(message) end
 ---| "polygon" # a list of corners
 ---| "text" # at, text
 ---| "screen_message" # text
+---| fun(pen: porthole.Pen) # a custom shape, with no values
 
 ---@class porthole.Modifiers
 ---@field channel? integer
@@ -189,8 +243,18 @@ function porthole.message(message) end
 ---@field screen_space? boolean
 ---@field anchored? boolean
 ---@field transform? porthole.Transform
+---@field matrix? number[] 16 of them, with the translation in 13 to 15. It applies inside `transform`
 
 ---@alias porthole.ShapeValue porthole.Vector | porthole.Rotation | porthole.Vector[] | number | string
+
+---Valid until the function that was given it returns.
+---@class porthole.Pen
+local Pen = {}
+
+---Draws one part, which starts with the whole's modifiers.
+---@param shape porthole.Shape
+---@param ... porthole.ShapeValue | porthole.Modifiers
+function Pen:draw(shape, ...) end
 
 ---@param where porthole.Place
 ---@param shape porthole.Shape
@@ -200,6 +264,11 @@ function porthole.draw(where, shape, ...) end
 ---@param world porthole.World
 ---@param group integer
 function porthole.draw_remove(world, group) end
+
+---From now on each tick ages lasting shapes by this much. A negative number goes back to real time.
+---@param world porthole.World
+---@param seconds number
+function porthole.draw_set_frame_time(world, seconds) end
 
 ---@param object porthole.Object
 ---@param transform porthole.Transform
@@ -494,6 +563,11 @@ local Variable = {}
 
 ---@return any
 function Variable:get() end
+
+---@param value boolean | number | string of the variable's type, and in its range
+---@return true? ok
+---@return string? cause
+function Variable:set(value) end
 
 function Variable:remove() end
 

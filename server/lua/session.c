@@ -1,4 +1,4 @@
-/* Starting and stopping, worlds and objects. */
+/* Starting and stopping, switches, worlds and objects. */
 #include "module.h"
 
 static int start(lua_State *lua)
@@ -6,7 +6,8 @@ static int start(lua_State *lua)
     static const char *const when_full[] = {"drop", "wait", NULL};
     phl_options options =
         phl_options_at(lua, 1,
-                       "app build dir port address token read_only when_full journal_bytes gather_ms "
+                       "app build dir port address token read_only mcp_commands when_full journal_bytes "
+                       "session_bytes sessions_kept gather_ms "
                        "history_hz report_policy report_files log_to_console no_log_file no_crash_hook");
     ph_config config = {.app = phl_string_field(options, "app"),
                         .build = phl_string_field(options, "build"),
@@ -15,8 +16,11 @@ static int start(lua_State *lua)
                         .address = phl_string_field(options, "address"),
                         .token = phl_string_field(options, "token"),
                         .read_only = phl_boolean_field(options, "read_only"),
+                        .mcp_commands = phl_boolean_field(options, "mcp_commands"),
                         .when_full = (ph_when_full)phl_choice_field(options, "when_full", when_full),
                         .journal_bytes = (size_t)phl_integer_field(options, "journal_bytes", 0, UINT32_MAX),
+                        .session_bytes = (uint64_t)phl_integer_field(options, "session_bytes", 0, LUA_MAXINTEGER),
+                        .sessions_kept = (int)phl_integer_field(options, "sessions_kept", PH_KEEP_ALL, INT32_MAX),
                         .gather_ms = phl_number_field(options, "gather_ms", 0),
                         .history_hz = phl_number_field(options, "history_hz", 0),
                         .report_policy = (ph_report_policy)phl_choice_field(options, "report_policy", phl_policies),
@@ -61,6 +65,15 @@ static int recording(lua_State *lua)
 {
     lua_pushboolean(lua, ph_recording());
     return 1;
+}
+
+static int set_switch(lua_State *lua)
+{
+    static const char *const names[] = {"timeline", "reports", "drawing", "trace", NULL};
+    ph_switch which = (ph_switch)(1 << luaL_checkoption(lua, 1, NULL, names));
+    bool is_on = phl_boolean(lua, 2);
+    ph_set_switch(which, is_on);
+    return 0;
 }
 
 static int world_open(lua_State *lua)
@@ -125,6 +138,7 @@ void phl_open_session(lua_State *lua)
         {"url", url},
         {"session_path", session_path},
         {"recording", recording},
+        {"set_switch", set_switch},
         {"world_open", world_open},
         {"world_close", world_close},
         {"world_clear", world_clear},

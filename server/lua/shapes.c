@@ -1,6 +1,10 @@
 /* Reading shapes, modifiers and vectors. */
 #include "shapes.h"
 
+#include "module.h"
+
+#define PEN "porthole.Pen"
+
 enum { MAX_CORNERS = 1024 };
 
 /* In the order of ph_shape_kind. */
@@ -13,6 +17,7 @@ static const char *const signatures[] = {
     [PH_SHAPE_CONNECTION] = "vv", [PH_SHAPE_CIRCLE] = "vvn", [PH_SHAPE_ARC] = "vvvn", [PH_SHAPE_BOX] = "vv",
     [PH_SHAPE_SPHERE] = "vn",     [PH_SHAPE_PLANE] = "vvn",  [PH_SHAPE_CONE] = "vvn", [PH_SHAPE_CAPSULE] = "vvn",
     [PH_SHAPE_AXES] = "vqn",      [PH_SHAPE_POLYGON] = "c",  [PH_SHAPE_TEXT] = "vs",  [PH_SHAPE_SCREEN_MESSAGE] = "s",
+    [PH_SHAPE_CUSTOM] = "",
 };
 
 /* By name, as a game's own vector class has them, or else by position. A vector may leave z out. */
@@ -81,12 +86,13 @@ typedef enum value_kind {
     VALUE_ID,
     VALUE_FLAG,
     VALUE_ALIGNMENT,
+    VALUE_MATRIX,
     VALUE_TRANSFORM
 } value_kind;
 
 #define MODIFIER_NAMES                                                                                    \
     "channel tint opacity filled pixels aligned lasting static depth_offset no_perspective screen_space " \
-    "anchored transform"
+    "anchored transform matrix"
 
 static const struct modifier_field {
     const char *name;
@@ -106,10 +112,22 @@ static const struct modifier_field {
     {"screen_space", PH_MODIFIER_SCREEN_SPACE, VALUE_FLAG},
     {"anchored", PH_MODIFIER_ANCHORED, VALUE_FLAG},
     {"transform", PH_MODIFIER_TRANSFORM, VALUE_TRANSFORM},
+    {"matrix", PH_MODIFIER_MATRIX, VALUE_MATRIX},
 };
 
+static bool to_matrix(lua_State *lua, int index, float matrix[16])
+{
+    bool is_whole = lua_istable(lua, index) && lua_rawlen(lua, index) == 16;
+    for (int i = 0; i < 16 && is_whole; i++) {
+        is_whole = lua_rawgeti(lua, index, i + 1) == LUA_TNUMBER;
+        matrix[i] = (float)lua_tonumber(lua, -1);
+        lua_pop(lua, 1);
+    }
+    return is_whole;
+}
+
 /* The field's value is on top of the stack. */
-static ph_modifier read_modifier(phl_options options, const struct modifier_field *field, ph_transform *transform)
+static ph_modifier read_modifier(phl_options options, const struct modifier_field *field, phl_drawing *out)
 {
     static const char *const alignments[] = {"center",    "left",   "right",       "top",          "top_left",
                                              "top_right", "bottom", "bottom_left", "bottom_right", NULL};
@@ -129,11 +147,16 @@ static ph_modifier read_modifier(phl_options options, const struct modifier_fiel
         unsigned index = (unsigned)phl_choice_field(options, field->name, alignments);
         return ph_aligned(index % 3 * PH_ALIGN_LEFT | index / 3 * PH_ALIGN_TOP);
     }
+    case VALUE_MATRIX:
+        if (!to_matrix(options.lua, lua_gettop(options.lua), out->matrix)) {
+            phl_bad_field(options, field->name, "list of 16 numbers expected");
+        }
+        return ph_transformed_by_matrix(out->matrix);
     default:
-        if (!to_transform(options.lua, lua_gettop(options.lua), transform)) {
+        if (!to_transform(options.lua, lua_gettop(options.lua), &out->transform)) {
             phl_bad_field(options, field->name, "transform expected");
         }
-        return ph_transformed(transform);
+        return ph_transformed(&out->transform);
     }
 }
 
@@ -143,15 +166,57 @@ static void read_modifiers(lua_State *lua, int argument, phl_drawing *out)
     ph_modifier *next = out->modifiers;
     for (size_t i = 0; i < PHL_MAX_MODIFIERS - 1; i++) {
         if (phl_push_field(options, modifier_fields[i].name, LUA_TNONE)) {
-            *next++ = read_modifier(options, &modifier_fields[i], &out->transform);
+            *next++ = read_modifier(options, &modifier_fields[i], out);
             lua_pop(lua, 1);
         }
     }
 }
 
+static int call_expand(lua_State *lua)
+{
+    void *pen = lua_touserdata(lua, 2);
+    lua_settop(lua, 1);
+    phl_call_with_loan(lua, PEN, pen, 0);
+    return 0;
+}
+
+static void expand(ph_pen *pen, const void *data)
+{
+    phl_drawing *self = (phl_drawing *)data;
+    lua_pushcfunction(self->lua, call_expand);
+    lua_pushvalue(self->lua, self->function_index);
+    lua_pushlightuserdata(self->lua, pen);
+    self->has_failed = lua_pcall(self->lua, 2, 0, 0) != LUA_OK;
+}
+
+void phl_finish_drawing(const phl_drawing *drawn)
+{
+    if (drawn->has_failed) {
+        lua_error(drawn->lua);
+    }
+}
+
+static int draw_with_pen(lua_State *lua)
+{
+    ph_pen *pen = phl_borrow(lua, PEN);
+    phl_drawing drawing;
+    phl_read_drawing(lua, 2, &drawing);
+    ph_pen_draw(pen, &drawing.shape, drawing.modifiers);
+    phl_finish_drawing(&drawing);
+    return 0;
+}
+
+void phl_define_pen(lua_State *lua)
+{
+    phl_define_class(lua, PEN, (const luaL_Reg[]){{"draw", draw_with_pen}, {NULL, NULL}});
+}
+
 void phl_read_drawing(lua_State *lua, int first, phl_drawing *out)
 {
-    *out = (phl_drawing){.shape.kind = (ph_shape_kind)luaL_checkoption(lua, first, NULL, kinds)};
+    *out = (phl_drawing){.lua = lua, .function_index = first};
+    out->shape = lua_isfunction(lua, first)
+                     ? ph_custom(expand, out)
+                     : (ph_shape){.kind = (ph_shape_kind)luaL_checkoption(lua, first, NULL, kinds)};
     float *values = out->shape.values;
     int argument = first + 1;
     for (const char *type = signatures[out->shape.kind]; *type != '\0'; type++, argument++) {

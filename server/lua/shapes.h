@@ -1,19 +1,28 @@
-/* A shape as scripts give it: its kind, the values that the C function of that name takes, and a table of modifiers. */
+/* A shape as scripts give it: its kind, the values that the C function of that name takes, and a table of modifiers.
+ * A custom shape is a function in place of the kind, which is given a pen. */
 #ifndef LUA_SHAPES_H
 #define LUA_SHAPES_H
 
 #include "arguments.h"
 
-enum { PHL_MAX_MODIFIERS = 14 };
+enum { PHL_MAX_MODIFIERS = 15 };
 
 typedef struct phl_drawing {
     ph_shape shape;
     ph_modifier modifiers[PHL_MAX_MODIFIERS];
     ph_transform transform;
+    float matrix[16];
+    /* Of a custom shape. After a failure, its error is on top of the stack. */
+    lua_State *lua;
+    int function_index;
+    bool has_failed;
 } phl_drawing;
 
 /* Reads the arguments from `first` on. What it points to stays on the stack. */
 void phl_read_drawing(lua_State *lua, int first, phl_drawing *out);
+/* Call it once that is drawn: it raises a custom shape's error, which must not jump out through Porthole. */
+void phl_finish_drawing(const phl_drawing *drawn);
+void phl_define_pen(lua_State *lua);
 /* A table with `position`, `rotation` and `scale`. */
 ph_transform phl_transform(lua_State *lua, int argument);
 

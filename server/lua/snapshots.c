@@ -117,6 +117,7 @@ static int shape_row(lua_State *lua)
     phl_drawing drawing;
     phl_read_drawing(lua, 3, &drawing);
     ph_snap_shape(snapshot, label, &drawing.shape, drawing.modifiers);
+    phl_finish_drawing(&drawing);
     return chain(lua);
 }
 

@@ -1,4 +1,4 @@
-/* Events, spans, markers, plots and messages. */
+/* Events, spans, markers, plots, messages, attachments, and what has been seen. */
 #include "module.h"
 
 #define SPAN "porthole.Span"
@@ -28,9 +28,10 @@ static int span(lua_State *lua)
     ph_ref where = phl_place(lua, 1);
     lua_Debug frame;
     ph_site site = site_with_names(lua, &frame);
-    const char *text = phl_text(lua, 4, NULL);
+    size_t length;
+    const char *text = phl_text(lua, 4, &length);
     ph_span *begun = phl_new(lua, SPAN, sizeof *begun);
-    *begun = ph_span_begin_at(&site, where, "%s", text);
+    *begun = ph_span_begin_text(&site, where, text, length);
     return 1;
 }
 
@@ -88,11 +89,49 @@ static int message(lua_State *lua)
     return 0;
 }
 
+static int attach(lua_State *lua)
+{
+    phl_options options = phl_options_at(lua, 1, "where name data source category severity text");
+    ph_attachment_desc desc = {.where = phl_place_field(options, "where")};
+    phl_require_field(options, "data", LUA_TSTRING);
+    phl_push_field(options, "data", LUA_TSTRING);
+    desc.data = lua_tolstring(lua, -1, &desc.size);
+    desc.name = phl_string_field(options, "name");
+    desc.source = phl_string_field(options, "source");
+    desc.category = phl_string_field(options, "category");
+    desc.severity = (ph_severity)phl_choice_field(options, "severity", phl_severities);
+    desc.text = phl_string_field(options, "text");
+    return phl_push_status(lua, ph_attach(&desc));
+}
+
+static ph_seen_kind seen_kind_at(lua_State *lua, int argument)
+{
+    return (ph_seen_kind)luaL_checkoption(lua, argument, NULL,
+                                          (const char *const[]){"category", "source", "channel", NULL});
+}
+
+static int was_seen(lua_State *lua)
+{
+    ph_seen_kind kind = seen_kind_at(lua, 1);
+    const char *name = luaL_checkstring(lua, 2);
+    lua_pushboolean(lua, ph_was_seen(kind, name));
+    return 1;
+}
+
+static int mark_seen(lua_State *lua)
+{
+    ph_seen_kind kind = seen_kind_at(lua, 1);
+    const char *name = luaL_checkstring(lua, 2);
+    ph_mark_seen(kind, name);
+    return 0;
+}
+
 void phl_open_timeline(lua_State *lua)
 {
     static const luaL_Reg methods[] = {{"finish", finish_span}, {"__close", close_span}, {NULL, NULL}};
     static const luaL_Reg functions[] = {
-        {"event", event}, {"span", span}, {"marker", marker}, {"plot", plot}, {"message", message}, {NULL, NULL},
+        {"event", event},   {"span", span},         {"marker", marker},       {"plot", plot}, {"message", message},
+        {"attach", attach}, {"was_seen", was_seen}, {"mark_seen", mark_seen}, {NULL, NULL},
     };
     phl_define_class(lua, SPAN, methods);
     luaL_setfuncs(lua, functions, 0);

@@ -98,7 +98,7 @@ describe('a script that uses everything', { skip }, () => {
 test('a wrong argument is an error that names it, in both builds', { skip }, async () => {
   for (const folder of ['', 'disabled']) {
     const { stdout, stderr } = await runProgram(LUA, interpreter([script('wrong_calls.lua')], folder));
-    assert.deepEqual([stdout, stderr], ['18 refused\n', '']);
+    assert.deepEqual([stdout, stderr], ['22 refused\n', '']);
   }
 });
 
@@ -110,6 +110,19 @@ test('dropped handles, removal from inside and a closed state harm nothing', { s
   const providers = await sessionRows(game, 'SELECT name, removed_ns FROM providers');
   assert.equal(providers.at(-1).name, 'late');
   assert.ok(providers.every((provider) => provider.removed_ns !== null && provider.removed_ns <= time_ns));
+});
+
+test('custom shapes, matrices, attachments and writes reach the session', { skip }, async () => {
+  const game = await startProgram('lua_example', { args: [script('parts.lua')] });
+  await game.stop();
+  assert.match(game.stdout, /\ndone\n$/, game.stderr);
+  const rows = async (query) => (await sessionRows(game, query)).map((row) => Object.values(row).join('|'));
+  assert.deepEqual(await rows('SELECT kind, object, x, y, z, lifetime_ns FROM shapes'), ['point|3|12|24|36|2000000000']);
+  assert.deepEqual(await rows('SELECT name, hex(data) FROM attachments'), ['slot.sav|610062']);
+  assert.deepEqual(
+    await rows("SELECT stage, field, new FROM writes WHERE file LIKE '%parts.lua' ORDER BY field, new"),
+    ['script|alive|1', 'script|health|62.5', 'script|health|80'],
+  );
 });
 
 test('the example script runs in a game\'s own state', { skip }, async () => {

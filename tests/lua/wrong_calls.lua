@@ -21,6 +21,10 @@ local cases = {
   { "#4 to 'draw' (vector expected", function() ph.draw(nil, "line", { 0, 0 }, { 1 }) end },
   { "#3 to 'draw' (corner 2 is not a vector)", function() ph.draw(nil, "polygon", { { 0, 0 }, 5 }) end },
   { "field 'tint': number expected", function() ph.draw(nil, "point", { 0, 0 }, { tint = "red" }) end },
+  { "field 'matrix': list of 16 numbers", function() ph.draw(nil, noop, { matrix = { 1, 0, 0 } }) end },
+  { "field 'data': string expected, got nil", function() ph.attach { name = "a.png" } end },
+  { "#3 to 'wrote' (number or boolean expected", function() ph.wrote(ph.obj(nil, 1), "x", "1") end },
+  { "#1 to 'set' (boolean expected", function() ph.variable { name = "b", default = true }:set(1) end },
   { "porthole.Span expected", function() ph.span(nil, "A", "B", "x").finish(ph.report(nil, "A", "B", "x")) end },
 }
 for _, case in ipairs(cases) do
