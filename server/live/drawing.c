@@ -19,6 +19,7 @@ typedef struct lifetime_clock {
 } lifetime_clock;
 
 static lifetime_clock clocks[WORLD_SLOTS];
+static atomic_bool has_let_one_pass[WORLD_SLOTS]; /* publishes nothing */
 
 void ph_draw_set_frame_time(ph_world world, double seconds)
 {
@@ -52,7 +53,24 @@ static void end_frame(ph_world world)
         channel_mask channels_off = channels_that_are_off();
         record_head head = {.kind = RECORD_SHAPES_FRAME, .priority = PRIORITY_FRAME, .where = ph_in(world)};
         RECORD(&head, RECORD_VALUE(clock_ns), RECORD_VALUE(channels_off));
-        list_end_frame(world, clock_ns, &channels_off);
+        list_end_frame(world, clock_ns, &channels_off, true);
+    }
+}
+
+/* The session keeps all this as the world's frame 0. Nothing happens the first time: a client whose first tick follows
+ * its server's must have that frame whole. */
+static void pass_frame(ph_world world)
+{
+    atomic_bool *is_due = &has_let_one_pass[world_slot_index(world)];
+    if (!atomic_load(is_due)) {
+        atomic_store(is_due, true);
+        return;
+    }
+    requests_end_frame(world);
+    if (atomic_load(&drawn_worlds[world_slot_index(world)].mode) == DRAW_LISTED) {
+        channel_mask channels_off = channels_that_are_off();
+        list_end_frame(world, advance(&clocks[world_slot_index(world)]), &channels_off, false);
+        overlay_serve(world);
     }
 }
 
@@ -69,6 +87,7 @@ static void end_world(ph_world world)
     clock->now_ns = 0;
     clock->read_at_ns = 0;
     clock->has_frame_time = false;
+    atomic_store(&has_let_one_pass[world_slot_index(world)], false);
 }
 
 static void start(const ph_config *config)
@@ -79,4 +98,4 @@ static void start(const ph_config *config)
 }
 
 const live_feature live_drawing = {
-    .start = start, .end_frame = end_frame, .served = overlay_serve, .end_world = end_world};
+    .start = start, .end_frame = end_frame, .pass_frame = pass_frame, .served = overlay_serve, .end_world = end_world};

@@ -115,6 +115,17 @@ static void do_work(ph_world world, int64_t now_ns, int64_t deadline_ns)
     live_end_serving(world);
 }
 
+static bool has_ticked(ph_world world)
+{
+    return atomic_load_explicit(&world_slots[world_slot_index(world)].tick, memory_order_relaxed) > 0;
+}
+
+/* It has been neither ticked nor polled. */
+static bool is_idle(ph_world world)
+{
+    return atomic_load_explicit(&world_slots[world_slot_index(world)].served_ns, memory_order_relaxed) == 0;
+}
+
 static void serve(ph_world world, world_slot *slot)
 {
     int64_t now_ns = os_monotonic_ns();
@@ -124,7 +135,7 @@ static void serve(ph_world world, world_slot *slot)
     do_work(world, now_ns, deadline_ns);
     size_t position = 0;
     for (ph_world other; (other = world_next(&position)) != PH_NO_WORLD;) {
-        if (atomic_load_explicit(&world_slots[world_slot_index(other)].served_ns, memory_order_relaxed) == 0) {
+        if (is_idle(other)) {
             do_work(other, now_ns, deadline_ns);
         }
     }
@@ -136,6 +147,24 @@ void ph_poll(ph_world world)
     if (slot != NULL) {
         serve(world, slot);
         EACH_FEATURE(served, world)
+    }
+    if (slot != NULL && !has_ticked(world) && world_slot_of(world) != NULL) {
+        EACH_FEATURE(pass_frame, world)
+    }
+}
+
+/* Only one world sets the pace, or a frame of the game would count several times over. */
+static void pace_idle_worlds(ph_world ticking)
+{
+    size_t position = 0;
+    ph_world first;
+    while ((first = world_next(&position)) != PH_NO_WORLD && !has_ticked(first)) {
+    }
+    position = 0;
+    for (ph_world other; first == ticking && (other = world_next(&position)) != PH_NO_WORLD;) {
+        if (is_idle(other)) {
+            EACH_FEATURE(pass_frame, other)
+        }
     }
 }
 
@@ -156,6 +185,7 @@ void ph_tick(ph_world world)
     /* In this order, as the new tick with the old frame would look like a rollback to another thread. */
     atomic_fetch_add_explicit(&slot->frame, 1, memory_order_relaxed);
     atomic_fetch_add_explicit(&slot->tick, 1, memory_order_release);
+    pace_idle_worlds(world);
 }
 
 void ph_marker(const char *text)

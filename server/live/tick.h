@@ -11,6 +11,9 @@ typedef struct live_feature {
     void (*start)(const ph_config *config);
     /* On the game's thread in ph_tick, while the frame is still current. */
     void (*end_frame)(ph_world world);
+    /* In place of that, for a world that has not ticked yet: in each of its polls, and where it has none of those
+     * either, in each tick of the first world that has ticks. */
+    void (*pass_frame)(ph_world world);
     /* On the game's thread in ph_tick and ph_poll, after the world's jobs. */
     void (*served)(ph_world world);
     /* The world is about to end. At ph_stop each open world does, the default one too. */

@@ -168,16 +168,17 @@ static void take_frame(void *user)
     shape_list_clear(&self->passing);
     shape_list_filter(&self->timed, is_alive, &self->clock_ns);
     self->left_out = 0;
-    uint64_t without_room = inbox_take(owner->inbox, self->tick + 1, take_shape, owner);
+    uint64_t without_room = inbox_take(owner->inbox, self->next_tick, take_shape, owner);
     self->left_out += without_room;
     anchors_tidy(&self->anchors);
 }
 
-void list_end_frame(ph_world world, int64_t clock_ns, const channel_mask *channels_off)
+void list_end_frame(ph_world world, int64_t clock_ns, const channel_mask *channels_off, bool is_tick)
 {
     world_shapes *shapes = list_lock(world);
     if (shapes != NULL) {
         shapes->tick = atomic_load(&world_slots[world_slot_index(world)].tick);
+        shapes->next_tick = shapes->tick + is_tick;
         shapes->clock_ns = clock_ns;
         shapes->channels_off = *channels_off;
         os_in_c_locale(take_frame, shapes);

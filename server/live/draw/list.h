@@ -18,7 +18,7 @@ typedef struct overlay_state {
 
 typedef struct world_shapes {
     /* The frame that was last ended. */
-    uint32_t tick;
+    uint32_t tick, next_tick;
     int64_t clock_ns;
     channel_mask channels_off;
     shape_list kept, timed, passing;
@@ -39,7 +39,8 @@ void list_unlock(world_shapes *shapes);
 const ph_draw_list *list_expand(const world_shapes *shapes, const shape_list *const *lists, size_t count,
                                 const ph_view *view, draw_output *output);
 
-void list_end_frame(ph_world world, int64_t clock_ns, const channel_mask *channels_off);
+/* `is_tick` is false where the list moves on and the world's count of ticks does not. */
+void list_end_frame(ph_world world, int64_t clock_ns, const channel_mask *channels_off, bool is_tick);
 void list_end_world(ph_world world);
 
 /* Gathers the overlay's providers, where it is being shown and they are due. */
