@@ -7,10 +7,9 @@
 
 static void start(const ph_config *config)
 {
-    (void)config;
     registry_start();
     reader_start();
-    built_ins_add();
+    built_ins_start(config);
 }
 
 static void served(ph_world world)
@@ -30,6 +29,7 @@ static void stop(void)
 {
     reader_stop();
     registry_stop();
+    built_ins_stop();
     forwarding_stop();
 }
 

@@ -106,12 +106,7 @@ test('requests to a hung game are cancelled for good, and what needs no tick sti
 });
 
 test('the built-in commands', async (t) => {
-  const bin = scratchDir();
-  for (const opener of ['xdg-open', 'open']) {
-    const script = `#!/bin/sh\necho "$1" >${bin}/new && /bin/mv ${bin}/new ${bin}/url\n`;
-    fs.writeFileSync(path.join(bin, opener), script, { mode: 0o755 });
-  }
-  const game = await start(t, { env: { PATH: bin } });
+  const game = await start(t);
   await game.run("mark it's 100% here");
   assert.deepEqual(await game.texts({ kind: 'marker', world: 'client' }), ["it's 100% here"]);
   assert.equal(await game.run('providers'), 'Bots / Blue 1');
@@ -129,10 +124,26 @@ test('the built-in commands', async (t) => {
   assert.equal(rows.length, 2000);
   assert.equal(rows.filter((row) => row.kind === 'span' && row.end_ns !== null).length, 200);
   await game.refuses('/commands', { line: 'test.timeline 0' }, 400, /from 1 to/);
+});
 
-  await game.run('open timeline');
+test('`open` gives the browser a URL that gets in, and keeps the token out of its answer', async (t) => {
+  const bin = scratchDir();
+  for (const opener of ['xdg-open', 'open']) {
+    const script = `#!/bin/sh\necho "$1" >${bin}/new && /bin/mv ${bin}/new ${bin}/url\n`;
+    fs.writeFileSync(path.join(bin, opener), script, { mode: 0o755 });
+  }
+  const token = 'a b&c#%';
+  const game = await start(t, { env: { PATH: bin, HOST_TOKEN: token } });
+  const answer = await fetch(`${game.url}/api/v1/commands`, {
+    method: 'POST',
+    headers: { Authorization: `Bearer ${token}` },
+    body: JSON.stringify({ line: 'open timeline' }),
+  });
+  assert.equal((await answer.json()).output, `Opened ${game.url}/#/timeline`);
   await waitUntil(() => fs.existsSync(`${bin}/url`), 'the browser to be asked');
-  assert.equal(fs.readFileSync(`${bin}/url`, 'utf8'), `${game.url}/#/timeline\n`);
+  const url = fs.readFileSync(`${bin}/url`, 'utf8');
+  assert.equal(url, `${game.url}/?token=a%20b%26c%23%25#/timeline\n`);
+  assert.equal((await fetch(url, { method: 'HEAD' })).status, 200);
 });
 
 test('actions reach the worlds that offer them', async (t) => {

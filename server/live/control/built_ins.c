@@ -11,6 +11,8 @@
 
 enum { MAX_SAMPLE_EVENTS = 1000000, SAMPLE_BURST = 5000 };
 
+static buffer token; /* set before the commands are added, and freed after they are removed */
+
 static void print_help(ph_call *call, const cJSON *command)
 {
     const char *help = json_get_text(command, "help", "");
@@ -90,18 +92,22 @@ static void dump(ph_call *call, void *user)
     cJSON_Delete(snapshots);
 }
 
+/* The answer goes to the log and the session, so it leaves the token out. */
 static void open_dashboard(ph_call *call, void *user)
 {
     (void)user;
     const char *page_id = ph_arg_string(call, "page");
+    const char *before_page = *page_id != '\0' ? "#/" : "";
     buffer url = {0};
-    buffer_printf(&url, "%s/%s%s", ph_url(), *page_id != '\0' ? "#/" : "", page_id);
+    buffer_printf(&url, "%s/%s", ph_url(), token.size > 0 ? "?token=" : "");
+    buffer_append(&url, token.data, token.size);
+    buffer_printf(&url, "%s%s", before_page, page_id);
     if (*ph_url() == '\0') {
         ph_call_fail(call, "Porthole is recording without a dashboard");
     } else if (*page_id != '\0' && !page_id_is_valid(page_id)) {
         ph_call_fail(call, "\"%.80s\" is not a page's id, such as timeline", page_id);
     } else if (os_open_browser(buffer_text(&url), &call->why)) {
-        ph_call_print(call, "Opened %s", buffer_text(&url));
+        ph_call_print(call, "Opened %s/%s%s", ph_url(), before_page, page_id);
     }
     buffer_free(&url);
 }
@@ -164,8 +170,14 @@ static void sample_timeline(ph_call *call, void *user)
     }
 }
 
-void built_ins_add(void)
+void built_ins_stop(void)
 {
+    buffer_free(&token);
+}
+
+void built_ins_start(const ph_config *config)
+{
+    text_append_percent_encoded(&token, text_or(config->token, ""));
     static const ph_command_desc commands[] = {
         {"help", "name:string?", "Lists the commands and variables, or those that start with a name", .run = help},
         {"mark", "text:text", "Puts a marker into every running world", .run = mark},

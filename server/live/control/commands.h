@@ -21,6 +21,7 @@ ph_world world_authority(void);
 
 /* Adds a variable's value to a copy of its description. */
 void variable_add_value(const entry *it, cJSON *description);
-void built_ins_add(void);
+void built_ins_start(const ph_config *config);
+void built_ins_stop(void);
 
 #endif

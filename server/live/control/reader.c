@@ -12,7 +12,7 @@
 #include "record/writer.h"
 #include "session/session.h"
 
-#define WAIT_LIMIT_NS NS_PER_S
+#define SILENCE_LIMIT_NS NS_PER_S
 
 /* A user counts itself and then looks at `is_open`; reader_stop does the reverse. */
 static atomic_bool is_open;
@@ -99,7 +99,7 @@ static void read_pages(question *self, db *file)
 static void ask_file(void *argument)
 {
     question *self = argument;
-    writer_flush(WAIT_LIMIT_NS);
+    ph_flush();
     db *file = atomic_exchange(&idle, NULL);
     file = file != NULL ? file : session_open_to_read(writer_session_path(), self->why);
     if (file == NULL) {
@@ -181,7 +181,7 @@ static bool gather_in_tick(ph_world world, const uint32_t *ids, size_t count)
         return false;
     }
     for (int waits = 0; waits < 500 && job_wait(look, os_monotonic_ns() + 10 * NS_PER_MS) == JOB_WAITING &&
-                        live_silent_ns(world) < WAIT_LIMIT_NS && atomic_load(&is_open);
+                        live_silent_ns(world) < SILENCE_LIMIT_NS && atomic_load(&is_open);
          waits++) {
     }
     job_cancel(look);
