@@ -243,7 +243,7 @@ test('porthole exec and dump', async (t) => {
   await fails(porthole(['exec', 'help', '--url', 'https://']), /URL must look like/);
 
   await game.stop();
-  await fails(cli('exec', 'help'), /cannot reach a game at/);
+  await fails(cli('exec', 'help'), /cannot reach a game/);
   assert.equal((await porthole(['dump', game.sessionPath])).stdout, text);
   assert.equal(JSON.parse((await porthole(['dump', game.sessionPath, '--json'])).stdout)[0].name, 'Blue 1');
 });
