@@ -14,6 +14,8 @@ const BUILDS = {
 };
 /** The build that the JavaScript tests of each folder drive. Those of other folders need none. */
 const BUILD_OF_FOLDER = { browser: BUILDS.plain, consumer: BUILDS.plain, api: BUILDS.asan };
+/** Tests that mostly wait, and so need no turn. */
+const SLEEPERS = ['tests/api/breakpoint.test.js'];
 /** Older sanitizers crash at random under the wider address randomization of newer kernels. */
 const FIXED_ADDRESSES = spawnSync('setarch', ['-R', 'true']).status === 0 ? ['setarch', '-R'] : [];
 
@@ -164,7 +166,7 @@ await Promise.all([
     if (build && !(await built.get(build))) return;
     const env = { PORTHOLE_BUILD_DIR: build?.folder, UBSAN_OPTIONS: 'print_stacktrace=1' };
     const whole = build?.sanitize ? [...FIXED_ADDRESSES, ...command] : command;
-    const lane = name.startsWith('tests/browser/') ? browsers : others;
+    const lane = SLEEPERS.includes(name) ? queue(1) : name.startsWith('tests/browser/') ? browsers : others;
     const result = await lane(() => run(whole, { env, timeoutMs: TEST_TIMEOUT_MS }));
     report(name, result, count(result.output));
   }),

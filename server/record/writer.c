@@ -15,6 +15,7 @@
 
 #define QUIET_SLEEP_NS (80 * NS_PER_MS) /* with the default journal; a smaller one fills sooner */
 #define EAGER_SLEEP_NS (12 * NS_PER_MS)
+#define IDLE_COMMIT_NS NS_PER_S
 #define MAX_TRANSACTION_NS (50 * NS_PER_MS)
 #define STALLED_SLEEP_NS (250 * NS_PER_MS)
 
@@ -112,6 +113,11 @@ static void set_stalled(bool is_stalled)
     recorders_set_stalled(is_stalled);
 }
 
+static bool is_journal_filling(void)
+{
+    return pool_free_chunks() < pool_journal.chunk_count * 7 / 8;
+}
+
 /* After a failure the journal still has all that was not committed, so the next pass starts over from there. */
 static size_t run_pass(void)
 {
@@ -121,7 +127,7 @@ static size_t run_pass(void)
     if (writer.replay == NULL && (!record_is_running() || flight_recorder_check_wal(writer.file))) {
         writer.replay = replay_open(writer.file, &pool_journal);
     }
-    if (record_is_running() && pool_free_chunks() < pool_journal.chunk_count * 7 / 8) {
+    if (record_is_running() && is_journal_filling()) {
         recorders_reclaim_idle();
     }
     size_t size = writer.replay != NULL ? drain() : 0;
@@ -134,6 +140,19 @@ static size_t run_pass(void)
     return size;
 }
 
+static bool is_eager(void)
+{
+    return os_monotonic_ns() < atomic_load(&writer.eager_until_ns);
+}
+
+/* A commit costs far more than a few frame ends are worth, so in an idle game that nobody watches they gather. */
+static bool can_rest(uint64_t flushes)
+{
+    return clock_now_ns() - clock_anchors()->newer.time_ns < IDLE_COMMIT_NS && !is_eager() &&
+           flushes == atomic_load(&writer.flushes_done) && writer.replay != NULL && !is_journal_filling() &&
+           replay_has_only_ticks(writer.replay);
+}
+
 static int64_t sleep_after(size_t drained_bytes)
 {
     if (atomic_load(&writer.is_stalled)) {
@@ -144,9 +163,8 @@ static int64_t sleep_after(size_t drained_bytes)
     }
     int64_t quiet_ns =
         QUIET_SLEEP_NS / 32 * (int64_t)(writer.journal_bytes < 32 << 20 ? writer.journal_bytes >> 20 : 32);
-    bool is_eager =
-        os_monotonic_ns() < atomic_load(&writer.eager_until_ns) || drained_bytes > writer.journal_bytes / 256;
-    return is_eager && EAGER_SLEEP_NS < quiet_ns ? EAGER_SLEEP_NS : quiet_ns;
+    return (is_eager() || drained_bytes > writer.journal_bytes / 256) && EAGER_SLEEP_NS < quiet_ns ? EAGER_SLEEP_NS
+                                                                                                   : quiet_ns;
 }
 
 static void finish_session(void)
@@ -178,7 +196,12 @@ static void run_writer(void *unused)
     }
     for (uint64_t wakes = os_signal_wait(writer.wake, 0, 0); !atomic_load(&writer.should_stop);) {
         uint64_t flushes = atomic_load(&writer.flushes_asked);
-        size_t size = run_pass();
+        size_t size = 0;
+        if (can_rest(flushes)) {
+            log_feed_read(clock_anchors(), false);
+        } else {
+            size = run_pass();
+        }
         if (atomic_exchange(&writer.flushes_done, flushes) != flushes) {
             os_signal_raise(writer.progress);
         }
@@ -298,7 +321,7 @@ void ph_flush(void)
 
 void writer_catch_up(void)
 {
-    if (os_monotonic_ns() >= atomic_load(&writer.eager_until_ns) && !atomic_load(&writer.is_stalled)) {
+    if (!is_eager() && !atomic_load(&writer.is_stalled)) {
         writer_flush(500 * NS_PER_MS);
     }
 }

@@ -122,10 +122,9 @@ static const uint8_t *join_long_record(journal_reader *reader, uint32_t index, s
     return reader->long_record.failed ? NULL : (const uint8_t *)reader->long_record.data;
 }
 
-/* Reads the header at a chunk's position, and says whether the record lies within what is filled. */
-static bool read_header(const journal_reader *reader, const chunk_view *chunk, record_header *header)
+/* Reads a header in a chunk, and says whether the record lies within what is filled. */
+static bool read_header(const journal_reader *reader, const chunk_view *chunk, size_t offset, record_header *header)
 {
-    size_t offset = reader->positions[chunk->index].offset;
     if (offset + sizeof *header > JOURNAL_CHUNK_BYTES) {
         return false;
     }
@@ -140,7 +139,7 @@ static bool seek_record(journal_reader *reader, stream *it, record_header *heade
     for (; it->chunk < it->end; it->chunk++) {
         chunk_position *position = &reader->positions[it->chunk->index];
         if (position->offset < it->chunk->filled) {
-            if (read_header(reader, it->chunk, header)) {
+            if (read_header(reader, it->chunk, position->offset, header)) {
                 return true;
             }
             reader->damage++;
@@ -237,6 +236,20 @@ size_t journal_read(journal_reader *reader, const journal_window *window, journa
         sift_down(reader, 0);
     }
     return total;
+}
+
+bool journal_has_only(journal_reader *reader, uint8_t kind)
+{
+    scan_chunks(reader);
+    for (const chunk_view *chunk = reader->views; chunk < reader->views + reader->view_count; chunk++) {
+        record_header header;
+        for (size_t at = reader->positions[chunk->index].offset; at < chunk->filled; at += record_padded(header.size)) {
+            if (!read_header(reader, chunk, at, &header) || header.kind != kind) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
 uint64_t journal_reader_take_damage(journal_reader *reader)

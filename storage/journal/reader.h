@@ -34,6 +34,8 @@ void journal_reader_close(journal_reader *reader);
 
 /* Returns how many bytes of records it read: under `max_bytes` once the window is empty. */
 size_t journal_read(journal_reader *reader, const journal_window *window, journal_visitor *visit, void *user);
+/* Whether all that is left to read is of this kind. It looks at no more than it has to. */
+bool journal_has_only(journal_reader *reader, uint8_t kind);
 /* How many stretches of the journal made no sense and were skipped since the last call. */
 uint64_t journal_reader_take_damage(journal_reader *reader);
 

@@ -1,4 +1,5 @@
 /* The replay loop: stamps become times, records go to their features, and progress is stored with each commit. */
+#include "journal/records.h"
 #include "journal/replay_feature.h"
 #include "session/session.h"
 
@@ -144,6 +145,11 @@ size_t replay_read(replay *self, const journal_window *window, const journal_clo
         advance_to(self, window->counter != NULL ? window->until : clock->newer.counter);
     }
     return size;
+}
+
+bool replay_has_only_ticks(replay *self)
+{
+    return journal_has_only(self->own->reader, RECORD_TICK);
 }
 
 static void store_drop(replay *self, size_t kind, uint64_t count)

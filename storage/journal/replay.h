@@ -14,6 +14,8 @@ void replay_close(replay *self);
 
 /* Reads the window's records into a transaction. Returns what journal_read does. */
 size_t replay_read(replay *self, const journal_window *window, const journal_clock *clock);
+/* Whether nothing but the ends of frames is left to read. */
+bool replay_has_only_ticks(replay *self);
 /* Commits what was read, together with how far that is. Then passes on the chunks that are done with, unless
  * `release` is NULL. */
 bool replay_commit(replay *self, void (*release)(uint32_t chunk));

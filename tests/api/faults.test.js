@@ -4,7 +4,6 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { BUILD_DIR, Program, ROOT, porthole, scratchDir, startProgram, waitUntil } from '../support/program.js';
 
 async function start(t, name = 'scripted_game', options = {}) {
@@ -17,6 +16,7 @@ const droppedAfter = async (game, line) => parseInt(await game.ask(line));
 const problemsOf = async (game) => (await game.get('/status')).problems;
 const rowOf = async (game, query) => Object.values((await game.post('/sql', { query })).rows[0]);
 const BURSTS = "SELECT count(*), count(DISTINCT text) FROM events WHERE source = 'Burst'";
+const FRAME_TIMES = 'SELECT count(*) FROM plots';
 
 const UNSHARE = ['unshare', '--mount', '--map-root-user'];
 const noMounts =
@@ -143,21 +143,20 @@ test("a decimal comma, upward rounding and floating-point traps change no text, 
   assert.equal(await game.ask('flush'), '0 , 1');
 });
 
-test('a wall clock that jumps back an hour, and a stop as at a breakpoint, leave time in order', async (t) => {
+test('a wall clock that jumps back an hour leaves time in order', async (t) => {
   const game = await start(t);
-  await game.ask('burst 1');
-  await game.ask('clock -3600');
-  await game.ask('burst 1');
-  game.child.kill('SIGSTOP');
-  const stoppedAt = process.hrtime.bigint();
-  await sleep(1200);
-  const stoppedNs = Number(process.hrtime.bigint() - stoppedAt);
-  game.child.kill('SIGCONT');
-  await game.ask('burst 1');
-  assert.equal(await droppedAfter(game, 'flush'), 0);
+  for (const line of ['burst 1', 'clock -3600', 'burst 1', 'flush', 'burst 1', 'flush']) await game.ask(line);
   const [first, second, third] = (await game.list('/events', { source: 'Burst' })).map((event) => event.time_ns);
-  assert.ok(first < second && third - second >= stoppedNs * 0.99 && third < 600e9, `${[first, second, third]}`);
+  assert.ok(first < second && second < third && third < 600e9, `${[first, second, third]}`);
   assert.deepEqual(await problemsOf(game), []);
+});
+
+test('an idle game that nobody watches still gets its frames into the file', async (t) => {
+  const game = await start(t);
+  const frames = () => Number(execFileSync('sqlite3', ['-cmd', '.timeout 20000', game.sessionPath, FRAME_TIMES]));
+  await game.ask('flush');
+  const before = frames();
+  await waitUntil(() => frames() > before, 'more frames');
 });
 
 test("a forked child records nothing into its parent's session, and does not end it", async (t) => {
@@ -167,12 +166,13 @@ test("a forked child records nothing into its parent's session, and does not end
   assert.equal((await game.get('/status')).ended, null);
 });
 
-test('names are never dropped, however many come at once', async (t) => {
+test('a million names are all kept, though the journal is small', async (t) => {
   const game = await start(t, 'scripted_game', { args: ['small'] });
-  await game.ask('names 100000');
+  await game.ask('names 1000000');
   await game.ask('flush');
-  assert.deepEqual(await rowOf(game, 'SELECT count(DISTINCT name) FROM object_names'), [100000]);
-  assert.equal((await game.list('/objects', { object: 99999 }))[0].name, 'Object 99999');
+  const stored = execFileSync('sqlite3', [game.sessionPath, 'SELECT count(*), count(DISTINCT name) FROM object_names']);
+  assert.equal(`${stored}`, '1000000|1000000\n');
+  assert.equal((await game.list('/objects', { object: 999999 }))[0].name, 'Object 999999');
 });
 
 test('a library that is unloaded and reloaded with other strings leaves old events their text', async (t) => {

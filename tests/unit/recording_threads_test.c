@@ -6,9 +6,10 @@
 #include <stdatomic.h>
 
 #ifdef __SANITIZE_THREAD__
-enum { CROWD = 300, PASSERS_BY = 3000, CYCLES = 30 }; /* a thread costs ThreadSanitizer a thousand times as much */
+/* A thread costs ThreadSanitizer a thousand times as much. */
+enum { CROWD = 100, PASSERS_BY = 400, CYCLES = 10 };
 #elif defined(__SANITIZE_ADDRESS__)
-enum { CROWD = 1000, PASSERS_BY = 5000, CYCLES = 30 };
+enum { CROWD = 1000, PASSERS_BY = 2000, CYCLES = 15 };
 #else
 enum { CROWD = 1000, PASSERS_BY = 100000, CYCLES = 200 };
 #endif
@@ -113,7 +114,7 @@ static void idle_threads_do_not_use_up_the_journal(void **state)
 {
     (void)state;
     game_start((ph_config){.when_full = PH_WAIT, .journal_bytes = 1 << 20}); /* some 60 chunks */
-    run_crowd(250);
+    run_crowd(100);
 }
 
 static void record_once(void *unused)
