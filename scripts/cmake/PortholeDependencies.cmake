@@ -38,6 +38,9 @@ porthole_find_dependency(zstd HEADER zstd.h LIBRARIES zstd zstd_static DEBIAN li
 
 if(WIN32)
     set(PORTHOLE_SYSTEM_LIBRARIES ws2_32 bcrypt dbghelp shell32 ole32)
+    if(MINGW)
+        list(APPEND PORTHOLE_SYSTEM_LIBRARIES winpthread) # for the clock of a static civetweb
+    endif()
 else()
     find_package(Threads REQUIRED)
     set(PORTHOLE_SYSTEM_LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
