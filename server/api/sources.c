@@ -149,6 +149,7 @@ static api_connection *open_connection(api *self, const api_source *source, fail
     }
     *connection = (api_connection){.file = file, .owner = self};
     file->clock_ns = os_monotonic_ns;
+    file->should_stop = should_stop;
     file->owner = connection;
     shapes_table_add(file);
     writes_table_add(file);

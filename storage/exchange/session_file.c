@@ -1,6 +1,5 @@
 /* Imports a session file by copying it. The copy is written anew, so a damaged page shows now and not in a query. */
 #include "exchange/formats.h"
-#include "session/schema_check.h"
 #include "session/session.h"
 
 enum { STEPS_BETWEEN_REPORTS = 1000 };
@@ -29,7 +28,6 @@ static void copy_session(importer *self, db *file)
 {
     copy_job job = {.into = self};
     sqlite3_progress_handler(file->handle, STEPS_BETWEEN_REPORTS, should_stop, &job);
-    session_check_schema(file);
     const size_t counter_count = COUNT_OF(counters);
     for (size_t kind = 0; kind < counter_count; kind++) {
         job.fraction = (double)kind / (double)counter_count / 2;

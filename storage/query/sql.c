@@ -2,11 +2,14 @@
 #include "query/sql.h"
 
 #include "base/text.h"
-#include "query/sql_memory.h"
+#include "query/sql/expansion.h"
+#include "query/sql/functions.h"
+#include "query/sql/memory.h"
 #include "session/schema_check.h"
 
 enum {
     DEFAULT_ROWS = 1000,
+    MAX_QUERY_BYTES = 128 << 10,
     MAX_ROW_BYTES = SQL_MAX_VALUE_BYTES,
     MAX_REPLY_BYTES = 32 << 20,
     VALUE_OVERHEAD_BYTES = 96, /* in a tree of JSON */
@@ -20,26 +23,12 @@ static const struct {
     {SQLITE_LIMIT_ATTACHED, 0}, /* which also stops VACUUM INTO */
     {SQLITE_LIMIT_LENGTH, SQL_MAX_VALUE_BYTES},
     {SQLITE_LIMIT_VDBE_OP, SQL_MAX_INSTRUCTIONS},
-    {SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 1000},
+    {SQLITE_LIMIT_EXPR_DEPTH, 250},
+    {SQLITE_LIMIT_COLUMN, 500},
 };
 
 static const char *const readable_pragmas[] = {"table_info", "table_xinfo", "table_list",
                                                "index_list", "index_info",  NULL};
-static const char *const refused_functions[] = {"load_extension", "fts3_tokenizer", NULL};
-
-static int authorize(void *user, int action, const char *first, const char *second, const char *database,
-                     const char *view)
-{
-    (void)database;
-    (void)view;
-    bool allowed = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE ||
-                   (action == SQLITE_FUNCTION && text_index(refused_functions, second) < 0) ||
-                   (action == SQLITE_PRAGMA && text_index(readable_pragmas, first) >= 0) ||
-                   /* What SQLite asks for itself, to set up a table-valued function. The connection cannot write. */
-                   (action == SQLITE_UPDATE && strcmp(first, "sqlite_master") == 0);
-    *(bool *)user |= !allowed;
-    return allowed ? SQLITE_OK : SQLITE_DENY;
-}
 
 static bool fail_as_refused(db *file)
 {
@@ -47,12 +36,28 @@ static bool fail_as_refused(db *file)
                      "SQL here is read-only: it cannot write, attach a file, change a setting or load code");
 }
 
-static void fail_in_statement(db *file, bool was_refused)
+static int authorize(void *user, int action, const char *first, const char *second, const char *database,
+                     const char *view)
+{
+    (void)database;
+    (void)view;
+    db *file = user;
+    if (action == SQLITE_FUNCTION && !sql_function_is_allowed(second)) {
+        fail_with(&file->failure, FAILURE_FORBIDDEN, "SQL here is read-only and limited, and cannot call %s()", second);
+        return SQLITE_DENY;
+    }
+    bool is_allowed = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE ||
+                      action == SQLITE_FUNCTION ||
+                      (action == SQLITE_PRAGMA && text_index(readable_pragmas, first) >= 0) ||
+                      /* What SQLite asks for itself, to set up a table-valued function. The connection cannot write. */
+                      (action == SQLITE_UPDATE && strcmp(first, "sqlite_master") == 0);
+    return is_allowed || fail_as_refused(file) ? SQLITE_OK : SQLITE_DENY;
+}
+
+static void fail_in_statement(db *file)
 {
     int code = sqlite3_errcode(file->handle) & 0xFF;
-    if (was_refused) {
-        fail_as_refused(file);
-    } else if (code == SQLITE_TOOBIG) {
+    if (code == SQLITE_TOOBIG) {
         fail_with(&file->failure, FAILURE_TOO_LARGE,
                   "a value or a sorted row is past %d KiB, its share of this query's memory limit of %d MiB",
                   sqlite3_limit(file->handle, SQLITE_LIMIT_LENGTH, -1) >> 10, SQL_MEMORY_BYTES >> 20);
@@ -65,21 +70,54 @@ static void fail_in_statement(db *file, bool was_refused)
     }
 }
 
-static sqlite3_stmt *prepare_one(db *file, const char *sql, const bool *was_refused)
+/* Where the one statement starts in the text. A statement that writes is refused here already, as SQLite compiles part
+ * of one before it asks whether that is allowed. */
+static const char *check_statement(db *file, const sql_token *first)
+{
+    while (token_is(first, ";")) {
+        first++;
+    }
+    const sql_token *end = first;
+    for (; end->kind != TOKEN_END && !token_is(end, ";"); end += end->span) {
+        if (token_is(end, "INSERT UPDATE DELETE CREATE ALTER") ||
+            (token_is(end, "VACUUM ATTACH DETACH") && (end == first || token_is(end - 1, "EXPLAIN PLAN")))) {
+            fail_as_refused(file);
+        }
+    }
+    for (const sql_token *rest = end; rest->kind != TOKEN_END; rest++) {
+        if (!token_is(rest, ";")) {
+            fail_with(&file->failure, FAILURE_INVALID, "give one statement at a time");
+        }
+    }
+    if (end == first) {
+        fail_with(&file->failure, FAILURE_INVALID, "the query is empty");
+    }
+    return db_ok(file) && sql_check_expansion(file, first, end) ? first->text : NULL;
+}
+
+static const char *check_text(db *file, const char *sql)
+{
+    sql_tokens tokens = {0};
+    const char *start = NULL;
+    if (strlen(sql) > MAX_QUERY_BYTES) {
+        fail_with(&file->failure, FAILURE_TOO_LARGE, "the query is past the limit of %d KiB", MAX_QUERY_BYTES >> 10);
+    } else if (!sql_tokens_append(&tokens, sql)) {
+        fail_out_of_memory(&file->failure);
+    } else {
+        start = check_statement(file, &tokens.items[1]);
+    }
+    ARRAY_FREE(&tokens);
+    return start;
+}
+
+static sqlite3_stmt *prepare(db *file, const char *sql)
 {
     sqlite3_stmt *statement = NULL;
-    sqlite3_stmt *second = NULL;
-    const char *rest = NULL;
-    if (sqlite3_prepare_v2(file->handle, sql, -1, &statement, &rest) != SQLITE_OK) {
-        fail_in_statement(file, *was_refused);
-    } else if (statement == NULL) {
-        fail_with(&file->failure, FAILURE_INVALID, "the query is empty");
+    if (sqlite3_prepare_v2(file->handle, sql, -1, &statement, NULL) != SQLITE_OK) {
+        fail_in_statement(file);
     } else if (!sqlite3_stmt_readonly(statement)) {
         fail_as_refused(file);
-    } else if (sqlite3_prepare_v2(file->handle, rest, -1, &second, NULL) != SQLITE_OK || second != NULL) {
-        fail_with(&file->failure, FAILURE_INVALID, "give one statement at a time");
     }
-    sqlite3_finalize(second);
     return statement;
 }
 
@@ -151,16 +189,15 @@ static bool row_fits(db *file, sqlite3_stmt *statement)
 
 cJSON *sql_run(db *file, const char *sql, sql_row_visitor *visit, void *user)
 {
-    if (!session_check_views(file)) {
+    if (!session_check_views(file) || (sql = check_text(file, sql)) == NULL || !sql_guard_functions(file)) {
         return NULL;
     }
-    bool was_refused = false;
     int limits_before[COUNT_OF(limits)];
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         limits_before[i] = sqlite3_limit(file->handle, limits[i].which, limits[i].value);
     }
-    sqlite3_set_authorizer(file->handle, authorize, &was_refused);
-    sqlite3_stmt *statement = prepare_one(file, sql, &was_refused);
+    sqlite3_set_authorizer(file->handle, authorize, file);
+    sqlite3_stmt *statement = prepare(file, sql);
     if (db_ok(file)) {
         sqlite3_limit(file->handle, SQLITE_LIMIT_LENGTH, sql_value_limit_bytes(file, statement));
     }
@@ -170,7 +207,7 @@ cJSON *sql_run(db *file, const char *sql, sql_row_visitor *visit, void *user)
            visit(row_json(statement, names), user)) {
     }
     if (code != SQLITE_ROW && code != SQLITE_DONE) {
-        fail_in_statement(file, was_refused);
+        fail_in_statement(file);
     }
     sqlite3_finalize(statement);
     sqlite3_set_authorizer(file->handle, NULL, NULL);

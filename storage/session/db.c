@@ -59,6 +59,7 @@ db *db_open(const char *path, int flags, failure *why)
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
+    sqlite3_drop_modules(self->handle, (const char *[]){"json_each", "json_tree", NULL});
     sqlite3_busy_timeout(self->handle, 2000);
     const int traits = SQLITE_UTF8 | SQLITE_DIRECTONLY;
     sqlite3_create_function(self->handle, "listed", 2, traits, NULL, sql_listed, NULL, NULL);
@@ -78,6 +79,7 @@ void db_close(db *self)
     ARRAY_FREE(&self->statements);
     map_free(&self->statement_index);
     sqlite3_close_v2(self->handle);
+    sqlite3_close_v2(self->unguarded);
     free(self);
 }
 

@@ -23,7 +23,10 @@ typedef struct db {
     int64_t (*clock_ns)(void);
     /* May be NULL. It is told of each INSERT that DB_RUN runs, with about how much room its values take. */
     void (*count_insert)(const char *sql, size_t size);
-    void *owner; /* for the owner's own use */
+    int (*should_stop)(void *owner); /* the owner's progress handler, or NULL */
+    void *owner;
+    sqlite3 *unguarded; /* these two are for query/sql/functions.c */
+    bool has_guards;
     map statement_index;
     ARRAY_OF(sqlite3_stmt *) statements;
 } db;

@@ -9,5 +9,9 @@
 bool session_check_schema(db *file);
 /* Fails where a view that has the name of one of Porthole's says something else. Only users' SQL reads views. */
 bool session_check_views(db *file);
+/* Before a write, which works out what an index on an expression holds, with no limit. */
+bool session_check_indexes(db *file);
+/* A connection's first call. Fails where the schema alone would take too much memory. */
+bool session_load_schema(db *file);
 
 #endif

@@ -8,7 +8,7 @@
 
 /* Nothing is synced: a sync can take longer than a game may wait to stop, and a killed process loses nothing. */
 static const char write_settings[] = "PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF; PRAGMA cache_size = -3072;"
-                                     "PRAGMA journal_size_limit = 16777216;";
+                                     "PRAGMA journal_size_limit = 16777216; PRAGMA ignore_check_constraints = ON;";
 static const char read_settings[] = "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA cache_size = -2048;";
 
 static db *unless_failed(db *file, const char *doing, const char *path, failure *why)
@@ -77,9 +77,12 @@ static db *open_checked(const char *name, const char *path, int flags, failure *
 {
     db *file = db_open(name, flags, why);
     if (file != NULL) {
+        session_load_schema(file);
         db_script(file, read_settings);
         check_format(file);
-        db_script(file, flags & SQLITE_OPEN_READWRITE ? write_settings : "");
+        if ((flags & SQLITE_OPEN_READWRITE) && session_check_indexes(file)) {
+            db_script(file, write_settings);
+        }
     }
     return unless_failed(file, "read a Porthole session from", path, why);
 }

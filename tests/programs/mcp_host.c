@@ -41,7 +41,7 @@ static void record_story(ph_world world, ph_ref bot)
     ph_report report = ph_report_begin(ph_in(world), "Save", "Load", "Slot 1");
     ph_report_meta(report, "Version", "%d", 3);
     ph_report_section_begin(report, "Read");
-    ph_report_entry_with(report, &(ph_entry_desc){.severity = PH_ERROR}, "no such file");
+    ph_report_entry_with(report, &(ph_report_entry_desc){.severity = PH_ERROR}, "no such file");
     ph_report_finish(report, PH_RESULT_FAILURE);
 }
 

@@ -1,7 +1,7 @@
 /* Reads a statement's bytecode to count what can take memory. Each instruction fills a fixed number of registers, each
  * of which holds one value, and each temporary table has a cache of fixed size and then goes to disk. So a limit on
  * a value's length, which SQLite has for each connection, is a limit on the whole. */
-#include "query/sql_memory.h"
+#include "query/sql/memory.h"
 
 #include "base/text.h"
 
@@ -10,9 +10,10 @@ enum {
     /* A sorter holds one row for each few megabytes that it has spilled, so its rows must be much smaller than that. */
     MAX_SORTED_VALUE_BYTES = 512 << 10,
     MIN_VALUE_BYTES = 4 << 10,
+    VALUES_PER_JSON_TREE = 16, /* how much larger JSON can be once it is parsed */
 };
 
-enum { OPCODE_COLUMN = 1, P3_COLUMN = 4 };
+enum { OPCODE_COLUMN = 1, P3_COLUMN = 4, P4_COLUMN = 5 };
 
 /* What makes no text or blob of its own. An opcode that is not known here, as of a later SQLite, counts as one. */
 static const char *const harmless_opcodes[] = {
@@ -38,16 +39,20 @@ typedef struct holdings {
 static holdings count_holdings(db *file, const char *sql)
 {
     holdings found = {0};
-    char *explained = sqlite3_mprintf("EXPLAIN %s", sql + strspn(sql, "; \t\r\n"));
+    char *explained = sqlite3_mprintf("EXPLAIN %s", sql);
     sqlite3_stmt *instruction = NULL;
     if (explained == NULL || sqlite3_prepare_v2(file->handle, explained, -1, &instruction, NULL) != SQLITE_OK) {
-        fail_with(&file->failure, FAILURE_INVALID, "give one statement at a time");
+        db_fail(file);
     }
     while (db_next(file, instruction)) {
         const char *opcode = db_column_text(instruction, OPCODE_COLUMN);
         found.tables += text_index(table_opcodes, opcode) >= 0;
         found.has_sorter |= strcmp(opcode, "SorterOpen") == 0;
         found.values += text_index(harmless_opcodes, opcode) < 0;
+        const char *callee = strcmp(opcode, "Function") == 0 ? db_column_text(instruction, P4_COLUMN) : "";
+        bool may_parse_json =
+            strncmp(callee, "json", strlen("json")) == 0 || *callee == '-' || strcmp(opcode, "VOpen") == 0;
+        found.values += may_parse_json ? VALUES_PER_JSON_TREE : 0;
         found.values += strcmp(opcode, "Copy") == 0 ? sqlite3_column_int(instruction, P3_COLUMN) : 0;
     }
     sqlite3_finalize(instruction);
