@@ -5,6 +5,7 @@
 #include "api/processes.h"
 #include "api/relay.h"
 #include "api/shift.h"
+#include "record/clock.h"
 #include "record/writer.h"
 
 #define FLUSH_LIMIT_NS (100 * NS_PER_MS)
@@ -226,7 +227,7 @@ cJSON *merge_run(api_call *call, const route *called)
      * moment, a later row of one would move a tailing cursor past an earlier row of another. */
     bool is_merged = list.has_process && list.count > 1;
     if (called->scope == SCOPE_BY_TIME && call->api->has_game && (is_merged || relay_is_serving())) {
-        list.horizon_ns = is_merged ? writer_now_ns() : 0;
+        list.horizon_ns = is_merged ? clock_now_ns() : 0;
         writer_flush(FLUSH_LIMIT_NS);
     }
     return run_on_each(call, called, &list);

@@ -4,7 +4,7 @@
 #include "api/relay.h"
 #include "base/text.h"
 #include "os/files.h"
-#include "record/writer.h"
+#include "record/clock.h"
 
 #define SCAN_PERIOD_NS (100 * NS_PER_MS)
 #define ATTACH_LIMIT_NS (3 * NS_PER_S)
@@ -18,7 +18,7 @@ static int64_t session_zero_ns(void)
     int64_t zero_ns = INT64_MIN;
     for (int i = 0; i < CLOCK_READINGS; i++) {
         int64_t now_ns = os_monotonic_ns();
-        int64_t reading_ns = now_ns - writer_now_ns();
+        int64_t reading_ns = now_ns - clock_now_ns();
         zero_ns = reading_ns > zero_ns ? reading_ns : zero_ns;
     }
     return zero_ns;

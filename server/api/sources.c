@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "query/query.h"
 #include "query/tables.h"
+#include "record/clock.h"
 #include "record/recover.h"
 #include "record/writer.h"
 
@@ -250,7 +251,7 @@ cJSON *source_describe(api *self, api_source *source, failure *why)
     cJSON *session = connection != NULL ? query_session(connection->file, NULL) : NULL;
     source_disconnect(source, connection, why);
     int64_t offset_ns = atomic_load(&source->offset_ns);
-    int64_t now_ns = source_is_game(source) ? writer_now_ns() : json_get_int(session, "now_ns", 0);
+    int64_t now_ns = source_is_game(source) ? clock_now_ns() : json_get_int(session, "now_ns", 0);
     json_set(session, "begin_ns", json_int(offset_ns + within_limits(json_get_int(session, "begin_ns", 0))));
     json_set(session, "now_ns", json_int(offset_ns + within_limits(now_ns)));
     return session;

@@ -3,6 +3,7 @@
 #include "api/route.h"
 #include "base/text.h"
 #include "os/files.h"
+#include "record/clock.h"
 #include "record/writer.h"
 #include "session/session.h"
 #include "timeline/attachments.h"
@@ -80,7 +81,7 @@ static void insert_note(api_call *call, db *file)
         fail_with(&file->failure, FAILURE_INVALID, "a note on an `object` needs its `world` too");
     } else {
         db_value at = argument_int(call->arguments, "at");
-        at = at.type == DB_NULL && source_is_game(call->source) ? db_int(writer_now_ns()) : at;
+        at = at.type == DB_NULL && source_is_game(call->source) ? db_int(clock_now_ns()) : at;
         DB_RUN(file,
                "INSERT INTO notes (time_ns, world_id, object, text, unix_ms) SELECT coalesce(?, end_ns), ?, ?, ?, ? "
                "FROM session",
