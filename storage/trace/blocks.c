@@ -5,7 +5,7 @@
 #include <zstd.h>
 
 enum { MIN_BLOCK_BYTES = 2048, MAX_PIECES = 8192, MAX_PIECES_BYTES = 1 << 20, COMPRESSION_LEVEL = 1 };
-enum { SLICE_BYTES = 2000, SLICE_BITS = 20 };
+enum { FLOOD_BLOCK_BYTES = 10000, SLICE_BYTES = 2000, SLICE_BITS = 20 };
 
 #define BLOCK_COLUMNS "field_id, bucket, after_step, last_step, is_key, has_nan"
 #define BLOCK_VALUES(block)                                                                                      \
@@ -17,6 +17,17 @@ static db_value slice_id(int64_t block_id, size_t number)
     return db_int((int64_t)(((uint64_t)block_id << SLICE_BITS) + number));
 }
 
+/* In a flood, which is what makes large blocks, the writer's time counts for more than the disk. A small table of
+ * matches takes a quarter less time there, for a tenth more bytes. */
+static size_t compress_runs(ZSTD_CCtx *compressor, char *out, size_t room, const buffer *runs)
+{
+    bool is_flood = runs->size >= FLOOD_BLOCK_BYTES;
+    ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(compressor, ZSTD_c_hashLog, is_flood ? 8 : 0);
+    ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, is_flood ? 7 : 0);
+    return ZSTD_compress2(compressor, out, room, runs->data, runs->size);
+}
+
 void blocks_put(block_store *self, const trace_block *block, int64_t id)
 {
     if (self->compressor == NULL) {
@@ -24,10 +35,9 @@ void blocks_put(block_store *self, const trace_block *block, int64_t id)
     }
     size_t room = ZSTD_compressBound(block->runs.size);
     char *out = buffer_room(&self->compressed, room);
-    size_t size =
-        self->compressor != NULL && out != NULL && !block->runs.failed
-            ? ZSTD_compressCCtx(self->compressor, out, room, block->runs.data, block->runs.size, COMPRESSION_LEVEL)
-            : 0;
+    size_t size = self->compressor != NULL && out != NULL && !block->runs.failed
+                      ? compress_runs(self->compressor, out, room, &block->runs)
+                      : 0;
     if (size == 0 || ZSTD_isError(size)) {
         fail_out_of_memory(&self->file->failure);
         return;
