@@ -1,13 +1,16 @@
 // Runs benchmarks one after another and prints their rows as one table. Exits with 1 only if one could not run.
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { formatTable, verdictOf } from '../../tests/support/bench.js';
+import { drawChart } from './bench-chart.js';
 
+const CHART = 'docs/images/performance.svg';
 const FOLDER = new URL('../../tests/bench/', import.meta.url);
 const SUFFIX = '.bench.js';
 
 const known = readdirSync(FOLDER).filter((file) => file.endsWith(SUFFIX)).map((file) => file.slice(0, -SUFFIX.length));
-const names = process.argv.length > 2 ? process.argv.slice(2) : known.sort();
+const asked = process.argv.slice(2).filter((word) => word !== '--chart');
+const names = asked.length > 0 ? asked : known.sort();
 const unknown = names.find((name) => !known.includes(name));
 if (unknown !== undefined) {
   console.error(`There is no benchmark "${unknown}". Choose from: ${known.join(', ')}`);
@@ -33,4 +36,5 @@ for (const name of names) {
 const count = (verdict) => rows.filter((row) => verdictOf(row) === verdict).length;
 console.log(`\n${formatTable(rows)}\n`);
 console.log(`${count('met')} met, ${count('missed')} missed, on ${cpus().length} × ${cpus()[0].model}`);
+if (process.argv.includes('--chart') && names.includes('recording')) writeFileSync(CHART, drawChart(rows));
 process.exit(hasFailed ? 1 : 0);

@@ -43,11 +43,6 @@ static struct {
 
 static OS_THREAD_LOCAL bool is_writer_thread;
 
-int64_t writer_now_ns(void)
-{
-    return clock_now_ns();
-}
-
 const char *writer_session_path(void)
 {
     return writer.path.data != NULL ? writer.path.data : "";

@@ -23,8 +23,6 @@ void writer_be_eager(int64_t duration_ns);
 /* Returns the revision once it differs from the one seen, or sooner. */
 uint64_t writer_wait_for_commit(uint64_t seen_revision, int64_t timeout_ns);
 
-/* The present, on the session's clock. */
-int64_t writer_now_ns(void);
 /* The running session's file, or "". It lasts until the next start. */
 const char *writer_session_path(void);
 

@@ -33,20 +33,21 @@ const versus = (against, samples, statistic, row) =>
     : { ...row, against, skipped: 'not installed' };
 
 async function reportCalls(report) {
-  const { floor, event, quill, off, span, two, coldEvent, coldQuill } = await inTurns(5, 'call_cost', {
-    floor: ['floor', 400],
-    event: ['event', 1000],
-    quill: ['quill', 1000],
-    off: ['off', 100],
-    span: ['span', 200],
-    two: ['two-threads', 200],
-    coldEvent: ['event', 60, 'cold'],
-    coldQuill: ['quill', 60, 'cold'],
+  const { floor, event, quill, off, span, two, coldEvent, coldQuill } = await inTurns(25, 'call_cost', {
+    floor: ['floor', 80],
+    event: ['event', 200],
+    quill: ['quill', 200],
+    off: ['off', 20],
+    span: ['span', 60],
+    two: ['two-threads', 60],
+    coldEvent: ['event', 12, 'cold'],
+    coldQuill: ['quill', 12, 'cold'],
   });
   const worst = (samples) => percentile(samples, 0.999);
-  const row = (measure, ours, atMost) => ({ measure, unit: 'ns', ours, atMost });
-  report(versus('the floor', floor, median, row('Event with three arguments', median(event), 1.2)));
-  report(versus('Quill', quill, median, row('Event with three arguments', median(event), 1)));
+  const row = (measure, ours, atMost, chart) => ({ measure, unit: 'ns', ours, atMost, chart });
+  const chart = 'An event with three arguments, on the game’s thread (less is better)';
+  report(versus('the floor', floor, median, row('Event with three arguments', median(event), 1.2, chart)));
+  report(versus('Quill', quill, median, row('Event with three arguments', median(event), 1, chart)));
   report(versus('Quill', quill, worst, row('The same, 99.9th-percentile frame', worst(event), 1.25)));
   report(versus('Quill', coldQuill, median, row('The same, with caches emptied', median(coldEvent), 1.25)));
   report(versus('the floor', floor, median, row('A call while recording is off', median(off), 0.1)));
@@ -67,6 +68,7 @@ async function reportThroughput(report) {
     unit: 'M/s',
     ours: rate(porthole),
     atLeast,
+    chart: 'Sustained with nothing lost: Porthole into SQLite, the others into a text file (more is better)',
   });
   report(versus('spdlog async', spdlog, rate, row(1)));
   report(versus('Quill', quill, rate, row(1.25)));

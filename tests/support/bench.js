@@ -9,6 +9,7 @@
  * @property {string} [against] what the baseline is
  * @property {number} [atMost]
  * @property {number} [atLeast]
+ * @property {string} [chart] the title of the chart's panel that shows it
  * @property {string} [skipped] why there is no figure
  */
 
