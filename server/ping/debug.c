@@ -150,14 +150,20 @@ static void describe_pings(ph_snapshot *snapshot, void *user)
 
 static ph_provider watch_server(ph_ping_server *server)
 {
-    return ph_provider_add(
-        &(ph_provider_desc){ph_in(server->desc.world), "Pings", "Rate windows", describe_rates, server});
+    return ph_provider_add(&(ph_provider_desc){.owner = ph_in(server->desc.world),
+                                               .category = "Pings",
+                                               .name = "Rate windows",
+                                               .gather = describe_rates,
+                                               .user = server});
 }
 
 static ph_provider watch_client(ph_ping_client *client)
 {
-    return ph_provider_add(
-        &(ph_provider_desc){ph_in(client->desc.world), "Pings", "Active pings", describe_pings, client});
+    return ph_provider_add(&(ph_provider_desc){.owner = ph_in(client->desc.world),
+                                               .category = "Pings",
+                                               .name = "Active pings",
+                                               .gather = describe_pings,
+                                               .user = client});
 }
 
 static void unwatch(ph_provider provider)

@@ -1,7 +1,6 @@
 /* Puts the parts of a process together, and runs one tick of them. */
 #include "app.h"
 
-#include "debug/cheats.h"
 #include "workers.h"
 
 /* Without their libraries the command line refuses these parts, so `net` and `screen` stay NULL. */
@@ -92,11 +91,11 @@ static void carry_packets(app *it, double now_s)
         return;
     }
     for (int i = 0; i < it->player_count; i++) {
-        for (packet *due; (due = connection_take_due(&it->players[i].link, now_s));) {
-            server_receive(&it->host, i, &due->data);
+        for (const packet *due; (due = connection_take_due(&it->players[i].link, now_s));) {
+            server_receive(&it->host, i, due);
         }
-        for (packet *due; (due = connection_take_due(&it->host.seats[i].link, now_s));) {
-            client_receive(&it->players[i], &due->data);
+        for (const packet *due; (due = connection_take_due(&it->host.seats[i].link, now_s));) {
+            client_receive(&it->players[i], due);
         }
     }
     if (it->net) {

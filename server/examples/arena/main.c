@@ -3,6 +3,7 @@
 #include "platform.h"
 
 #include <signal.h>
+#include <stdio.h>
 
 #define MAX_LAG_S 0.25 /* beyond this, as after a breakpoint, lost time is not made up */
 

@@ -1,7 +1,7 @@
 /* Reads the command line, from one table that also gives the help. */
 #include "options.h"
 
-#include "net/connection.h"
+#include "game/game.h"
 
 #include <errno.h>
 #include <limits.h>

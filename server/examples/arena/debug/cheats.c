@@ -1,5 +1,5 @@
 /* The game's commands. Those that change the game run on the server, wherever they are typed. */
-#include "debug/cheats.h"
+#include "net/client.h"
 
 /* The index of the `bot` argument. If that is no bot, fails the call and gives NOBODY. */
 static int bot_argument(ph_call *call)
@@ -78,43 +78,40 @@ static void run_next_round(ph_call *call, void *user)
     ph_call_print(call, "Round %d", sim->state.round);
 }
 
-static void print_outcome(ph_call *call, const char *done, const char *problem)
-{
-    if (problem) {
-        ph_call_fail(call, "%s", problem);
-    } else {
-        ph_call_print(call, "%s slot %s", done, ph_arg_string(call, "slot"));
-    }
-}
-
 static void run_save(ph_call *call, void *user)
 {
     server *host = user;
-    print_outcome(call, "Saved", save_write(&host->saves, (int)ph_arg_int(call, "slot"), &host->sim));
+    save_write(&host->saves, (int)ph_arg_int(call, "slot"), &host->sim);
+    ph_call_print(call, "Saved slot %s", ph_arg_string(call, "slot"));
 }
 
 static void run_load(ph_call *call, void *user)
 {
     server *host = user;
-    print_outcome(call, "Loaded", save_load(&host->saves, (int)ph_arg_int(call, "slot"), &host->sim));
+    const char *problem = save_load(&host->saves, (int)ph_arg_int(call, "slot"), &host->sim);
+    if (problem) {
+        ph_call_fail(call, "%s", problem);
+    } else {
+        ph_call_print(call, "Loaded slot %s", ph_arg_string(call, "slot"));
+    }
 }
 
-static const struct {
-    const char *name, *params, *help;
-    void (*run)(ph_call *call, void *user);
-} server_commands[] = {
-    {"god", "bot:object on:bool=true", "Makes a bot invulnerable", run_god},
-    {"damage", "bot:object amount:int=100", "Takes health from a bot", run_damage},
-    {"respawn", "bot:object", "Puts a bot back at its base, with full health", run_respawn},
-    {"teleport", "bot:object x:float y:float", "Moves a bot, in metres from the south-west corner", run_teleport},
-    {"team", "bot:object team:blue|red?", "Moves a bot to a team; without one, to the other", run_team},
-    {"round.next", "", "Starts the next round now", run_next_round},
-    {"save", "slot:auto|1|2|3=1", "Saves the game", run_save},
-    {"load", "slot:auto|1|2|3=1", "Loads a saved game", run_load},
+static const ph_command_desc server_commands[] = {
+    {"god", "bot:object on:bool=true", "Makes a bot invulnerable", .run = run_god},
+    {"damage", "bot:object amount:int=100", "Takes health from a bot", .run = run_damage},
+    {"respawn", "bot:object", "Puts a bot back at its base, with full health", .run = run_respawn},
+    {"teleport", "bot:object x:float y:float", "Moves a bot, in metres from the south-west corner",
+     .run = run_teleport},
+    {"team", "bot:object team:blue|red?", "Moves a bot to a team; without one, to the other", .run = run_team},
+    {"round.next", "", "Starts the next round now", .run = run_next_round},
+    {"save", "slot:auto|1|2|3=1", "Saves the game", .run = run_save},
+    {"load", "slot:auto|1|2|3=1", "Loads a saved game", .run = run_load},
 };
 
-static void add(ph_command_desc desc)
+static void add(ph_command_desc desc, ph_world world, void *user)
 {
+    desc.world = world;
+    desc.user = user;
     if (!ph_command_add(&desc)) {
         PH_LOG(PH_CHANNEL_CORE, PH_ERROR, "Cannot add the command %s: %s", desc.name, ph_last_error());
     }
@@ -124,8 +121,10 @@ static void add(ph_command_desc desc)
 static void add_server_commands(ph_world world, server *host)
 {
     for (int i = 0; i < COUNT_OF(server_commands); i++) {
-        add((ph_command_desc){server_commands[i].name, server_commands[i].params, server_commands[i].help,
-                              host ? server_commands[i].run : NULL, host, world, true});
+        ph_command_desc desc = server_commands[i];
+        desc.run = host ? desc.run : NULL;
+        desc.server_only = true;
+        add(desc, world, host);
     }
 }
 
@@ -174,13 +173,13 @@ static void run_burst(ph_call *call, void *user)
 
 static void forward_to_client(uint64_t seat_index, const void *bytes, size_t size, void *user)
 {
-    connection_send_bytes(&((server *)user)->seats[seat_index].link, PACKET_COMMAND, bytes, size);
+    connection_send(&((server *)user)->seats[seat_index].link, PACKET_COMMAND, bytes, size);
 }
 
 static void forward_to_server(uint64_t peer, const void *bytes, size_t size, void *user)
 {
     (void)peer;
-    connection_send_bytes(&((client *)user)->link, PACKET_COMMAND, bytes, size);
+    connection_send(&((client *)user)->link, PACKET_COMMAND, bytes, size);
 }
 
 #define PING_TYPE_PARAMETER "type:location|enemy|item|danger=location"
@@ -190,7 +189,8 @@ void cheats_open_server(server *host)
     ph_world world = host->sim.world;
     add_server_commands(world, host);
     add((ph_command_desc){"ping", PING_TYPE_PARAMETER " x:float=32 y:float=20", "Pings for every player",
-                          run_server_ping, host, world, false});
+                          .run = run_server_ping},
+        world, host);
     ph_set_forwarding(world, &(ph_forwarding){.send = forward_to_client, .user = host});
 }
 
@@ -199,9 +199,10 @@ void cheats_open_client(client *player, bool server_is_remote)
     ph_world world = player->sim.world;
     add_server_commands(world, NULL);
     add((ph_command_desc){"ping", PING_TYPE_PARAMETER " x:float? y:float?", "Pings a place, or the crosshair",
-                          run_client_ping, player, world, false});
-    add((ph_command_desc){"ping.burst", "count:int=5", "Sends pings until the rate limit shows", run_burst, player,
-                          world, false});
+                          .run = run_client_ping},
+        world, player);
+    add((ph_command_desc){"ping.burst", "count:int=5", "Sends pings until the rate limit shows", .run = run_burst},
+        world, player);
     if (server_is_remote) {
         ph_set_forwarding(world, &(ph_forwarding){.send = forward_to_server, .user = player});
     }

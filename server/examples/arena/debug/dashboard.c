@@ -39,9 +39,13 @@ void app_open_dashboard(app *it)
 {
     /* What the default world has serves every world. */
     if (it->has_server) {
-        ph_set_time_control(PH_DEFAULT_WORLD, &(ph_time_control){set_paused, step, set_scale, it});
+        ph_set_time_control(
+            PH_DEFAULT_WORLD,
+            &(ph_time_control){.set_paused = set_paused, .step = step, .set_scale = set_scale, .user = it});
     }
-    ph_set_actions(PH_DEFAULT_WORLD, &(ph_actions){it->player_count > 0 ? select_object : NULL, open_asset, it});
+    ph_set_actions(
+        PH_DEFAULT_WORLD,
+        &(ph_actions){.select = it->player_count > 0 ? select_object : NULL, .open = open_asset, .user = it});
     ph_page_add(&(ph_page_desc){.id = "online", .title = "Online", .icon = "people", .order = 1, .source = online_js});
     ph_page_add(&(ph_page_desc){.id = "camera", .title = "Camera", .icon = "camera", .order = 2, .source = camera_js});
     ph_page_add(&(ph_page_desc){.id = "pings", .title = "Pings", .icon = "target", .order = 3, .source = pings_js});

@@ -62,7 +62,7 @@ static void draw_bot(const game *sim, int index)
     const bot *it = &sim->state.bots[index];
     ph_ref ref = bot_ref(sim, index);
     ph_modifier channel = ph_on(sim->is_server ? channels.bodies : channels.prediction);
-    ph_modifier tint = ph_tint(team_colors[it->team] >> 8);
+    ph_modifier tint = ph_tint(team_colors[it->team]);
     cpVect muzzle = cpvadd(bot_position(it), cpvmult(cpvforangle(it->input.aim), 2 * BOT_RADIUS_M));
     PH_DRAW(ref, ph_circle(PH_XY(*it), up, (float)BOT_RADIUS_M), channel, tint,
             sim->is_server ? ph_filled(0.8F) : ph_no_modifier());
@@ -96,7 +96,7 @@ void stage_drawing(game *sim)
         const item_spot *spot = &sim->level.items[i];
         if (sim->state.item_wait_frames[i] == 0) {
             PH_DRAW(ph_obj(sim->world, item_id(i)), ph_box(raised(spot->at, 0.4F), ph_xyz(0.4F, 0.4F, 0.4F)),
-                    ph_on(channels.items), ph_tint(item_colors[spot->kind] >> 8), ph_filled(0.6F));
+                    ph_on(channels.items), ph_tint(item_colors[spot->kind]), ph_filled(0.6F));
         }
     }
 }

@@ -77,7 +77,9 @@ static void describe_match(ph_snapshot *snapshot, void *user)
     char detail[32];
     snprintf(headline, sizeof headline, "Blue %d, Red %d", state->scores[0], state->scores[1]);
     snprintf(detail, sizeof detail, "Round %d", state->round);
-    ph_snap_summary(snapshot, &(ph_summary){"Match", headline, detail, PH_STATE_OK, true});
+    ph_snap_summary(
+        snapshot,
+        &(ph_summary){.name = "Match", .headline = headline, .detail = detail, .state = PH_STATE_OK, .active = true});
     ph_snap_section(snapshot, "Round");
     ph_snap_number(snapshot, "Round", state->round);
     ph_snap_text(snapshot, "Phase", "%s", phase_names[state->phase]);

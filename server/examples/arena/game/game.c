@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 const char *const team_names[TEAM_COUNT] = {"Blue", "Red"};
-const uint32_t team_colors[TEAM_COUNT] = {0x4C9AFFFF, 0xF2555AFF};
-const uint32_t item_colors[ITEM_KIND_COUNT] = {0x5AD7A0FF, 0xD9B36CFF, 0xB98CFFFF};
+const ph_color team_colors[TEAM_COUNT] = {0x4C9AFF, 0xF2555A};
+const ph_color item_colors[ITEM_KIND_COUNT] = {0x5AD7A0, 0xD9B36C, 0xB98CFF};
 const char *const item_names[ITEM_KIND_COUNT] = {"Health", "Ammo", "Haste"};
 const char *const phase_names[PHASE_COUNT] = {"Phase::Warmup", "Phase::Playing", "Phase::RoundOver"};
 const char *const plan_names[PLAN_COUNT] = {"Patrol", "Chase", "Heal", "Resupply"};
@@ -41,6 +41,29 @@ bool game_locate(const game *sim, uint64_t id, cpVect *at)
         return true;
     }
     return false;
+}
+
+bool input_is_valid(const input *it)
+{
+    return isfinite(it->move_x) && isfinite(it->move_y) && isfinite(it->aim);
+}
+
+static bool is_index(int32_t value, int count)
+{
+    return value >= 0 && value < count;
+}
+
+bool game_state_is_valid(const game_state *state)
+{
+    bool is_valid = is_index(state->phase, PHASE_COUNT);
+    for (const bot *it = state->bots; it < state->bots + BOT_COUNT; it++) {
+        is_valid &=
+            is_index(it->team, TEAM_COUNT) && isfinite(it->x + it->y + it->vx + it->vy) && input_is_valid(&it->input);
+    }
+    for (const shot *it = state->shots; it < state->shots + MAX_SHOTS; it++) {
+        is_valid &= is_index(it->owner, BOT_COUNT) && isfinite(it->x + it->y + it->vx + it->vy);
+    }
+    return is_valid;
 }
 
 void game_set_state(game *sim, const game_state *state)

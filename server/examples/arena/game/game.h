@@ -87,8 +87,8 @@ typedef struct stage {
 } stage;
 
 extern const char *const team_names[TEAM_COUNT];
-extern const uint32_t team_colors[TEAM_COUNT]; /* 0xRRGGBBAA */
-extern const uint32_t item_colors[ITEM_KIND_COUNT];
+extern const ph_color team_colors[TEAM_COUNT];
+extern const ph_color item_colors[ITEM_KIND_COUNT];
 extern const char *const item_names[ITEM_KIND_COUNT];
 extern const char *const phase_names[PHASE_COUNT];
 extern const char *const plan_names[PLAN_COUNT];
@@ -98,6 +98,9 @@ void game_open(game *sim, const char *name, ph_role role, uint64_t seed);
 void game_close(game *sim);
 void game_run_stages(game *sim, const stage *stages, int count);
 void game_end_frame(game *sim);
+/* Whether what came from outside is safe to run on. */
+bool input_is_valid(const input *it);
+bool game_state_is_valid(const game_state *state);
 /* Replaces the state with one from the server or a save. */
 void game_set_state(game *sim, const game_state *state);
 /* Tells Porthole what a bot is called, which changes with its team. */

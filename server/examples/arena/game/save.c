@@ -1,7 +1,7 @@
 /* Saves and loads the game, and tells the story of each in a report. */
 #include "game/save.h"
 
-#include "game/wire.h"
+#include <stdio.h>
 
 static ph_report begin_report(const game *sim, const char *type, int slot)
 {
@@ -35,76 +35,51 @@ static void report_bots(ph_report report, const game *sim, const game_state *sta
     }
 }
 
-const char *save_write(saves *slots, int slot, const game *sim)
+void save_write(saves *all, int slot, const game *sim)
 {
     ph_report report = begin_report(sim, "Save", slot);
-    ph_report_section_begin(report, "Serialise");
-    game_state state = sim->state;
-    wire out = {0};
-    wire_state(&out, &state);
-    report_bots(report, sim, &state);
-    ph_report_meta(report, "bytes", "%zu", out.size);
+    ph_report_section_begin(report, "Collect");
+    report_bots(report, sim, &sim->state);
     ph_report_section_end(report);
 
-    ph_report_section_begin(report, "Write file");
-    FILE *file = tmpfile();
-    if (!file) {
-        return finish_report(report, "Cannot create a temporary file");
-    }
-    if (fwrite(out.bytes, 1, out.size, file) != out.size || fflush(file) != 0) {
-        fclose(file);
-        return finish_report(report, "Cannot write to a temporary file");
-    }
-    if (slots->files[slot]) {
-        fclose(slots->files[slot]);
-    }
-    slots->files[slot] = file;
-    slots->sizes[slot] = out.size;
+    ph_report_section_begin(report, "Store");
+    all->slots[slot] = sim->state;
+    all->is_used[slot] = true;
+    ph_report_meta(report, "bytes", "%zu", sizeof sim->state);
     ph_attach(&(ph_attachment_desc){.where = ph_in(sim->world),
                                     .name = "arena.save",
-                                    .data = out.bytes,
-                                    .size = out.size,
+                                    .data = &sim->state,
+                                    .size = sizeof sim->state,
                                     .source = "Save",
                                     .text = slot == AUTOSAVE_SLOT ? "Autosaved" : "Saved"});
-    return finish_report(report, NULL);
+    finish_report(report, NULL);
 }
 
-static const char *read_slot(saves *slots, int slot, game_state *state, ph_report report)
+static const char *check_slot(const saves *all, int slot, ph_report report)
 {
-    ph_report_section_begin(report, "Read file");
-    if (!slots->files[slot]) {
-        return "Nothing has been saved in that slot";
-    }
-    wire in = {.reading = true};
-    rewind(slots->files[slot]);
-    in.size = fread(in.bytes, 1, sizeof in.bytes, slots->files[slot]);
-    ph_report_meta(report, "bytes", "%zu", in.size);
-    ph_report_section_end(report);
-
-    ph_report_section_begin(report, "Parse");
-    wire_state(&in, state);
-    if (in.failed || in.size != slots->sizes[slot]) {
-        return "The save is damaged";
+    const game_state *state = &all->slots[slot];
+    ph_report_section_begin(report, "Check");
+    if (!all->is_used[slot] || !game_state_is_valid(state)) {
+        return all->is_used[slot] ? "The save is damaged" : "Nothing has been saved in that slot";
     }
     ph_report_entry(report, PH_INFO, "Round %d, Blue %d, Red %d", state->round, state->scores[0], state->scores[1]);
     ph_report_section_end(report);
     return NULL;
 }
 
-const char *save_verify(saves *slots, int slot, const game *sim)
+const char *save_verify(const saves *all, int slot, const game *sim)
 {
-    game_state state = {0};
     ph_report report = begin_report(sim, "Verify", slot);
-    return finish_report(report, read_slot(slots, slot, &state, report));
+    return finish_report(report, check_slot(all, slot, report));
 }
 
-const char *save_load(saves *slots, int slot, game *sim)
+const char *save_load(const saves *all, int slot, game *sim)
 {
-    game_state state = {0};
     ph_report report = begin_report(sim, "Load", slot);
-    const char *problem = read_slot(slots, slot, &state, report);
+    const char *problem = check_slot(all, slot, report);
     if (!problem) {
         ph_report_section_begin(report, "Apply");
+        game_state state = all->slots[slot];
         for (int i = 0; i < BOT_COUNT; i++) {
             state.bots[i].has_player = sim->state.bots[i].has_player;
             rules_spawn(sim, i); /* ends the spans of the life that is being left */
@@ -113,13 +88,4 @@ const char *save_load(saves *slots, int slot, game *sim)
         report_bots(report, sim, &state);
     }
     return finish_report(report, problem);
-}
-
-void saves_close(saves *slots)
-{
-    for (int i = 0; i < SAVE_SLOT_COUNT; i++) {
-        if (slots->files[i]) {
-            fclose(slots->files[i]);
-        }
-    }
 }

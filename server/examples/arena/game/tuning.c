@@ -1,7 +1,7 @@
 /* Each variable's name, default, range and help. */
 #include "game/tuning.h"
 
-#include "net/connection.h"
+#include "game/game.h"
 
 tuning_variables tuning = {
     .bot_speed = PH_FLOAT_VARIABLE("bot.speed", 6, 0, 15, "How fast bots run, in m/s"),
@@ -17,6 +17,7 @@ tuning_variables tuning = {
 
 void tuning_open(int delay_ms, int loss_percent)
 {
+    /* As defaults, and not with ph_variable_set, so that they count with Porthole compiled out too. */
     tuning.link_delay.number = tuning.link_delay.default_number = delay_ms;
     tuning.link_loss.number = tuning.link_loss.default_number = loss_percent;
     ph_variable *const all[] = {&tuning.bot_speed,   &tuning.bot_sight,   &tuning.bot_think,

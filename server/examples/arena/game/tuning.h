@@ -4,6 +4,8 @@
 
 #include <porthole.h>
 
+enum { MAX_DELAY_MS = 1000 };
+
 typedef struct tuning_variables {
     ph_variable bot_speed, bot_sight, bot_think, shot_damage, round_score;
     ph_variable link_delay, link_loss, lobby_name, ping_auto;

@@ -1,7 +1,7 @@
 /* A client's frame: take the server's state, replay the inputs that it has not seen yet, and predict one more. */
 #include "net/client.h"
 
-#include "net/pings.h"
+#include <stdio.h>
 
 #define BAD_CORRECTION_M 0.3
 
@@ -16,7 +16,7 @@ static void stage_reconcile(game *sim)
     bot *me = &sim->state.bots[sim->local_bot];
     bot predicted = *me;
     int32_t predicted_round = sim->state.round;
-    game_set_state(sim, &player->server_state);
+    game_set_state(sim, &player->server.state);
     for (int32_t sequence = player->server.used_input + 1; sequence <= player->newest_input; sequence++) {
         me->input = player->inputs[sequence % INPUT_HISTORY];
         stage_acceleration(sim);
@@ -44,12 +44,11 @@ static void stage_input(game *sim)
         player->crosshair = level_tile_centre(mind->goal_tile);
     }
     player->inputs[++player->newest_input % INPUT_HISTORY] = *mine;
-    wire out = packet_begin(PACKET_INPUT);
-    wire_int(&out, &player->newest_input, 1, INT32_MAX);
+    input_packet out = {.newest = player->newest_input};
     for (int age = 0; age < INPUTS_PER_PACKET; age++) {
-        wire_input(&out, &player->inputs[(player->newest_input + INPUT_HISTORY - age) % INPUT_HISTORY]);
+        out.inputs[age] = player->inputs[(out.newest + INPUT_HISTORY - age) % INPUT_HISTORY];
     }
-    connection_send(&player->link, &out, false);
+    connection_send(&player->link, PACKET_INPUT, &out, sizeof out);
 }
 
 /* Only the server decides what a shot hits. */
@@ -93,7 +92,7 @@ void client_step(client *player)
 
 void client_update(client *player)
 {
-    online_update(player->services, &player->link);
+    online_update(player->services, player->link.now_s);
     pings_update_client(player);
 }
 
@@ -104,53 +103,40 @@ void client_lose_server(client *player)
     fputs("arena: lost the connection to the server\n", stderr);
 }
 
-static void receive_state(client *player, wire *in)
+static bool receive_state(client *player, const state_packet *in)
 {
     game *sim = &player->sim;
-    state_header header = {0};
-    game_state state = {0};
-    wire_state_header(in, &header);
-    wire_state(in, &state);
-    if (in->failed) {
-        return;
+    if (in->number < 0 || in->frame < 0 || in->used_input < 0 || !isfinite(in->clock_s + in->time_scale) ||
+        !game_state_is_valid(&in->state)) {
+        return false;
     }
-    int missed = header.number - player->server.number - 1;
+    int missed = in->number - player->server.number - 1;
     if (!player->joined) {
-        sim->frame = header.frame; /* a late joiner counts frames as the server does */
+        sim->frame = in->frame; /* a late joiner counts frames as the server does */
         ph_set_frame(sim->world, sim->frame);
         PH_EVENT(bot_ref(sim, sim->local_bot), "Network", "Seat", PH_INFO, "Joined in seat %d", sim->local_bot + 1);
     } else if (missed > 0) {
         PH_EVENT(ph_in(sim->world), "Network", "Loss", missed > 1 ? PH_WARNING : PH_INFO,
-                 "Missed %d state%s before frame %d", missed, missed > 1 ? "s" : "", header.frame);
+                 "Missed %d state%s before frame %d", missed, missed > 1 ? "s" : "", in->frame);
     }
-    player->server = header;
-    player->server_state = state;
-    player->server_clock_offset_s = header.clock_ms / 1000.0 - player->link.now_s;
+    player->server = *in;
+    player->server_clock_offset_s = in->clock_s - player->link.now_s;
     player->joined = player->has_new_state = true;
+    return true;
 }
 
-void client_receive(client *player, wire *in)
+void client_receive(client *player, const packet *in)
 {
-    int32_t kind = 0;
-    wire_int(in, &kind, 0, PACKET_KIND_COUNT - 1);
-    switch (kind) {
-    case PACKET_STATE:
-        receive_state(player, in);
-        break;
-    case PACKET_REPLY:
-        online_receive_reply(player->services, in, player->link.now_s);
-        break;
-    case PACKET_PING:
-        in->failed = !ph_ping_client_receive(player->pings, in->bytes + in->read_at, in->size - in->read_at);
-        break;
-    case PACKET_COMMAND:
-        in->failed = ph_command_receive(player->sim.world, 0, in->bytes + in->read_at, in->size - in->read_at) != PH_OK;
-        break;
-    default:
-        in->failed = true;
+    bool is_good = false;
+    if (in->kind == PACKET_STATE) {
+        is_good = in->size == sizeof in->body.state && receive_state(player, &in->body.state);
+    } else if (in->kind == PACKET_PING) {
+        is_good = ph_ping_client_receive(player->pings, in->body.bytes, in->size);
+    } else if (in->kind == PACKET_COMMAND) {
+        is_good = ph_command_receive(player->sim.world, 0, in->body.bytes, in->size) == PH_OK;
     }
-    if (in->failed) {
-        PH_EVENT(ph_in(player->sim.world), "Network", "Receive", PH_WARNING, "Ignored a bad packet of %zu bytes",
+    if (!is_good) {
+        PH_EVENT(ph_in(player->sim.world), "Network", "Receive", PH_WARNING, "Ignored a bad packet of %u bytes",
                  in->size);
     }
 }
@@ -188,7 +174,11 @@ void client_open(client *player, int seat_index, uint64_t seed)
     online_open(player->services, sim);
     camera_open(&player->camera, sim);
     pings_open_client(player);
-    ph_provider_add(&(ph_provider_desc){ph_in(sim->world), "Network", "Connection", describe_network, player});
+    ph_provider_add(&(ph_provider_desc){.owner = ph_in(sim->world),
+                                        .category = "Network",
+                                        .name = "Connection",
+                                        .gather = describe_network,
+                                        .user = player});
 }
 
 void client_close(client *player)

@@ -3,6 +3,7 @@
 #define ARENA_CLIENT_H
 
 #include "game/camera.h"
+#include "game/online.h"
 #include "net/server.h"
 
 typedef struct client {
@@ -13,8 +14,7 @@ typedef struct client {
     const input *controls;       /* a person's; NULL lets the bot's brain play */
     input inputs[INPUT_HISTORY]; /* by sequence number, wrapping */
     int32_t newest_input;
-    state_header server; /* these two are the latest to arrive */
-    game_state server_state;
+    state_packet server; /* the latest to arrive */
     bool joined, has_new_state, server_lost;
     double server_clock_offset_s;
     double correction_m; /* how far the latest state moved the player's bot */
@@ -29,9 +29,15 @@ typedef struct client {
 void client_open(client *player, int seat_index, uint64_t seed);
 void client_close(client *player);
 void client_lose_server(client *player);
-void client_receive(client *player, wire *in);
+void client_receive(client *player, const packet *in);
 /* What goes on even while the game is paused. */
 void client_update(client *player);
 void client_step(client *player);
+
+/* pings.c */
+void pings_open_client(client *player);
+void pings_update_client(client *player);
+/* debug/cheats.c */
+void cheats_open_client(client *player, bool server_is_remote);
 
 #endif

@@ -2,6 +2,7 @@
 #include "net/network.h"
 
 #include <enet/enet.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +24,7 @@ static network *open_host(int port, size_t peer_count)
     ENetAddress address = loopback(port);
     network *net = enet_initialize() == 0 ? calloc(1, sizeof *net) : NULL;
     if (net && (net->host = enet_host_create(&address, peer_count, CHANNEL_COUNT, 0, 0))) {
-        net->host->maximumPacketSize = WIRE_CAPACITY;
+        net->host->maximumPacketSize = sizeof(packet);
         return net;
     }
     fprintf(stderr, "arena: cannot open UDP port %d; if it is in use, choose another with --port\n", port);
@@ -76,9 +77,10 @@ void network_close(network *net)
     free(net);
 }
 
-static void send_bytes(ENetPeer *peer, const uint8_t *bytes, size_t size, bool reliable)
+static void send_bytes(ENetPeer *peer, const void *bytes, size_t size, bool reliable)
 {
-    ENetPacket *out = peer ? enet_packet_create(bytes, size, reliable ? ENET_PACKET_FLAG_RELIABLE : 0) : NULL;
+    enet_uint32 flags = reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT;
+    ENetPacket *out = peer ? enet_packet_create(bytes, size, flags) : NULL;
     if (out && enet_peer_send(peer, reliable ? RELIABLE_CHANNEL : LOSSY_CHANNEL, out) != 0) {
         enet_packet_destroy(out);
     }
@@ -87,14 +89,17 @@ static void send_bytes(ENetPeer *peer, const uint8_t *bytes, size_t size, bool r
 static void send_due(connection *link, ENetPeer *peer, double now_s)
 {
     for (const packet *it; (it = connection_take_due(link, now_s));) {
-        send_bytes(peer, it->data.bytes, it->data.size, it->reliable);
+        send_bytes(peer, it, offsetof(packet, body) + it->size, packet_is_reliable(it->kind));
     }
 }
 
-static wire unwrap(ENetPacket *received)
+/* One whose size is not what it says gets an empty body, which no receiver takes. */
+static packet unwrap(ENetPacket *received)
 {
-    wire in = {.reading = true, .size = received->dataLength <= WIRE_CAPACITY ? received->dataLength : 0};
-    memcpy(in.bytes, received->data, in.size);
+    packet in = {0};
+    size_t size = received->dataLength <= sizeof in ? received->dataLength : 0;
+    memcpy(&in, received->data, size);
+    in.size = size == offsetof(packet, body) + in.size ? in.size : 0;
     enet_packet_destroy(received);
     return in;
 }
@@ -127,7 +132,7 @@ void network_carry_for_server(network *net, server *host, double now_s)
         if (event.type == ENET_EVENT_TYPE_CONNECT) {
             welcome(net, host, event.peer);
         } else if (event.type == ENET_EVENT_TYPE_RECEIVE) {
-            wire in = unwrap(event.packet);
+            packet in = unwrap(event.packet);
             if (index != NOBODY) {
                 server_receive(host, index, &in);
             }
@@ -143,7 +148,7 @@ void network_carry_for_client(network *net, client *player, double now_s)
     send_due(&player->link, net->peers[0], now_s);
     for (ENetEvent event; enet_host_service(net->host, &event, 0) > 0;) {
         if (event.type == ENET_EVENT_TYPE_RECEIVE) {
-            wire in = unwrap(event.packet);
+            packet in = unwrap(event.packet);
             client_receive(player, &in);
         } else if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
             net->peers[0] = NULL;

@@ -1,6 +1,7 @@
 /* The callbacks that the ping module needs, and the pings that bots send by themselves. */
-#include "net/pings.h"
+#include "net/client.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define SNAP_M 1.5 /* how near the crosshair must be to an object to mean it */
@@ -9,7 +10,7 @@
 
 static void send_to_player(uint64_t player, const void *bytes, size_t size, void *user)
 {
-    connection_send_bytes(&((server *)user)->seats[player - FIRST_BOT_ID].link, PACKET_PING, bytes, size);
+    connection_send(&((server *)user)->seats[player - FIRST_BOT_ID].link, PACKET_PING, bytes, size);
 }
 
 void pings_open_server(server *host)
@@ -24,7 +25,7 @@ void pings_update_server(server *host)
     ph_ping_server_update(host->pings, host->now_s);
     for (int i = 0; i < SEAT_COUNT; i++) {
         const bot *it = &sim->state.bots[i];
-        ph_ping_player player = {.id = bot_id(i), .team = it->team, .position = ping_vec(bot_position(it))};
+        ph_ping_player player = {.id = bot_id(i), .team = it->team, .position = PH_XY(*it)};
         snprintf(player.name, sizeof player.name, "%s", bot_name(sim, i));
         if (host->seats[i].taken) {
             ph_ping_server_set_player(host->pings, &player);
@@ -36,7 +37,7 @@ void pings_update_server(server *host)
 
 static void send_to_server(const void *bytes, size_t size, void *user)
 {
-    connection_send_bytes(&((client *)user)->link, PACKET_PING, bytes, size);
+    connection_send(&((client *)user)->link, PACKET_PING, bytes, size);
 }
 
 /* Seen from above, walls hide nothing: the place is the crosshair itself, and the target whatever is there. */
@@ -46,16 +47,16 @@ static bool aim(double reach_m, ph_ping_place *place, void *user)
     const game *sim = &player->sim;
     cpVect from = bot_position(&sim->state.bots[sim->local_bot]);
     cpVect at = cpvadd(from, cpvclamp(cpvsub(player->crosshair, from), reach_m));
-    *place = (ph_ping_place){.position = ping_vec(at)};
+    *place = (ph_ping_place){.position = PH_XY(at)};
     for (int i = 0; i < ITEM_COUNT; i++) {
         if (cpvnear(at, sim->level.items[i].at, SNAP_M)) {
-            *place = (ph_ping_place){ping_vec(sim->level.items[i].at), true, item_id(i)};
+            *place = (ph_ping_place){PH_XY(sim->level.items[i].at), true, item_id(i)};
         }
     }
     for (int i = 0; i < BOT_COUNT; i++) {
         const bot *it = &sim->state.bots[i];
         if (i != sim->local_bot && bot_is_alive(it) && cpvnear(at, bot_position(it), SNAP_M)) {
-            *place = (ph_ping_place){ping_vec(bot_position(it)), true, bot_id(i)};
+            *place = (ph_ping_place){PH_XY(*it), true, bot_id(i)};
         }
     }
     return true;
@@ -65,7 +66,7 @@ static bool locate(uint64_t target, ph_vec3 *position, void *user)
 {
     cpVect at = cpvzero;
     bool found = game_locate(&((const client *)user)->sim, target, &at);
-    *position = ping_vec(at);
+    *position = PH_XY(at);
     return found;
 }
 
@@ -85,7 +86,11 @@ static void describe_map(ph_snapshot *snapshot, void *user)
 
 void pings_open_client(client *player)
 {
-    ph_provider_add(&(ph_provider_desc){ph_in(player->sim.world), "Pings", "Map", describe_map, &player->sim.level});
+    ph_provider_add(&(ph_provider_desc){.owner = ph_in(player->sim.world),
+                                        .category = "Pings",
+                                        .name = "Map",
+                                        .gather = describe_map,
+                                        .user = &player->sim.level});
     player->pings = ph_ping_client_create(&(ph_ping_client_desc){.world = player->sim.world,
                                                                  .player = bot_id(player->sim.local_bot),
                                                                  .send = send_to_server,

@@ -1,7 +1,7 @@
 /* The server's frame, and its end of the protocol. */
 #include "net/server.h"
 
-#include "net/pings.h"
+#include "game/online.h"
 
 #include <string.h>
 
@@ -41,25 +41,6 @@ static void run_frame(game *sim)
     game_run_stages(sim, stages, COUNT_OF(stages));
 }
 
-void wire_state_header(wire *io, state_header *header)
-{
-    wire_int(io, &header->number, 0, INT32_MAX);
-    wire_int(io, &header->frame, 0, INT32_MAX);
-    wire_int(io, &header->used_input, 0, INT32_MAX);
-    wire_int(io, &header->clock_ms, 0, INT32_MAX);
-    wire_float(io, &header->time_scale);
-}
-
-static void send_state(server *host, seat *to, double time_scale)
-{
-    state_header header = {host->ticks / TICKS_PER_STATE, host->sim.frame, to->used_input,
-                           (int32_t)fmin(host->now_s * 1000, INT32_MAX), (float)time_scale};
-    wire out = packet_begin(PACKET_STATE);
-    wire_state_header(&out, &header);
-    wire_state(&out, &host->sim.state);
-    connection_send(&to->link, &out, false);
-}
-
 static void plot(const game *sim)
 {
     int health[TEAM_COUNT] = {0};
@@ -79,7 +60,8 @@ void server_step(server *host)
 {
     game *sim = &host->sim;
     run_frame(sim);
-    if (sim->frame % AUTOSAVE_FRAMES == FRAME_HZ && !save_write(&host->saves, AUTOSAVE_SLOT, sim)) {
+    if (sim->frame % AUTOSAVE_FRAMES == FRAME_HZ) {
+        save_write(&host->saves, AUTOSAVE_SLOT, sim);
         save_verify(&host->saves, AUTOSAVE_SLOT, sim);
     }
     plot(sim);
@@ -92,61 +74,50 @@ void server_update(server *host, double now_s, double time_scale)
     host->ticks++;
     pings_update_server(host);
     for (seat *it = host->seats; it < host->seats + SEAT_COUNT; it++) {
-        if (it->taken) {
-            it->link.now_s = now_s;
-            backend_update(&it->backend, &it->link);
-        }
+        it->link.now_s = now_s;
         if (it->taken && host->ticks % TICKS_PER_STATE == 0) {
-            send_state(host, it, time_scale);
+            state_packet out = {host->ticks / TICKS_PER_STATE,
+                                host->sim.frame,
+                                it->used_input,
+                                (float)time_scale,
+                                now_s,
+                                host->sim.state};
+            connection_send(&it->link, PACKET_STATE, &out, sizeof out);
         }
     }
 }
 
-/* A packet repeats the last few inputs, so that one lost packet loses none. */
-static void receive_input(seat *from, wire *in)
+static bool receive_input(seat *from, const input_packet *in)
 {
-    int32_t newest = 0;
-    input inputs[INPUTS_PER_PACKET] = {0};
-    wire_int(in, &newest, 1, INT32_MAX);
     for (int age = 0; age < INPUTS_PER_PACKET; age++) {
-        wire_input(in, &inputs[age]);
+        if (!input_is_valid(&in->inputs[age])) {
+            return false;
+        }
     }
-    if (in->failed || newest <= from->newest_input) {
-        return;
+    if (in->newest > from->newest_input) {
+        for (int age = 0; age < INPUTS_PER_PACKET && age < in->newest; age++) {
+            from->inputs[(in->newest - age) % INPUT_HISTORY] = in->inputs[age];
+        }
+        if (in->newest - from->newest_input > INPUTS_PER_PACKET) {
+            from->used_input = in->newest - INPUTS_PER_PACKET; /* the ones before that never came */
+        }
+        from->newest_input = in->newest;
     }
-    for (int age = 0; age < INPUTS_PER_PACKET && age < newest; age++) {
-        from->inputs[(newest - age) % INPUT_HISTORY] = inputs[age];
-    }
-    if (newest - from->newest_input > INPUTS_PER_PACKET) {
-        from->used_input = newest - INPUTS_PER_PACKET; /* the ones before that never came */
-    }
-    from->newest_input = newest;
+    return true;
 }
 
-void server_receive(server *host, int index, wire *in)
+void server_receive(server *host, int index, const packet *in)
 {
-    seat *from = &host->seats[index];
-    int32_t kind = 0;
-    wire_int(in, &kind, 0, PACKET_KIND_COUNT - 1);
-    switch (kind) {
-    case PACKET_INPUT:
-        receive_input(from, in);
-        break;
-    case PACKET_REQUEST:
-        backend_receive_request(&from->backend, in, &from->link);
-        break;
-    case PACKET_PING:
-        ph_ping_server_receive(host->pings, bot_id(index), in->bytes + in->read_at, in->size - in->read_at);
-        break;
-    case PACKET_COMMAND:
-        in->failed = ph_command_receive(host->sim.world, (uint64_t)index, in->bytes + in->read_at,
-                                        in->size - in->read_at) != PH_OK;
-        break;
-    default:
-        in->failed = true;
+    bool is_good = false;
+    if (in->kind == PACKET_INPUT) {
+        is_good = in->size == sizeof in->body.input && receive_input(&host->seats[index], &in->body.input);
+    } else if (in->kind == PACKET_PING) {
+        is_good = ph_ping_server_receive(host->pings, bot_id(index), in->body.bytes, in->size) != PH_PING_BAD_PACKET;
+    } else if (in->kind == PACKET_COMMAND) {
+        is_good = ph_command_receive(host->sim.world, (uint64_t)index, in->body.bytes, in->size) == PH_OK;
     }
-    if (in->failed) {
-        PH_EVENT(bot_ref(&host->sim, index), "Network", "Receive", PH_WARNING, "Ignored a bad packet of %zu bytes",
+    if (!is_good) {
+        PH_EVENT(bot_ref(&host->sim, index), "Network", "Receive", PH_WARNING, "Ignored a bad packet of %u bytes",
                  in->size);
     }
 }
@@ -200,14 +171,14 @@ void server_open(server *host, uint64_t seed, bug fault)
     host->seed = seed;
     inspector_open(&host->inspector, sim);
     columns_track(sim);
-    backend_open(sim);
+    online_open_lobby(sim);
     pings_open_server(host);
-    ph_provider_add(&(ph_provider_desc){ph_in(sim->world), "Network", "Seats", describe_network, host});
+    ph_provider_add(&(ph_provider_desc){
+        .owner = ph_in(sim->world), .category = "Network", .name = "Seats", .gather = describe_network, .user = host});
 }
 
 void server_close(server *host)
 {
     ph_ping_server_destroy(host->pings);
     game_close(&host->sim);
-    saves_close(&host->saves);
 }

@@ -4,27 +4,16 @@
 
 #include "debug/debug.h"
 #include "game/save.h"
-#include "net/online.h"
+#include "net/connection.h"
 
 #include <porthole_ping.h>
 
-enum { SEAT_COUNT = 4, INPUT_HISTORY = 256, INPUTS_PER_PACKET = 4, TICKS_PER_STATE = 3 };
-
-typedef struct state_header {
-    int32_t number; /* counts up, so a gap is a lost packet */
-    int32_t frame;
-    int32_t used_input;
-    int32_t clock_ms;
-    float time_scale; /* 0 while paused */
-} state_header;
-
-void wire_state_header(wire *io, state_header *header);
+enum { SEAT_COUNT = 4, INPUT_HISTORY = 256, TICKS_PER_STATE = 3 };
 
 /* A place for one client. Seat n plays bot n. */
 typedef struct seat {
     bool taken;
     connection link;
-    backend backend;
     input inputs[INPUT_HISTORY];      /* by sequence number, wrapping */
     int32_t newest_input, used_input; /* sequence numbers, from 1 */
 } seat;
@@ -46,9 +35,15 @@ void server_close(server *host);
 /* The seat that a new client gets, or NOBODY if all are taken. */
 int server_join(server *host);
 void server_leave(server *host, int index);
-void server_receive(server *host, int index, wire *in);
+void server_receive(server *host, int index, const packet *in);
 /* What goes on even while the game is paused. */
 void server_update(server *host, double now_s, double time_scale);
 void server_step(server *host);
+
+/* pings.c */
+void pings_open_server(server *host);
+void pings_update_server(server *host);
+/* debug/cheats.c */
+void cheats_open_server(server *host);
 
 #endif

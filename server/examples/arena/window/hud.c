@@ -1,6 +1,7 @@
 /* Draws what lies over the scene: score, compass, map, ping markers and the radial menu. */
-#include "net/pings.h"
 #include "window/canvas.h"
+
+#include <stdio.h>
 
 enum { COMPASS_HALF_WIDTH = 220, COMPASS_Y = 22, MAP_PX_PER_M = 3, MARGIN = 16, MAX_MARKERS = 16 };
 
@@ -29,7 +30,7 @@ static ph_ping_view ping_view(lens view, const bot *me)
 {
     float scale_x = (float)(view.px_per_m / middle.x);
     float scale_y = (float)(view.px_per_m / middle.y);
-    return (ph_ping_view){.position = ping_vec(bot_position(me)),
+    return (ph_ping_view){.position = PH_XY(*me),
                           .compass_degrees = 360,
                           .view_projection = {[0] = scale_x,
                                               [5] = scale_y,
@@ -70,7 +71,8 @@ static void draw_map(SDL_Renderer *canvas, const game *sim, const ph_ping_marker
     const bot *me = &sim->state.bots[sim->local_bot];
     for (const bot *it = sim->state.bots; it < sim->state.bots + BOT_COUNT; it++) {
         if (bot_is_alive(it) && (it->team == me->team || it->visible)) {
-            canvas_ring(canvas, to_pixels(view, bot_position(it)), 0, 3, it == me ? COLOR_TEXT : team_colors[it->team]);
+            canvas_ring(canvas, to_pixels(view, bot_position(it)), 0, 3,
+                        it == me ? COLOR_TEXT : opaque(team_colors[it->team]));
         }
     }
     for (const ph_ping_marker *it = markers; it < markers + count; it++) {

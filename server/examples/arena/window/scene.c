@@ -17,7 +17,7 @@ static void draw_bot(SDL_Renderer *canvas, lens view, const game *sim, int index
     cpVect at = to_pixels(view, bot_position(it));
     double radius = BOT_RADIUS_M * view.px_per_m;
     if (!bot_is_alive(it)) {
-        canvas_ring(canvas, at, radius - 2, radius, team_colors[it->team] & 0xFFFFFF60);
+        canvas_ring(canvas, at, radius - 2, radius, opaque(team_colors[it->team]) & 0xFFFFFF60);
         return;
     }
     pose posed = sim->animations[index].pose;
@@ -25,7 +25,7 @@ static void draw_bot(SDL_Renderer *canvas, lens view, const game *sim, int index
     canvas_ring(canvas, to_pixels(view, foot_position(it, posed, -1)), 0, radius / 2.5, COLOR_DIM);
     cpVect barrel = cpvmult(cpvforangle(-it->input.aim - posed.gun_turn), radius * 1.8);
     canvas_line(canvas, at, cpvadd(at, barrel), radius / 3, COLOR_TEXT);
-    canvas_ring(canvas, at, 0, radius, team_colors[it->team]);
+    canvas_ring(canvas, at, 0, radius, opaque(team_colors[it->team]));
     canvas_arc(canvas, at, radius + 2, radius + 5, 0, 2 * CP_PI * it->health / FULL_HEALTH,
                index == sim->local_bot ? COLOR_TEXT : COLOR_DIM);
     canvas_text(canvas, cpv(at.x, at.y + radius + 9), 0.5, 1, COLOR_DIM, bot_name(sim, index));
@@ -38,7 +38,8 @@ void draw_scene(SDL_Renderer *canvas, lens view, const game *sim)
         const item_spot *spot = &sim->level.items[i];
         cpVect at = to_pixels(view, spot->at);
         double half = 0.4 * view.px_per_m;
-        uint32_t color = item_colors[spot->kind] & (sim->state.item_wait_frames[i] > 0 ? 0xFFFFFF28 : 0xFFFFFFFF);
+        uint32_t color =
+            opaque(item_colors[spot->kind]) & (sim->state.item_wait_frames[i] > 0 ? 0xFFFFFF28 : 0xFFFFFFFF);
         canvas_rectangle(canvas, cpvsub(at, cpv(half, half)), cpv(2 * half, 2 * half), color);
         canvas_text(canvas, cpv(at.x, at.y + half + 4), 0.5, 1, color, item_names[spot->kind]);
     }

@@ -3,6 +3,8 @@
 
 #include "window/canvas.h"
 
+#include <stdio.h>
+
 #define STICK_DEAD_ZONE 0.25
 #define STICK_REACH_M 9.0
 

@@ -1,5 +1,5 @@
 /* Online requests, their timeouts and their providers. The Online page is drawn from what is recorded here. */
-#include "net/online.h"
+#include "game/online.h"
 
 #include <stdio.h>
 
@@ -11,7 +11,7 @@ static const struct {
     const char *request;
     const char *headline; /* once it has answered */
     int needs;            /* the service that must have answered first */
-    double work_s;        /* how long the server takes, on average */
+    double work_s;        /* how long it takes, on average */
     double repeat_s;      /* 0 for once */
 } kinds[SERVICE_COUNT] = {
     [SERVICE_IDENTITY] = {"Identity", "Sign in", "Signed in", NOBODY, 0.2, 30},
@@ -24,80 +24,50 @@ static const struct {
 
 static ph_log_channel online_channel;
 
-static void wire_request(wire *io, int32_t *kind, int32_t *id)
+/* A request and its answer cross the same bad link as the game's packets. */
+static void send_request(service *it, double now_s)
 {
-    wire_int(io, kind, 0, SERVICE_COUNT - 1);
-    wire_int(io, id, 1, INT32_MAX);
+    /* The category is known only at run time, so this is the function and not the macro. */
+    it->span = ph_span_begin(ph_in(it->sim->world), "Online", kinds[it->kind].name, "%s%s", kinds[it->kind].request,
+                             it->timed_out ? " (retry)" : "");
+    double work_s = kinds[it->kind].work_s * (0.4 + 1.2 * random_unit(&it->sim->random));
+    it->is_lost = random_unit(&it->sim->random) < 2 * ph_variable_double(&tuning.link_loss) / 100;
+    it->waiting = true;
+    it->sent_s = now_s;
+    it->next_s = now_s + (it->is_lost ? TIMEOUT_S : work_s + 2 * ph_variable_double(&tuning.link_delay) / 1000);
 }
 
-static void send_request(connection *link, packet_kind as, int32_t kind, int32_t id)
+static void time_out(service *it, double now_s)
 {
-    wire out = packet_begin(as);
-    wire_request(&out, &kind, &id);
-    connection_send(link, &out, false);
+    PH_SPAN_END(it->span, PH_ERROR, "Timed out after %.1f s", now_s - it->sent_s);
+    PH_LOG(online_channel, PH_WARNING, "%s timed out; trying again in a second", kinds[it->kind].request);
+    it->failures++;
+    it->next_s = now_s + 1;
 }
 
-void online_update(service services[SERVICE_COUNT], connection *link)
+static void take_answer(service *it, double now_s)
 {
-    for (service *it = services; it < services + SERVICE_COUNT; it++) {
-        int needs = kinds[it->kind].needs;
-        if (it->waiting && link->now_s - it->sent_s > TIMEOUT_S + ph_variable_double(&tuning.link_delay) / 500.0) {
-            PH_SPAN_END(it->span, PH_ERROR, "Timed out after %.1f s", link->now_s - it->sent_s);
-            PH_LOG(online_channel, PH_WARNING, "%s timed out; trying again in a second", kinds[it->kind].request);
-            it->waiting = false;
-            it->timed_out = true;
-            it->failures++;
-            it->next_s = link->now_s + 1;
-        } else if (!it->waiting && link->now_s >= it->next_s && (needs == NOBODY || services[needs].answers > 0)) {
-            /* The category is known only at run time, so this takes a site of its own instead of the macro. */
-            ph_site site = {.source = "Online", .category = kinds[it->kind].name, .file = __FILE__, .line = __LINE__};
-            it->span = ph_span_begin_at(&site, ph_in(link->world), "%s%s", kinds[it->kind].request,
-                                        it->timed_out ? " (retry)" : "");
-            it->waiting = true;
-            it->sent_s = link->now_s;
-            send_request(link, PACKET_REQUEST, (int32_t)it->kind, ++it->request_id);
-        }
-    }
-}
-
-void online_receive_reply(service services[SERVICE_COUNT], wire *in, double now_s)
-{
-    int32_t kind = 0;
-    int32_t id = 0;
-    wire_request(in, &kind, &id);
-    service *it = &services[kind];
-    if (in->failed || !it->waiting || id != it->request_id) {
-        return;
-    }
-    it->waiting = it->timed_out = false;
     if (it->answers++ == 0) {
-        PH_LOG_OBJECT(bot_ref(it->sim, it->sim->local_bot), online_channel, PH_INFO, "%s: %s", kinds[kind].name,
-                      kinds[kind].headline);
+        PH_LOG_OBJECT(bot_ref(it->sim, it->sim->local_bot), online_channel, PH_INFO, "%s: %s", kinds[it->kind].name,
+                      kinds[it->kind].headline);
     }
     it->latency_s = now_s - it->sent_s;
-    it->next_s = kinds[kind].repeat_s > 0 ? now_s + kinds[kind].repeat_s : INFINITY;
+    it->next_s = kinds[it->kind].repeat_s > 0 ? now_s + kinds[it->kind].repeat_s : INFINITY;
     bool slow = it->latency_s > SLOW_S;
     PH_SPAN_END(it->span, slow ? PH_WARNING : PH_INFO, "%s in %.0f ms", slow ? "Slow answer" : "OK",
                 it->latency_s * 1000);
 }
 
-void backend_receive_request(backend *work, wire *in, connection *link)
+void online_update(service services[SERVICE_COUNT], double now_s)
 {
-    int32_t kind = 0;
-    int32_t id = 0;
-    wire_request(in, &kind, &id);
-    if (!in->failed) {
-        work->request_ids[kind] = id;
-        work->ready_s[kind] = link->now_s + kinds[kind].work_s * (0.4 + 1.2 * random_unit(&link->random));
-    }
-}
-
-void backend_update(backend *work, connection *link)
-{
-    for (int kind = 0; kind < SERVICE_COUNT; kind++) {
-        if (work->request_ids[kind] != 0 && link->now_s >= work->ready_s[kind]) {
-            send_request(link, PACKET_REPLY, kind, work->request_ids[kind]);
-            work->request_ids[kind] = 0;
+    for (service *it = services; it < services + SERVICE_COUNT; it++) {
+        int needs = kinds[it->kind].needs;
+        if (now_s >= it->next_s && it->waiting) {
+            it->waiting = false;
+            it->timed_out = it->is_lost;
+            (it->is_lost ? time_out : take_answer)(it, now_s);
+        } else if (now_s >= it->next_s && (needs == NOBODY || services[needs].answers > 0)) {
+            send_request(it, now_s);
         }
     }
 }
@@ -126,7 +96,8 @@ static void describe_members(ph_snapshot *snapshot, const game *sim)
 
 static ph_summary summarise(const service *it)
 {
-    ph_summary summary = {kinds[it->kind].name, kinds[it->kind].headline, NULL, PH_STATE_OK, true};
+    ph_summary summary = {
+        .name = kinds[it->kind].name, .headline = kinds[it->kind].headline, .state = PH_STATE_OK, .active = true};
     if (it->timed_out) {
         summary.headline = "Timed out; trying again";
         summary.state = PH_STATE_ERROR;
@@ -169,22 +140,32 @@ static void describe_hosted_lobby(ph_snapshot *snapshot, void *user)
     }
     char detail[64];
     snprintf(detail, sizeof detail, "Players %d, bots %d", players, BOT_COUNT - players);
-    ph_snap_summary(snapshot,
-                    &(ph_summary){"Lobby", ph_variable_string(&tuning.lobby_name), detail, PH_STATE_OK, true});
+    ph_snap_summary(snapshot, &(ph_summary){.name = "Lobby",
+                                            .headline = ph_variable_string(&tuning.lobby_name),
+                                            .detail = detail,
+                                            .state = PH_STATE_OK,
+                                            .active = true});
     describe_members(snapshot, sim);
 }
 
-void online_open(service services[SERVICE_COUNT], const game *sim)
+void online_open(service services[SERVICE_COUNT], game *sim)
 {
     online_channel = ph_log_channel_add(&(ph_log_channel_desc){.name = "Online", .short_id = "Net", .icon = "globe"});
     for (int i = 0; i < SERVICE_COUNT; i++) {
         services[i] = (service){.kind = (service_kind)i, .sim = sim};
-        ph_provider_add(
-            &(ph_provider_desc){ph_in(sim->world), "Online", kinds[i].name, describe_service, &services[i]});
+        ph_provider_add(&(ph_provider_desc){.owner = ph_in(sim->world),
+                                            .category = "Online",
+                                            .name = kinds[i].name,
+                                            .gather = describe_service,
+                                            .user = &services[i]});
     }
 }
 
-void backend_open(const game *sim)
+void online_open_lobby(game *sim)
 {
-    ph_provider_add(&(ph_provider_desc){ph_in(sim->world), "Online", "Lobby", describe_hosted_lobby, (void *)sim});
+    ph_provider_add(&(ph_provider_desc){.owner = ph_in(sim->world),
+                                        .category = "Online",
+                                        .name = "Lobby",
+                                        .gather = describe_hosted_lobby,
+                                        .user = sim});
 }
