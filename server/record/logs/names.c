@@ -3,7 +3,8 @@
 
 #include "base/bytes.h"
 
-enum { MAX_BYTES = 4 << 20 };
+/* With its index, a full table takes some 15 MiB. */
+enum { MAX_BYTES = 4 << 20, MAX_NAMES = 130000 };
 
 const char *name_table_get(const name_table *self, name_key key)
 {
@@ -22,21 +23,32 @@ static void append(name_table *self, name_key key, const char *name)
     }
 }
 
-/* Keeps the current names that start at `first_offset` or later. */
-static void rebuild(name_table *self, size_t first_offset)
+/* Keeps the current names, or the newer half of them where they would nearly fill it again. */
+static void rebuild(name_table *self)
 {
-    name_table kept = {0};
+    buffer current = {0};
+    size_t count = 0;
+    name_key key;
     for (bytes entries = bytes_of(self->entries.data, self->entries.size); entries.left > 0;) {
-        name_key key;
         bytes_read(&entries, &key, sizeof key);
-        bool is_recent = self->entries.size - entries.left >= first_offset;
         const char *name = bytes_string(&entries);
-        if (is_recent && name == name_table_get(self, key)) {
-            append(&kept, key, name);
+        if (name == name_table_get(self, key)) {
+            buffer_append(&current, &key, sizeof key);
+            buffer_append_string(&current, name);
+            count++;
         }
     }
     name_table_free(self);
-    *self = kept;
+    size_t kept_size = current.size > MAX_BYTES / 4 * 3 || count > MAX_NAMES / 4 * 3 ? current.size / 2 : current.size;
+    for (bytes entries = bytes_of(current.data, current.failed ? 0 : current.size); entries.left > 0;) {
+        bool is_kept = entries.left <= kept_size;
+        bytes_read(&entries, &key, sizeof key);
+        const char *name = bytes_string(&entries);
+        if (is_kept) {
+            append(self, key, name);
+        }
+    }
+    buffer_free(&current);
 }
 
 void name_table_set(name_table *self, name_key key, const char *name)
@@ -46,11 +58,8 @@ void name_table_set(name_table *self, name_key key, const char *name)
         return;
     }
     append(self, key, name);
-    if (self->entries.size > MAX_BYTES) {
-        rebuild(self, 0);
-        if (self->entries.size > MAX_BYTES / 4 * 3) {
-            rebuild(self, self->entries.size - MAX_BYTES / 2);
-        }
+    if (self->entries.size > MAX_BYTES || self->offsets.count > MAX_NAMES) {
+        rebuild(self);
     }
 }
 
