@@ -1,10 +1,11 @@
 /* A cheat, a variable, object actions, time control and a console of the game's own.
  * It runs the lines that it is given as arguments. With none it runs until Ctrl-C, for the dashboard's console. */
+#include "frame.h"
+
 #include <porthole.h>
 
 #include <signal.h>
 #include <stdio.h>
-#include <time.h>
 
 typedef struct game {
     double health[4];
@@ -106,7 +107,7 @@ int main(int argc, char **argv)
         }
         run_frame(world, &state);
         ph_console_read(world, show_answer, NULL);
-        nanosleep(&(struct timespec){.tv_nsec = 16000000}, NULL);
+        wait_for_frame();
     }
     ph_stop();
     return 0;

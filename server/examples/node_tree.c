@@ -1,11 +1,12 @@
 /* A character's animation graph as a node tree, with a shape in its snapshot and a node that draws on request.
  * With any argument it prints the tree once. With none it runs until Ctrl-C, for the dashboard. */
+#include "frame.h"
+
 #include <porthole.h>
 
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
-#include <threads.h>
 
 enum { NODE_AIM = 1, NODE_SPEED, NODE_WALK, NODE_RUN };
 
@@ -80,7 +81,7 @@ int main(int argc, char **argv)
         hero.speed = fmax(0, sin(frame / 200.0));
         evaluate(&hero);
         ph_tick(PH_DEFAULT_WORLD);
-        thrd_sleep(&(struct timespec){.tv_nsec = 16000000}, NULL);
+        wait_for_frame();
     }
     ph_stop();
     return 0;

@@ -1,12 +1,13 @@
 /* Every shape and every modifier, with z up, for the dashboard's World page.
  * It runs for as many frames as its argument says, or until Ctrl-C. */
+#include "frame.h"
+
 #include <porthole.h>
 
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <threads.h>
 
 enum { COLUMNS = 7, SPACING = 4, FLOOR_GROUP = 1 };
 
@@ -163,7 +164,9 @@ int main(int argc, char **argv)
         draw_looks(&self);
         draw_places(&self, frame);
         ph_tick(self.world);
-        thrd_sleep(&(struct timespec){.tv_nsec = argc < 2 ? 16000000 : 0}, NULL);
+        if (argc < 2) {
+ wait_for_frame();
+}
     }
     ph_stop();
     return 0;

@@ -71,8 +71,8 @@ void log_console_add(void)
 {
     console *self = calloc(1, sizeof *self);
     if (self != NULL) {
-        self->has_colour = os_is_terminal(stderr) && *text_or(getenv("NO_COLOR"), "") == '\0' &&
-                           strcmp(text_or(getenv("TERM"), ""), "dumb") != 0;
+        self->has_colour = os_is_terminal(stderr) && *os_environment("NO_COLOR") == '\0' &&
+                           strcmp(os_environment("TERM"), "dumb") != 0;
         log_outputs_add_own(&(ph_log_output_desc){.write = write_line, .user = self}, end_console);
     }
 }

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "os/os.h"
-#include "os/streams.h"
 
 #include <errno.h>
 

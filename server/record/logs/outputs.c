@@ -1,7 +1,7 @@
 /* The list of outputs: adding and removing them, and waiting for them. */
 #include "record/logs/outputs.h"
 
-#include "os/streams.h"
+#include "os/os.h"
 #include "record/callbacks.h"
 #include "record/logs/output.h"
 #include "record/problems.h"

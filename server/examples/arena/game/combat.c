@@ -1,7 +1,6 @@
 /* Weapons, shots in flight, damage and death. Only the server runs these. */
 #include "debug/debug.h"
-
-#include <time.h>
+#include "platform.h"
 
 #define SHOT_SPEED_MPS 28.0
 #define SPREAD_RADIANS 0.22
@@ -12,9 +11,8 @@ static double spread_radians(game *sim)
 {
     double chance = random_unit(&sim->random);
     if (sim->bug == BUG_RANDOM) {
-        struct timespec now; /* the planted fault: chance that does not come from the seed */
-        timespec_get(&now, TIME_UTC);
-        uint64_t unseeded = (uint64_t)now.tv_nsec;
+        /* The planted fault: chance that does not come from the seed. */
+        uint64_t unseeded = (uint64_t)(platform_now_s() * 1e9);
         chance = random_unit(&unseeded);
     }
     return (chance - 0.5) * SPREAD_RADIANS;
