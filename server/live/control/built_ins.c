@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "live/control/call.h"
 #include "live/control/commands.h"
+#include "live/control/gathering.h"
 #include "live/control/pages.h"
 #include "live/control/reader.h"
 #include "os/os.h"
@@ -71,7 +72,7 @@ static void dump(ph_call *call, void *user)
         json_push(json_add(arguments, "category", cJSON_CreateArray()), json_text(ph_arg_string(call, "category")));
     }
     bool is_fresh;
-    cJSON *snapshots = reader_snapshots(call->world, arguments, call->origin == FROM_CONSOLE, &is_fresh, &call->why);
+    cJSON *snapshots = gather_snapshots(call->world, arguments, call->origin == FROM_CONSOLE, &is_fresh, &call->why);
     if (!is_fresh) {
         ph_call_print(call, "The game has not gathered these in time, so this is the last stored state.");
     }

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "live/control/commands.h"
+#include "live/control/gathering.h"
 #include "live/control/reader.h"
 #include "record/worlds.h"
 
@@ -177,9 +178,9 @@ static void run_command(ph_call *call, const entry *command)
     if (command->world == BUILT_IN_WORLD) {
         command->command.run(call, NULL);
     } else {
-        ph_world outer = reader_allow_gathering(call->world);
+        ph_world outer = gathering_allow(call->world);
         command->command.run(call, command->command.user);
-        reader_allow_gathering(outer);
+        gathering_allow(outer);
     }
     call->running = NULL;
     text_clean(&call->output, 0);

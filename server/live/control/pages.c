@@ -4,35 +4,15 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "live/control/commands.h"
-#include "os/os.h"
+#include "os/files.h"
 #include "record/problems.h"
 
-enum { MAX_ID_BYTES = 64, MAX_SOURCE_BYTES = 16 << 20, READ_BYTES = 1 << 16 };
+enum { MAX_ID_BYTES = 64, MAX_SOURCE_BYTES = 16 << 20 };
 
 bool page_id_is_valid(const char *id)
 {
     size_t size = strspn(id, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_");
     return size > 0 && size <= MAX_ID_BYTES && id[size] == '\0';
-}
-
-static bool append_file(const char *path, buffer *out, failure *why)
-{
-    FILE *file = os_file_open(path, "rb", why);
-    if (file == NULL) {
-        return false;
-    }
-    size_t size = READ_BYTES;
-    for (char *room; size == READ_BYTES && out->size <= MAX_SOURCE_BYTES && (room = buffer_room(out, size)) != NULL;) {
-        size = fread(room, 1, READ_BYTES, file);
-        out->size += size;
-    }
-    if (ferror(file) || out->failed) {
-        fail_with(why, FAILURE_SYSTEM, "cannot read %s", path);
-    } else if (out->size > MAX_SOURCE_BYTES) {
-        fail_with(why, FAILURE_TOO_LARGE, "%s is larger than a page's %d MiB", path, MAX_SOURCE_BYTES >> 20);
-    }
-    fclose(file);
-    return !has_failed(why);
 }
 
 /* A path is made absolute, as the game may change its folder, and tried now, when a mistake is easy to place. */
@@ -44,7 +24,8 @@ static void add_source(cJSON *description, const ph_page_desc *desc, failure *wh
         fail_with(why, FAILURE_INVALID, "ph_page_add: give either `source` or `path`");
     } else if (desc->source != NULL) {
         json_add(description, "source", json_text(desc->source));
-    } else if (append_file(desc->path, &source, why) && os_append_absolute_path(&path, desc->path, why)) {
+    } else if (files_read(desc->path, MAX_SOURCE_BYTES, &source, why) &&
+               os_append_absolute_path(&path, desc->path, why)) {
         json_add(description, "path", json_text(buffer_text(&path)));
     }
     buffer_free(&path);
@@ -115,7 +96,7 @@ bool page_append_source(const char *id, buffer *out, failure *why)
     if (it == NULL) {
         fail_with(why, FAILURE_NOT_FOUND, "the game has added no page \"%.80s\"", id);
     } else if (json_get(it->description, "path") != NULL) {
-        append_file(json_get_text(it->description, "path", ""), out, why);
+        files_read(json_get_text(it->description, "path", ""), MAX_SOURCE_BYTES, out, why);
     } else {
         buffer_append_text(out, json_get_text(it->description, "source", ""));
     }

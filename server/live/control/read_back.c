@@ -1,6 +1,7 @@
 /* Read-back: the session's rows as structs for the game. A visitor runs after the file is let go, so it may call
  * anything. */
 #include "base/text.h"
+#include "live/control/gathering.h"
 #include "live/control/reader.h"
 #include "query/snapshot_text.h"
 #include "record/problems.h"
@@ -112,7 +113,7 @@ static cJSON *read_snapshot(ph_provider provider)
     cJSON *arguments = reader_arguments(world);
     json_push(json_add(arguments, "provider", cJSON_CreateArray()), cJSON_CreateNumber((uint32_t)provider));
     failure why = {0};
-    cJSON *snapshots = reader_snapshots(world, arguments, true, &(bool){false}, &why);
+    cJSON *snapshots = gather_snapshots(world, arguments, true, &(bool){false}, &why);
     status_of(&why);
     return snapshots;
 }

@@ -14,15 +14,7 @@ cJSON *reader_list_all(query_function *query, cJSON *arguments, failure *why);
 /* The one living object with this name. */
 bool reader_find_object(ph_world world, const char *name, uint64_t *id, failure *why);
 
-/* Gathers the world's providers that `arguments` asks for, and gives their snapshots with the rows parsed. The game's
- * own thread calls them here; another waits for a tick. `*is_fresh` is false where none came. */
-cJSON *reader_snapshots(ph_world world, cJSON *arguments, bool is_game_thread, bool *is_fresh, failure *why);
-/* Says that this thread serves a world and is in none of its providers. Returns what was said before. */
-ph_world reader_allow_gathering(ph_world world);
-
 void reader_start(void);
-void reader_note_tick(ph_world world);
-void reader_end_world(ph_world world);
 void reader_stop(void);
 
 #endif
