@@ -1,11 +1,8 @@
-/* Recording plots, messages and attachments, and what has been seen. */
+/* Recording plots, messages and attachments. */
 #include "base/text.h"
 #include "journal/records.h"
-#include "query/query.h"
 #include "record/hot.h"
 #include "record/problems.h"
-#include "record/writer.h"
-#include "session/session.h"
 #include "timeline/attachments.h"
 
 static OS_NEVER_INLINE void plot_generally(ph_site *site, ph_world world, const char *name, double value)
@@ -77,30 +74,4 @@ ph_status ph_attach_sized(const ph_attachment_desc *desc, size_t desc_size)
                                                                  : "the journal has no room for it");
     }
     return PH_OK;
-}
-
-static const char *seen_kind_name(ph_seen_kind kind)
-{
-    return (unsigned)kind <= PH_SEEN_CHANNEL ? seen_kind_names[kind] : "";
-}
-
-void ph_mark_seen(ph_seen_kind kind, const char *name)
-{
-    record_head head = {.kind = RECORD_SEEN, .priority = PRIORITY_VITAL};
-    RECORD(&head, record_string(seen_kind_name(kind)), record_string(name));
-}
-
-bool ph_was_seen(ph_seen_kind kind, const char *name)
-{
-    ph_flush();
-    db *file = record_is_running() ? session_open_to_read(writer_session_path(), &(failure){0}) : NULL;
-    cJSON *arguments = cJSON_CreateObject();
-    json_add(arguments, "kind", json_text(seen_kind_name(kind)));
-    json_add(arguments, "name", json_text(text_or(name, "")));
-    cJSON *answer = file != NULL ? query_seen(file, arguments) : NULL;
-    bool was_seen = cJSON_GetArraySize(json_get(answer, "seen")) > 0;
-    cJSON_Delete(answer);
-    cJSON_Delete(arguments);
-    db_close(file);
-    return was_seen;
 }

@@ -28,8 +28,8 @@ static void consider(const char *path, const char *name, void *user)
         .started_unix_ns =
             DB_NUMBER(file,
                       "SELECT started_unix_ns FROM session WHERE app = ?1 AND ended IN ('clean', 'crashed', 'killed')"
-                      " AND substr(?2, -10) = '_' || substr(id, 1, 6) || '.db' AND NOT pinned AND NOT EXISTS (SELECT 1 "
-                      "FROM notes)",
+                      " AND substr(?2, -10) = '_' || substr(id, 1, 6) || '.db'"
+                      " AND NOT pinned AND NOT EXISTS (SELECT 1 FROM notes)",
                       db_text(self->app), db_text(name))};
     db_close(file);
     it.path = it.started_unix_ns != 0 ? text_copy(path) : NULL;

@@ -161,14 +161,15 @@ static void publish(replay *self, found_step *step, int severity)
     step->depth = db_int(0);
     close_sections(self, step, 0);
     DB_RUN(self->file,
-           "UPDATE report_heads SET published_ns = ?2, end_ns = coalesce(end_ns, ?2), (result, needs_file, warnings, "
-           "errors) = (SELECT"
-           "  CASE worst WHEN 0 THEN 'success' WHEN 1 THEN 'warning' ELSE 'failure' END, worst >= file_from, warned, "
-           "failed"
-           "  FROM (SELECT max(?3, coalesce(max(severity), 0)) AS worst, count(*) FILTER (WHERE kind = 'entry' AND "
-           "severity = 1) AS warned,"
-           "   count(*) FILTER (WHERE kind = 'entry' AND severity = 2) AS failed FROM report_nodes WHERE report_id = "
-           "?1)) WHERE id = ?1",
+           "UPDATE report_heads SET published_ns = ?2, end_ns = coalesce(end_ns, ?2),"
+           " (result, needs_file, warnings, errors) = ("
+           "  SELECT CASE worst WHEN 0 THEN 'success' WHEN 1 THEN 'warning' ELSE 'failure' END,"
+           "   worst >= file_from, warned, failed"
+           "  FROM (SELECT max(?3, coalesce(max(severity), 0)) AS worst,"
+           "   count(*) FILTER (WHERE kind = 'entry' AND severity = 1) AS warned,"
+           "   count(*) FILTER (WHERE kind = 'entry' AND severity = 2) AS failed"
+           "   FROM report_nodes WHERE report_id = ?1))"
+           " WHERE id = ?1",
            step->report, step->now, db_int(severity));
 }
 

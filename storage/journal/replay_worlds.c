@@ -110,8 +110,8 @@ static bool name_object(replay *self, void *state, journal_record *record)
     }
     if (!is_same) {
         DB_RUN(self->file,
-               "INSERT OR REPLACE INTO object_names (world_id, object, from_ns, born_ns, class, name) VALUES (?, ?, ?, "
-               "?, ?, ?)",
+               "INSERT OR REPLACE INTO object_names (world_id, object, from_ns, born_ns, class, name)"
+               " VALUES (?, ?, ?, ?, ?, ?)",
                world, object, db_int(from_ns), db_int(born_ns), db_text(class_name), db_text(name));
     }
     return true;

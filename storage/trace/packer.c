@@ -1,6 +1,7 @@
 /* Turns writes into runs, and decides where blocks end and keyframes go. */
 #include "trace/packer.h"
 
+#include "os/intrinsics.h"
 #include "trace/records.h"
 #include "trace/scanner.h"
 
@@ -13,12 +14,6 @@ enum {
     /* Past this, a keyframe lets go of explicit values that were not written since the one before. */
     REMEMBERED_SLOTS = 16384,
 };
-
-#ifdef __GNUC__
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-#else
-#define ALWAYS_INLINE inline
-#endif
 
 struct series_packer {
     block_store *store;
@@ -222,8 +217,8 @@ static inline uint64_t wide_number_at(const uint8_t *at, size_t width)
 
 /* What put_value does, several times quicker, for as long as the objects come in the order of their slots, with
  * changed values of their usual format that are not NaN. Returns how many that was. */
-static ALWAYS_INLINE size_t put_usual_values(series_packer *self, uint64_t salt, uint64_t object, size_t count,
-                                             const uint8_t *in, size_t width, size_t lanes, uint64_t *digest)
+static OS_ALWAYS_INLINE size_t put_usual_values(series_packer *self, uint64_t salt, uint64_t object, size_t count,
+                                                const uint8_t *in, size_t width, size_t lanes, uint64_t *digest)
 {
     const series_state *state = &self->state;
     const size_t slot = self->next_slot;

@@ -1,4 +1,4 @@
-/* A 60 Hz game for measuring what Porthole does around it. Usage: busy_game PROVIDERS
+/* A 60 Hz game for measuring what Porthole does around it. Usage: busy_game PROVIDERS [EVENTS_A_FRAME]
  * Each line of stdin is answered with a line of JSON about the frames since the one before. "ping" also records an
  * event, whose text is the wall clock in milliseconds. */
 #include <porthole.h>
@@ -16,6 +16,8 @@ static long gathers;
 static long frame;
 static double busy_ticks_ms[MAX_FRAMES];
 static int busy_tick_count;
+static double frames_ms[MAX_FRAMES]; /* by the clock on the wall, so waiting counts */
+static int frame_count;
 
 static double clock_ms(clockid_t clock)
 {
@@ -45,21 +47,46 @@ static void add_providers(ph_world world, long count)
     }
 }
 
+static void print_list(const char *key, const double *values, int count)
+{
+    printf(", \"%s\": [", key);
+    for (int i = 0; i < count; i++) {
+        printf("%s%f", i > 0 ? "," : "", values[i]);
+    }
+    putchar(']');
+}
+
 static void answer(void)
 {
-    printf("{\"gathers\": %ld, \"otherThreadsMs\": %f, \"wallMs\": %f, \"busyTicksMs\": [", gathers,
+    printf("{\"gathers\": %ld, \"otherThreadsMs\": %f, \"wallMs\": %f", gathers,
            clock_ms(CLOCK_PROCESS_CPUTIME_ID) - clock_ms(CLOCK_THREAD_CPUTIME_ID), clock_ms(CLOCK_MONOTONIC));
-    for (int i = 0; i < busy_tick_count; i++) {
-        printf("%s%f", i > 0 ? "," : "", busy_ticks_ms[i]);
-    }
-    puts("]}");
+    print_list("busyTicksMs", busy_ticks_ms, busy_tick_count);
+    print_list("framesMs", frames_ms, frame_count);
+    puts("}");
     fflush(stdout);
-    gathers = busy_tick_count = 0;
+    gathers = busy_tick_count = frame_count = 0;
+}
+
+static void play_frame(ph_world world, long events)
+{
+    double frame_start_ms = clock_ms(CLOCK_MONOTONIC);
+    for (long i = 0; i < events; i++) {
+        PH_EVENT(ph_in(world), "Bench", "Load", PH_INFO, "%s %ld %f", "Goblin", i, (double)frame / 4);
+    }
+    long gathers_before = gathers;
+    double start_ms = clock_ms(CLOCK_THREAD_CPUTIME_ID);
+    ph_tick(world);
+    if (gathers > gathers_before && busy_tick_count < MAX_FRAMES) {
+        busy_ticks_ms[busy_tick_count++] = clock_ms(CLOCK_THREAD_CPUTIME_ID) - start_ms;
+    }
+    if (frame_count < MAX_FRAMES) {
+        frames_ms[frame_count++] = clock_ms(CLOCK_MONOTONIC) - frame_start_ms;
+    }
 }
 
 int main(int argc, char **argv)
 {
-    if (argc != 2 || ph_start(NULL) != PH_OK) {
+    if (argc < 2 || ph_start(NULL) != PH_OK) {
         return 2;
     }
     ph_world world = ph_world_open("server", PH_ROLE_SERVER);
@@ -76,12 +103,7 @@ int main(int argc, char **argv)
             }
             answer();
         }
-        long gathers_before = gathers;
-        double start_ms = clock_ms(CLOCK_THREAD_CPUTIME_ID);
-        ph_tick(world);
-        if (gathers > gathers_before && busy_tick_count < MAX_FRAMES) {
-            busy_ticks_ms[busy_tick_count++] = clock_ms(CLOCK_THREAD_CPUTIME_ID) - start_ms;
-        }
+        play_frame(world, argc > 2 ? strtol(argv[2], NULL, 10) : 0);
     }
     ph_stop();
     return 0;
