@@ -60,13 +60,25 @@ void records_reset(void)
     atomic_store(&dropped_total, 0);
 }
 
+/* A record written piece by piece. Once it is open, put exactly `body_size` bytes and close it without delay. */
+typedef struct record_output {
+    recorder *thread;
+    uint8_t *at;
+    size_t room; /* in the chunk at `at` */
+    size_t left;
+    size_t size;
+    uint32_t first_chunk; /* of a long record's chain */
+    uint32_t chunk;
+    record_header *header;
+} record_output;
+
 static record_priority priority_of(const record_head *head)
 {
     return head->severity != PH_INFO && head->priority < PRIORITY_PROBLEM ? PRIORITY_PROBLEM : head->priority;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the warning goes to the default world, which is always open */
-bool record_open(record_output *out, const record_head *head, size_t body_size)
+static bool record_open(record_output *out, const record_head *head, size_t body_size)
 {
     world_slot *world = world_slot_or_warn(head->where.world, "A recording call");
     recorder *thread = world != NULL ? enter_journal() : NULL;
@@ -99,7 +111,7 @@ bool record_open(record_output *out, const record_head *head, size_t body_size)
     return true;
 }
 
-void record_put(record_output *out, const void *data, size_t size)
+static void record_put(record_output *out, const void *data, size_t size)
 {
     const uint8_t *from = data;
     size = size < out->left ? size : out->left; /* a string that another thread changed after it was measured */
@@ -119,7 +131,7 @@ void record_put(record_output *out, const void *data, size_t size)
     }
 }
 
-void record_close(record_output *out)
+static void record_close(record_output *out)
 {
     if (out->first_chunk == JOURNAL_NO_CHUNK) {
         recorder_publish(out->thread, out->size);

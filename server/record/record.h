@@ -50,22 +50,6 @@ typedef struct word_parts {
 
 void word_parts_fill(word_parts *self, uint32_t plan, const uint64_t *words);
 
-/* A record written piece by piece. Once it is open, put exactly `body_size` bytes and close it without delay. */
-typedef struct record_output {
-    recorder *thread;
-    uint8_t *at;
-    size_t room; /* in the chunk at `at` */
-    size_t left;
-    size_t size;
-    uint32_t first_chunk; /* of a long record's chain */
-    uint32_t chunk;
-    record_header *header;
-} record_output;
-
-bool record_open(record_output *out, const record_head *head, size_t body_size);
-void record_put(record_output *out, const void *data, size_t size);
-void record_close(record_output *out);
-
 /* The id of a site with literal strings, defined in the journal on its first use in this session.
  * 0 for any other site, and where there was no room. */
 uint32_t site_id(ph_site *site, const char *format);

@@ -1,6 +1,8 @@
 /* Appending to plots. */
 #include "timeline/plots.h"
 
+enum { MAX_CACHED_SERIES = 1 << 16 }; /* for a game that puts an id in each name */
+
 void plots_open(plot_store *store, db *file)
 {
     *store = (plot_store){.file = file,
@@ -37,9 +39,8 @@ static void summarise(db *file, int64_t series_id, int level, int64_t time_ns)
     DB_RUN(file,
            "INSERT OR REPLACE INTO plot_points SELECT ?1, ?2, last_ns, NULL,"
            " (SELECT value FROM plot_points WHERE series_id = ?1 AND level = ?2 - 1 AND time_ns = last_ns), low, high"
-           " FROM (SELECT max(time_ns) AS last_ns, min(coalesce(low, value)) AS low, max(coalesce(high, value)) AS "
-           "high " IN_STRETCH("?2 - 1") ")"
-                                        " WHERE last_ns IS NOT NULL",
+           " FROM (SELECT max(time_ns) AS last_ns, min(coalesce(low, value)) AS low,"
+           "  max(coalesce(high, value)) AS high " IN_STRETCH("?2 - 1") ") WHERE last_ns IS NOT NULL",
            db_int(series_id), db_int(level), db_int(time_ns >> shift), db_int(shift));
 }
 
@@ -57,6 +58,10 @@ void plots_mend_levels(db *file, int64_t series_id, int64_t time_ns)
 
 void plots_add(plot_store *store, int64_t series_id, int64_t time_ns, db_value frame, double value)
 {
+    if (store->last_times.count >= MAX_CACHED_SERIES) {
+        plots_flush(store);
+        map_free(&store->last_times);
+    }
     int64_t last_ns;
     if (!map_get(&store->last_times, &series_id, sizeof series_id, &last_ns)) {
         last_ns = DB_NUMBER(

@@ -105,7 +105,8 @@ int64_t timeline_add(timeline_store *store, const timeline_row *row)
     return seq;
 }
 
-int timeline_scale(int64_t duration_ns)
+/* floor(log2(duration_ns)), and 0 for no time at all. */
+static int timeline_scale(int64_t duration_ns)
 {
     int scale = 0;
     for (; duration_ns > 1; duration_ns >>= 1) {

@@ -52,7 +52,5 @@ void timeline_keep_span_open(timeline_store *store, timeline_span *span, db_valu
 void timeline_end_span(timeline_store *store, const timeline_span *span, int64_t end_ns, db_value text, int severity);
 
 enum { TIMELINE_RUNNING_SCALE = 64 };
-/* floor(log2(duration_ns)), and 0 for no time at all. */
-int timeline_scale(int64_t duration_ns);
 
 #endif

@@ -15,7 +15,7 @@ bool lane_is_negative(value_format format, uint64_t bits, uint64_t *magnitude)
     return sign != 0;
 }
 
-double lane_as_double(value_format format, uint64_t bits)
+static double lane_as_double(value_format format, uint64_t bits)
 {
     if (format_type(format) == VALUE_F32) {
         float single;

@@ -66,7 +66,6 @@ static inline bool lane_is_nan(value_format format, uint64_t bits)
 
 /* Whether an integer is below zero, and its distance from zero. */
 bool lane_is_negative(value_format format, uint64_t bits, uint64_t *magnitude);
-double lane_as_double(value_format format, uint64_t bits);
 /* The double with the fewest digits that reads back as the same float, so that 0.1f shows as 0.1. */
 double lane_as_short_double(value_format format, uint64_t bits);
 
