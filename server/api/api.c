@@ -62,10 +62,21 @@ static const route *find_route(const char *method, const char *path, failure *wh
     return found;
 }
 
-bool api_takes_upload(const char *method, const char *path)
+static const route *find_allowed_route(const api *self, const char *method, const char *path, failure *why)
 {
-    const route *found = find_route(method, path, &(failure){0});
-    return found != NULL && found->takes_upload;
+    const route *found = find_route(method, path, why);
+    if (found != NULL && found->changes_state && self->is_read_only) {
+        fail_with(why, FAILURE_FORBIDDEN, "this server is read-only");
+        return NULL;
+    }
+    return found;
+}
+
+bool api_admit(const api *self, const api_request *request, uint64_t *upload_bytes, failure *why)
+{
+    const route *found = find_allowed_route(self, request->method, request->path, why);
+    *upload_bytes = found != NULL ? found->upload_bytes : 0;
+    return found != NULL;
 }
 
 static cJSON *path_arguments(const route *called, const char *path)
@@ -82,18 +93,15 @@ static cJSON *path_arguments(const route *called, const char *path)
 
 static cJSON *run(api_call *call, const char *method, const char *path, const cJSON *query, const cJSON *body)
 {
-    const route *called = has_failed(call->why) ? NULL : find_route(method, path, call->why);
+    const route *called = has_failed(call->why) ? NULL : find_allowed_route(call->api, method, path, call->why);
     if (called == NULL) {
-        return NULL;
-    }
-    if (called->changes_state && call->api->is_read_only) {
-        fail_with(call->why, FAILURE_FORBIDDEN, "this server is read-only");
         return NULL;
     }
     if (called->media_type != NULL && call->response == NULL) {
         fail_with(call->why, FAILURE_INVALID, "%s gives a file, not JSON", called->path);
         return NULL;
     }
+    call->called = called;
     processes_begin_request(call->api);
     cJSON *in_path = path_arguments(called, path);
     call->arguments = cJSON_CreateObject();

@@ -18,7 +18,7 @@ typedef struct api_request {
     const char *query; /* as it came, without the "?"; may be NULL */
     const char *body;
     size_t body_size;
-    const char *upload_path; /* in place of `body` where api_takes_upload: a file that holds it */
+    const char *upload_path; /* in place of `body` for a route that takes a file */
 } api_request;
 
 typedef struct api_response {
@@ -46,8 +46,9 @@ void api_interrupt(api *self);
 void api_destroy(api *self);
 
 void api_handle(api *self, const api_request *request, api_response *response);
-/* Whether the route's body is a file of up to API_MAX_UPLOAD_BYTES rather than JSON of up to API_MAX_BODY_BYTES. */
-bool api_takes_upload(const char *method, const char *path);
+/* Refuses what can be refused before the body is read. `upload_bytes` becomes the limit where the route's body is a
+ * file, and 0 where it is JSON of up to API_MAX_BODY_BYTES. */
+bool api_admit(const api *self, const api_request *request, uint64_t *upload_bytes, failure *why);
 /* The response for a failure, as every route gives it. */
 void api_respond_failure(api_response *response, const failure *why);
 /* The kind of failure that an error's `code` stands for. */

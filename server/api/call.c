@@ -36,9 +36,25 @@ cJSON *call_done(api_call *call)
 {
     writer_flush(FLUSH_LIMIT_NS);
     call_refresh(call);
+    return ok_reply();
+}
+
+cJSON *ok_reply(void)
+{
     cJSON *answer = cJSON_CreateObject();
     json_add(answer, "ok", cJSON_CreateTrue());
     return answer;
+}
+
+static bool is_still_serving(progress *self, double fraction)
+{
+    (void)fraction;
+    return !atomic_load(&((call_progress *)self)->server->is_interrupted);
+}
+
+call_progress call_progress_of(const api_call *call)
+{
+    return (call_progress){{is_still_serving}, call->api};
 }
 
 void call_default_to_whole_range(api_call *call)

@@ -2,6 +2,7 @@
 #include "api/exports.h"
 
 #include "api/imports.h"
+#include "api/processes.h"
 #include "base/text.h"
 #include "exchange/formats.h"
 
@@ -27,6 +28,7 @@ typedef struct export_job {
     failure *why;
     int64_t begin_ns; /* of all that there is */
     int64_t end_ns;
+    bool is_live;
     double done; /* the share of the contents before this one */
     double share;
 } export_job;
@@ -86,34 +88,29 @@ static void write_list(export_job *job, const content *what, cJSON *arguments)
     }
 }
 
-/* The route for plots gives buckets, and an export needs every point. Each page is a transaction of its own, so that
- * a running game's WAL can be cut meanwhile. */
-static void write_series(export_job *job, const cJSON *series, const cJSON *arguments, double fraction)
+static void write_series(export_job *job, const cJSON *series, const cJSON *range, double fraction)
 {
-    api_source *source = source_of_id(job->api, json_get_int(series, "id", -1));
-    int64_t offset_ns = source != NULL ? atomic_load(&source->offset_ns) : 0;
-    int64_t from_ns = argument_from_ns(arguments) - offset_ns;
-    for (int64_t count = PAGE_ROWS; source != NULL && count == PAGE_ROWS && report(job, fraction);) {
-        api_connection *connection = source_connect(job->api, source, job->why);
-        if (connection == NULL) {
-            return;
+    static const char *const facts[] = {"world", "world_id", "name"};
+    char path[64];
+    snprintf(path, sizeof path, "/plots/%lld", (long long)json_get_int(series, "id", 0));
+    cJSON *arguments = cJSON_CreateObject();
+    json_add(arguments, "from", cJSON_Duplicate(json_get(range, "from"), false));
+    json_add(arguments, "to", cJSON_Duplicate(json_get(range, "to"), false));
+    json_add(arguments, "limit", json_int(PAGE_ROWS));
+    for (bool has_more = true; has_more && report(job, fraction);) {
+        cJSON *page = api_ask(job->api, "GET", path, arguments, job->why);
+        cJSON *point;
+        cJSON_ArrayForEach (point, json_get(page, "points")) {
+            json_add(point, "kind", json_text("point"));
+            for (size_t i = 0; i < COUNT_OF(facts); i++) {
+                json_add(point, facts[i], cJSON_Duplicate(json_get(series, facts[i]), false));
+            }
+            exporter_row(&job->out, point);
         }
-        sqlite3_stmt *point =
-            DB_QUERY(connection->file,
-                     "SELECT 'point' AS kind, time_ns + ?1 AS time_ns, frame, ?2 AS world, ?3 AS world_id, ?4 AS name,"
-                     " coalesce(value, 'NaN') AS value FROM plot_points p WHERE series_id = ?5 AND level = 0"
-                     " AND p.time_ns >= ?6 AND p.time_ns < ?7 ORDER BY p.time_ns LIMIT ?8",
-                     db_int(offset_ns), argument_text(series, "world"), argument_int(series, "world_id"),
-                     argument_text(series, "name"), db_int(json_get_int(series, "id", 0) - source->first_id),
-                     db_int(from_ns), db_int(argument_to_ns(arguments) - offset_ns), db_int(PAGE_ROWS));
-        for (count = 0; db_next(connection->file, point); count++) {
-            cJSON *row = db_row(point);
-            exporter_row(&job->out, row);
-            cJSON_Delete(row);
-            from_ns = sqlite3_column_int64(point, 1) - offset_ns + 1;
-        }
-        source_disconnect(source, connection, job->why);
+        has_more = cJSON_IsString(json_set(arguments, "after", json_text(json_get_text(page, "next", NULL))));
+        cJSON_Delete(page);
     }
+    cJSON_Delete(arguments);
 }
 
 static void write_plots(export_job *job, const content *what, cJSON *arguments)
@@ -192,7 +189,7 @@ static cJSON *arguments_for(const export_job *job, export_content which, const c
     }
     if (which == EXPORT_SNAPSHOTS && argument_flag(arguments, "latest")) {
         json_add(own, "at", json_text("latest"));
-    } else if (which != EXPORT_SNAPSHOTS && job->api->has_game) {
+    } else if (which != EXPORT_SNAPSHOTS && job->is_live) {
         json_add(own, "to", json_int(job->end_ns)); /* a game can record faster than this exports */
     }
     for (const char *const *name = contents[which].filters; *name != NULL; name++) {
@@ -213,17 +210,20 @@ static void begin(export_job *job, bool names_worlds)
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         json_add(head, facts[i], json_text(json_get_text(status, facts[i], "")));
     }
+    api_source *first = source_of_id(job->api, 0);
     char started[JSON_NUMBER_SIZE];
-    snprintf(started, sizeof started, "%lld",
-             (long long)source_started_unix_ns(job->api, job->api->sources[0], job->why));
+    snprintf(started, sizeof started, first != NULL ? "%lld" : "%lld000000",
+             (long long)(first != NULL ? source_started_unix_ns(job->api, first, job->why)
+                                       : json_get_int(status, "started_unix_ms", 0)));
     json_add(head, "started_unix_ns", json_text(started));
     cJSON *worlds = json_add(head, "worlds", cJSON_CreateArray());
     const cJSON *listed = json_get(status, "worlds");
     const cJSON *world;
+    job->is_live = strcmp(json_get_text(status, "mode", ""), "live") == 0;
     job->begin_ns = json_get_int(status, "begin_ns", 0);
     job->end_ns = json_get_int(status, "now_ns", 0) + 1;
     cJSON_ArrayForEach (world, listed) {
-        if (!names_worlds && cJSON_IsObject(json_get(world, "process"))) {
+        if (!names_worlds && first != NULL && cJSON_IsObject(json_get(world, "process"))) {
             continue;
         }
         cJSON *copy = json_push(worlds, cJSON_CreateObject());
@@ -242,7 +242,7 @@ int64_t api_export(api *self, const cJSON *arguments, FILE *stream, progress *re
 {
     const export_format *format = export_format_of(arguments);
     unsigned wanted = argument_mask(arguments, "content", export_content_names, format->default_contents);
-    if (atomic_load(&self->source_count) == 0) {
+    if (atomic_load(&self->source_count) == 0 && processes_stand_in(self) == NULL) {
         fail_with(why, FAILURE_BUSY, "there is no session to export; /status says why");
     }
     if (!check_request(format, wanted, arguments, why)) {

@@ -70,7 +70,7 @@ static void add_response(cJSON *operation, const char *status, const char *descr
 
 static cJSON *operation_of(const route *described)
 {
-    bool has_body = strcmp(described->method, "POST") == 0 && !described->takes_upload;
+    bool has_body = strcmp(described->method, "POST") == 0 && described->upload_bytes == 0;
     cJSON *operation = cJSON_CreateObject();
     json_add(operation, "summary", json_text(described->summary));
     cJSON *parameters = json_add(operation, "parameters", cJSON_CreateArray());
@@ -83,7 +83,7 @@ static cJSON *operation_of(const route *described)
         json_add(parameter, "required", cJSON_CreateBool(in_path || it->is_required));
         json_add(parameter, "schema", param_schema(it));
     }
-    if (has_body || described->takes_upload) {
+    if (has_body || described->upload_bytes > 0) {
         cJSON *body = under(under(under(operation, "requestBody"), "content"),
                             has_body ? "application/json" : "application/octet-stream");
         json_add(body, "schema", has_body ? openapi_arguments_schema(described) : NULL);

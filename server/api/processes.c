@@ -18,6 +18,10 @@ static void free_parts(api_process *process)
     free(process->source.path);
     free(process->source.label);
     free(process->announcement);
+    if (process->copy_path.size > 0) {
+        os_file_remove(buffer_text(&process->copy_path));
+    }
+    buffer_free(&process->copy_path);
     cJSON_Delete(process->status);
 }
 
@@ -48,6 +52,7 @@ void api_meet_processes(api *self, const api_transport *transport, const char *u
     os_mutex_init(&table->lock);
     os_mutex_init(&table->scanning);
     os_mutex_init(&table->recovering);
+    os_mutex_init(&table->copying);
     if (self->has_game) {
         processes_announce(self, table, url);
     }
@@ -82,6 +87,7 @@ void api_leave_processes(api *self)
     os_mutex_destroy(&table->lock);
     os_mutex_destroy(&table->scanning);
     os_mutex_destroy(&table->recovering);
+    os_mutex_destroy(&table->copying);
     buffer_free(&table->folder);
     buffer_free(&table->announcement);
     free(table->token);

@@ -34,6 +34,8 @@ typedef struct api_process {
     _Atomic int64_t polled_ns; /* and when that last came or failed */
     atomic_bool has_missed;    /* whether it failed */
     cJSON *status;             /* under the table's lock, in its own ids and times. NULL until it has answered */
+    buffer copy_path;          /* these two are under the table's `copying`: an attached one's session, downloaded */
+    int64_t copy_lasts_until_ns;
 } api_process;
 
 typedef struct process_list {
@@ -51,6 +53,7 @@ typedef struct process_table {
     os_signal *wanted;
     os_signal *polled;
     os_mutex recovering;
+    os_mutex copying;
     os_mutex scanning; /* guards `scanned_ns` */
     int64_t scanned_ns;
     os_mutex lock; /* guards the rest */

@@ -124,7 +124,10 @@ static void write_request(const route *called, const cJSON *arguments, buffer *t
     cJSON *given = cJSON_CreateObject();
     for (const param *it = called->params; it != NULL && it->name != NULL; it++) {
         const cJSON *value = json_get(arguments, it->name);
-        if (*brace != '\0' && strncmp(brace + 1, it->name, strlen(it->name)) == 0) {
+        bool is_in_path = *brace != '\0' && strncmp(brace + 1, it->name, strlen(it->name)) == 0;
+        if (is_in_path && cJSON_IsString(value)) {
+            text_append_percent_encoded(target, value->valuestring);
+        } else if (is_in_path) {
             buffer_printf(target, "%lld", (long long)json_get_int(arguments, it->name, 0));
         } else if (it->type == PARAM_CURSOR && json_get(arguments, "after_id") != NULL) {
             json_add(given, it->name, own_cursor(arguments));
@@ -189,7 +192,7 @@ static void await_end(api_process *process)
 cJSON *relay_ask(api_process *process, const route *called, const cJSON *arguments, api_response *response,
                  bool *is_missing, failure *why)
 {
-    if (called->takes_upload) {
+    if (called->upload_bytes > 0) {
         fail_with(why, FAILURE_CONFLICT, "send this file to the game's own server, at %s", process->address.url);
         return NULL;
     }

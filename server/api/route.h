@@ -8,6 +8,7 @@
 
 #include "api/api.h"
 #include "api/sources.h"
+#include "base/progress.h"
 #include "live/jobs.h"
 #include "query/query.h"
 
@@ -50,12 +51,16 @@ typedef struct param {
 extern const char *const order_names[];
 #define WORLDS_PARAM PARAM_ROW("world", WORLDS, "Ids or names, separated by commas. A name means its newest run")
 #define WORLD_PARAM PARAM_ROW("world", WORLD, "An id or a name. The main world where left out")
+#define FILE_PARAM PARAM_ROW("world", WORLD, "Any world of the file or process that is meant")
 #define RANGE_PARAMS \
     PARAM_ROW("from", TIME, "The first time to include"), PARAM_ROW("to", TIME, "The first time to leave out")
 #define LIMIT_PARAM PARAM_ROW("limit", INT, "How many to give at most", .min = 1, .max = PAGE_MAX_LIMIT)
 #define AFTER_PARAM PARAM_ROW("after", CURSOR, "The `next` of the page before, or a row's `cursor`")
 #define PAGE_PARAMS \
     LIMIT_PARAM, AFTER_PARAM, PARAM_ROW("order", CHOICE, "Oldest first by default", .choices = order_names)
+#define FRAME_PARAMS                                                                              \
+    WORLD_PARAM, PARAM_ROW("frame", INT, "By the game's number. Where it repeats, the last one"), \
+        PARAM_ROW("tick", INT, "By the count of ticks"), PARAM_ROW("at", TIME, "The frame that this time lies in")
 #define TIMELINE_PLACE_PARAMS                                                                                        \
     WORLDS_PARAM, RANGE_PARAMS, PARAM_ROW("source", TEXTS, "Only these sources"),                                    \
         PARAM_ROW("category", TEXTS, "Only these categories"), PARAM_ROW("hide_source", TEXTS, "Not these sources"), \
@@ -76,6 +81,7 @@ typedef enum route_scope {
 
 typedef struct api_call {
     api *api;
+    const struct route *called;
     cJSON *arguments;
     failure *why;
     api_source *source;
@@ -94,17 +100,17 @@ typedef struct route {
     cJSON *(*handle)(api_call *call); /* otherwise. NULL is its answer on failure, or after filling in the response */
     void (*prepare)(api_call *call);  /* may add to the arguments, before they are split by file */
     const char *media_type;           /* where the answer is not JSON */
+    uint64_t upload_bytes;            /* where the body is a file, its limit */
     bool changes_state;               /* a read-only server refuses it */
-    bool takes_upload;
-    bool is_only_for_files; /* other processes are left out */
-    bool is_verbatim;       /* ids and times in its answer are the user's own, and are left alone */
+    bool is_only_for_files;           /* other processes are left out */
+    bool is_verbatim;                 /* ids and times in its answer are the user's own, and are left alone */
 } route;
 
 /* Each group ends with a row of zeros, and the list with NULL. */
 extern const route *const route_groups[];
 extern const route state_routes[], timeline_routes[], snapshot_routes[], report_routes[], annotation_routes[],
-    note_routes[], trim_routes[], session_routes[], control_routes[], log_routes[], shape_routes[], trace_routes[],
-    exchange_routes[], process_routes[];
+    note_routes[], session_routes[], control_routes[], log_routes[], shape_routes[], trace_routes[], exchange_routes[],
+    process_routes[], switch_routes[], page_routes[];
 
 /* Calls a route from inside the program. `arguments` is as a request body would be, and may be NULL. */
 cJSON *api_ask(api *self, const char *method, const char *path, const cJSON *arguments, failure *why);
@@ -119,5 +125,13 @@ ph_world call_running_world(api_call *call, int64_t world_id);
 job_outcome call_wait(const api_call *call, job *posted, int64_t until_ns);
 /* Waits until what the call recorded is in the file, and gives {"ok": true}. */
 cJSON *call_done(api_call *call);
+cJSON *ok_reply(void);
+
+/* For a long job, which it stops when the server stops. */
+typedef struct call_progress {
+    progress progress;
+    const api *server;
+} call_progress;
+call_progress call_progress_of(const api_call *call);
 
 #endif

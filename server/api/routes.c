@@ -2,7 +2,7 @@
 #include "api/route.h"
 
 const route *const route_groups[] = {
-    state_routes, timeline_routes, snapshot_routes, report_routes,  annotation_routes,
-    note_routes,  trim_routes,     session_routes,  control_routes, log_routes,
-    shape_routes, trace_routes,    exchange_routes, process_routes, NULL,
+    state_routes,   timeline_routes, snapshot_routes, report_routes, annotation_routes, note_routes,
+    session_routes, control_routes,  log_routes,      shape_routes,  trace_routes,      exchange_routes,
+    process_routes, switch_routes,   page_routes,     NULL,
 };

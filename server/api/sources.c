@@ -98,6 +98,12 @@ api_source *source_of_id(api *self, int64_t id)
     return process != NULL ? &process->source : NULL;
 }
 
+void source_append_name(buffer *out, const api_source *source)
+{
+    const char *name = source_is_game(source) ? os_path_name(source->path) : source->label;
+    buffer_append(out, name, strlen(name) - (text_ends_with(name, ".db") ? strlen(".db") : 0));
+}
+
 bool api_add_game(api *self, failure *why)
 {
     self->has_game = sources_add(self, &(api_source){.path = (char *)writer_session_path()}, why) != NULL;

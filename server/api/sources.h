@@ -50,6 +50,9 @@ static inline bool source_is_game(const api_source *source)
     return source->label == NULL;
 }
 
+/* Appends the file's name without ".db", for a download's name to start with. */
+void source_append_name(buffer *out, const api_source *source);
+
 /* What query_session gives, with `begin_ns` and `now_ns` on the API's clock. */
 cJSON *source_describe(api *self, api_source *source, failure *why);
 

@@ -27,8 +27,8 @@ static void serve(const mcp_server *server)
     buffer line = {0};
     while (!ferror(stdout) && read_line(&line)) {
         const char *text = buffer_text(&line);
-        cJSON *answer = line.size > API_MAX_BODY_BYTES      ? mcp_refusal(&too_long)
-                        : strspn(text, " \t\r") < line.size ? mcp_answer(server, text, line.size)
+        cJSON *answer = line.size > API_MAX_BODY_BYTES      ? mcp_refusal(&too_long).json
+                        : strspn(text, " \t\r") < line.size ? mcp_answer(server, text, line.size, NULL).json
                                                             : NULL;
         if (answer != NULL) {
             cli_print_json(answer);

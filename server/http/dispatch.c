@@ -8,7 +8,6 @@
 
 /* What begin_request returns. */
 enum { LEFT_TO_CIVETWEB = 0, ANSWERED = 1 };
-enum { HTTP_ACCEPTED = 202, HTTP_BAD_REQUEST = 400 };
 
 static site *site_of(const struct mg_connection *client)
 {
@@ -38,16 +37,20 @@ static bool call_api(api *routes, exchange *request, failure *why)
 {
     api_request call = {
         .method = request->method, .path = request->path + strlen(API_PREFIX), .query = buffer_text(&request->query)};
+    uint64_t upload_bytes;
+    if (!api_admit(routes, &call, &upload_bytes, why)) {
+        return false;
+    }
     buffer body = {0};
     buffer upload_path = {0};
     bool is_read;
-    if (!api_takes_upload(call.method, call.path)) {
+    if (upload_bytes == 0) {
         is_read = exchange_read_body(request, &body, why);
         call.body = buffer_text(&body);
         call.body_size = body.size;
     } else {
         call.upload_path = os_make_temp_file(&upload_path, why) ? buffer_text(&upload_path) : NULL;
-        is_read = call.upload_path != NULL && exchange_save_body(request, call.upload_path, why);
+        is_read = call.upload_path != NULL && exchange_save_body(request, call.upload_path, upload_bytes, why);
     }
     api_response response = {0};
     if (is_read) {
@@ -72,13 +75,14 @@ static bool call_mcp(api *routes, exchange *request, failure *why)
         buffer_append_text(&request->headers, "Allow: POST\r\n");
         return fail_with(why, FAILURE_METHOD, "%s takes MCP messages by POST, and offers no stream", request->path);
     }
-    const char *version = mg_get_header(request->client, "MCP-Protocol-Version");
     buffer body = {0};
-    if (exchange_read_body(request, &body, why) && (version == NULL || mcp_check_version(version, why))) {
+    if (exchange_read_body(request, &body, why)) {
+        const mcp_headers headers = {mg_get_header(request->client, "MCP-Protocol-Version"),
+                                     mg_get_header(request->client, "Mcp-Method"),
+                                     mg_get_header(request->client, "Mcp-Name")};
         mcp_server server = mcp_server_of(routes);
-        api_response response = {.json = mcp_answer(&server, buffer_text(&body), body.size)};
-        bool is_unreadable = cJSON_IsNull(json_get(response.json, "id"));
-        response.status = response.json == NULL ? HTTP_ACCEPTED : is_unreadable ? HTTP_BAD_REQUEST : HTTP_OK;
+        mcp_reply reply = mcp_answer(&server, buffer_text(&body), body.size, &headers);
+        api_response response = {.status = reply.http_status, .json = reply.json};
         exchange_send_response(request, &response);
         api_response_free(&response);
     }

@@ -130,13 +130,13 @@ bool exchange_read_body(exchange *self, buffer *body, failure *why)
     return !self->has_unread_body || pour_body(self, API_MAX_BODY_BYTES, pour_into_buffer, body, why);
 }
 
-bool exchange_save_body(exchange *self, const char *path, failure *why)
+bool exchange_save_body(exchange *self, const char *path, uint64_t limit_bytes, failure *why)
 {
     FILE *file = os_file_open(path, "wb", why);
     if (file == NULL) {
         return false;
     }
-    bool is_saved = !self->has_unread_body || pour_body(self, API_MAX_UPLOAD_BYTES, pour_into_file, file, why);
+    bool is_saved = !self->has_unread_body || pour_body(self, limit_bytes, pour_into_file, file, why);
     fclose(file);
     return is_saved;
 }

@@ -31,8 +31,7 @@ bool exchange_is_for_api(const exchange *self);
 
 /* Reads a body of up to API_MAX_BODY_BYTES. */
 bool exchange_read_body(exchange *self, buffer *body, failure *why);
-/* Writes a body of up to API_MAX_UPLOAD_BYTES to a file. */
-bool exchange_save_body(exchange *self, const char *path, failure *why);
+bool exchange_save_body(exchange *self, const char *path, uint64_t limit_bytes, failure *why);
 
 void exchange_send(exchange *self, int status, const char *media_type, const void *body, size_t size);
 void exchange_send_response(exchange *self, api_response *response);

@@ -14,10 +14,21 @@ typedef struct mcp_server {
 /* One that asks these routes, in this process. */
 mcp_server mcp_server_of(api *routes);
 
-/* The answer to send back, or NULL where none is due, as for a notification. */
-cJSON *mcp_answer(const mcp_server *self, const char *message, size_t size);
+/* What an HTTP request repeats of its message. Each is NULL where the header is missing. */
+typedef struct mcp_headers {
+    const char *version;
+    const char *method;
+    const char *name;
+} mcp_headers;
+
+typedef struct mcp_reply {
+    cJSON *json; /* NULL where none is due, as for a notification */
+    int http_status;
+} mcp_reply;
+
+/* `headers` is NULL over stdio. */
+mcp_reply mcp_answer(const mcp_server *self, const char *message, size_t size, const mcp_headers *headers);
 /* The answer to a message that could not be read. */
-cJSON *mcp_refusal(const failure *why);
-bool mcp_check_version(const char *version, failure *why);
+mcp_reply mcp_refusal(const failure *why);
 
 #endif

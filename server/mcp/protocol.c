@@ -1,20 +1,11 @@
 /* JSON-RPC 2.0, and the methods of an MCP server that offers only tools. */
 #include "api/route.h"
-#include "base/text.h"
+#include "mcp/revisions.h"
 #include "mcp/tools.h"
 #include "porthole.h"
 #include "record/writer.h"
 
-enum {
-    RPC_PARSE_ERROR = -32700,
-    RPC_INVALID_REQUEST = -32600,
-    RPC_METHOD_NOT_FOUND = -32601,
-    RPC_INVALID_PARAMS = -32602,
-    MAX_BATCH_MESSAGES = 32,
-};
-
-/* Newest first. For a server of tools they differ only in that 2025-03-26 has batches. */
-static const char *const versions[] = {"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", NULL};
+enum { MAX_BATCH_MESSAGES = 32, HTTP_OK = 200, HTTP_ACCEPTED = 202, HTTP_BAD_REQUEST = 400, HTTP_NOT_FOUND = 404 };
 
 static const char INSTRUCTIONS[] =
     "Porthole holds what a game recorded. Begin with `worlds` and `problems`. For a wrong value, `traced` lists the "
@@ -36,25 +27,37 @@ mcp_server mcp_server_of(api *routes)
     return (mcp_server){ask_routes, routes, routes->takes_mcp_commands};
 }
 
-bool mcp_check_version(const char *version, failure *why)
+static cJSON *server_info(void)
 {
-    return text_index(versions, version) >= 0 ||
-           fail_with(why, FAILURE_INVALID, "MCP version \"%.40s\" is not supported; those from %s to %s are", version,
-                     versions[COUNT_OF(versions) - 2], versions[0]);
+    cJSON *info = cJSON_CreateObject();
+    json_add(info, "name", json_text("porthole"));
+    json_add(info, "version", json_text(PH_VERSION));
+    return info;
+}
+
+static cJSON *introduction(void)
+{
+    cJSON *result = cJSON_CreateObject();
+    json_add(json_add(result, "capabilities", cJSON_CreateObject()), "tools", cJSON_CreateObject());
+    json_add(result, "instructions", json_text(INSTRUCTIONS));
+    return result;
 }
 
 static cJSON *initialize(const mcp_server *self, const cJSON *params, failure *why)
 {
-    (void)self;
-    (void)why;
-    const char *wanted = json_get_text(params, "protocolVersion", "");
-    cJSON *result = cJSON_CreateObject();
-    json_add(result, "protocolVersion", json_text(text_index(versions, wanted) >= 0 ? wanted : versions[0]));
-    json_add(json_add(result, "capabilities", cJSON_CreateObject()), "tools", cJSON_CreateObject());
-    cJSON *info = json_add(result, "serverInfo", cJSON_CreateObject());
-    json_add(info, "name", json_text("porthole"));
-    json_add(info, "version", json_text(PH_VERSION));
-    json_add(result, "instructions", json_text(INSTRUCTIONS));
+    (void)self, (void)why;
+    cJSON *result = introduction();
+    json_add(result, "protocolVersion",
+             json_text(revision_for_handshake(json_get_text(params, "protocolVersion", ""))));
+    json_add(result, "serverInfo", server_info());
+    return result;
+}
+
+static cJSON *discover(const mcp_server *self, const cJSON *params, failure *why)
+{
+    (void)self, (void)params, (void)why;
+    cJSON *result = introduction();
+    json_add(result, "supportedVersions", revisions_json());
     return result;
 }
 
@@ -66,82 +69,106 @@ static cJSON *ping(const mcp_server *self, const cJSON *params, failure *why)
     return cJSON_CreateObject();
 }
 
-static const struct {
+typedef struct method {
     const char *name;
     mcp_method *run;
-} methods[] = {{"initialize", initialize}, {"ping", ping}, {"tools/list", tools_list}, {"tools/call", tools_call}};
+    bool needs_handshake; /* later revisions have dropped it */
+    bool is_cacheable;
+} method;
 
-static cJSON *response(const cJSON *id, const char *key, cJSON *value)
+static const method methods[] = {
+    {"initialize", initialize, .needs_handshake = true},
+    {"ping", ping, .needs_handshake = true},
+    {"server/discover", discover, .is_cacheable = true},
+    {"tools/list", tools_list, .is_cacheable = true},
+    {"tools/call", .run = tools_call},
+};
+
+static mcp_reply reply(int http_status, const cJSON *id, const char *key, cJSON *value)
 {
     cJSON *made = cJSON_CreateObject();
     json_add(made, "jsonrpc", json_text("2.0"));
     json_add(made, "id", id != NULL ? cJSON_Duplicate(id, false) : cJSON_CreateNull());
     json_add(made, key, value);
-    return made;
+    return (mcp_reply){made, http_status};
 }
 
-static cJSON *error_response(const cJSON *id, int code, const char *message)
+mcp_reply mcp_refusal(const failure *why)
 {
-    cJSON *error = cJSON_CreateObject();
-    json_add(error, "code", json_int(code));
-    json_add(error, "message", json_text(message));
-    return response(id, "error", error);
+    return reply(HTTP_BAD_REQUEST, NULL, "error", rpc_error(RPC_PARSE_ERROR, why->message));
 }
 
-cJSON *mcp_refusal(const failure *why)
+/* Nothing may be kept for long, as the next game at this address can have other tools. */
+static void add_stateless_fields(cJSON *result, const method *called)
 {
-    return error_response(NULL, RPC_PARSE_ERROR, why->message);
+    json_add(result, "resultType", json_text("complete"));
+    json_add(json_add(result, "_meta", cJSON_CreateObject()), MCP_META_KEY("serverInfo"), server_info());
+    if (called->is_cacheable) {
+        json_add(result, "ttlMs", json_int(0));
+        json_add(result, "cacheScope", json_text("private"));
+    }
 }
 
-static cJSON *answer_one(const mcp_server *self, const cJSON *message)
+static mcp_reply answer_request(const mcp_server *self, const cJSON *request, const mcp_headers *headers)
+{
+    const cJSON *id = json_get(request, "id");
+    const char *name = json_get_text(request, "method", "");
+    bool is_stateless = revision_is_stateless(request, headers);
+    cJSON *error = is_stateless ? revision_check(request, headers) : NULL;
+    if (error != NULL) {
+        return reply(HTTP_BAD_REQUEST, id, "error", error);
+    }
+    failure why = {0};
+    for (const method *it = methods; it < methods + COUNT_OF(methods); it++) {
+        if (strcmp(name, it->name) == 0 && !(is_stateless && it->needs_handshake)) {
+            cJSON *result = it->run(self, json_get(request, "params"), &why);
+            add_stateless_fields(is_stateless ? result : NULL, it);
+            return has_failed(&why) ? reply(HTTP_OK, id, "error", rpc_error(RPC_INVALID_PARAMS, why.message))
+                                    : reply(HTTP_OK, id, "result", result);
+        }
+    }
+    fail_with(&why, FAILURE_NOT_FOUND, "there is no method \"%.80s\"; this server offers only tools", name);
+    return reply(is_stateless ? HTTP_NOT_FOUND : HTTP_OK, id, "error", rpc_error(RPC_METHOD_NOT_FOUND, why.message));
+}
+
+static mcp_reply answer_one(const mcp_server *self, const cJSON *message, const mcp_headers *headers)
 {
     const cJSON *id = json_get(message, "id");
-    const char *method = json_get_text(message, "method", NULL);
     bool has_id = cJSON_IsString(id) || cJSON_IsNumber(id);
     bool is_response = json_get(message, "result") != NULL || json_get(message, "error") != NULL;
     if (strcmp(json_get_text(message, "jsonrpc", ""), "2.0") != 0 ||
-        (!is_response && (method == NULL || (id != NULL && !has_id)))) {
-        return error_response(has_id ? id : NULL, RPC_INVALID_REQUEST,
-                              "a request has \"jsonrpc\": \"2.0\", a method, and a string or number as its id");
+        (!is_response && (json_get_text(message, "method", NULL) == NULL || (id != NULL && !has_id)))) {
+        return reply(HTTP_BAD_REQUEST, has_id ? id : NULL, "error",
+                     rpc_error(RPC_INVALID_REQUEST,
+                               "a request has \"jsonrpc\": \"2.0\", a method, and a string or number as its id"));
     }
-    if (is_response || !has_id) {
-        return NULL;
-    }
-    failure why = {0};
-    for (size_t i = 0; i < COUNT_OF(methods); i++) {
-        if (strcmp(method, methods[i].name) == 0) {
-            cJSON *result = methods[i].run(self, json_get(message, "params"), &why);
-            return has_failed(&why) ? error_response(id, RPC_INVALID_PARAMS, why.message)
-                                    : response(id, "result", result);
-        }
-    }
-    fail_with(&why, FAILURE_NOT_FOUND, "there is no method \"%.80s\"; this server offers only tools", method);
-    return error_response(id, RPC_METHOD_NOT_FOUND, why.message);
+    return is_response || !has_id ? (mcp_reply){NULL, HTTP_ACCEPTED} : answer_request(self, message, headers);
 }
 
-static cJSON *answer_batch(const mcp_server *self, const cJSON *messages)
+static mcp_reply answer_batch(const mcp_server *self, const cJSON *messages, const mcp_headers *headers)
 {
     if (messages->child == NULL || cJSON_GetArraySize(messages) > MAX_BATCH_MESSAGES) {
-        return error_response(NULL, RPC_INVALID_REQUEST, "a batch must have 1 to 32 messages");
+        return reply(HTTP_BAD_REQUEST, NULL, "error",
+                     rpc_error(RPC_INVALID_REQUEST, "a batch must have 1 to 32 messages"));
     }
     cJSON *answers = cJSON_CreateArray();
     for (const cJSON *it = messages->child; it != NULL; it = it->next) {
-        json_push(answers, answer_one(self, it));
+        json_push(answers, answer_one(self, it, headers).json);
     }
     if (cJSON_GetArraySize(answers) == 0) {
         cJSON_Delete(answers);
-        return NULL;
+        return (mcp_reply){NULL, HTTP_ACCEPTED};
     }
-    return answers;
+    return (mcp_reply){answers, HTTP_OK};
 }
 
-cJSON *mcp_answer(const mcp_server *self, const char *message, size_t size)
+mcp_reply mcp_answer(const mcp_server *self, const char *message, size_t size, const mcp_headers *headers)
 {
     failure why = {0};
     cJSON *parsed = json_parse(message, size, "the message", &why);
-    cJSON *answer = parsed == NULL          ? mcp_refusal(&why)
-                    : cJSON_IsArray(parsed) ? answer_batch(self, parsed)
-                                            : answer_one(self, parsed);
+    mcp_reply answer = parsed == NULL          ? mcp_refusal(&why)
+                       : cJSON_IsArray(parsed) ? answer_batch(self, parsed, headers)
+                                               : answer_one(self, parsed, headers);
     cJSON_Delete(parsed);
     return answer;
 }

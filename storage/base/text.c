@@ -138,6 +138,23 @@ void text_append_percent_encoded(buffer *out, const char *text)
     }
 }
 
+void text_append_base64(buffer *out, const void *data, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    const uint8_t *from = data;
+    char *at = buffer_room(out, size / 3 * 4 + 4);
+    for (size_t i = 0; i < size && at != NULL; i += 3) {
+        size_t left = size - i;
+        unsigned bits =
+            (unsigned)from[i] << 16 | (left > 1 ? (unsigned)from[i + 1] << 8 : 0) | (left > 2 ? from[i + 2] : 0u);
+        *at++ = digits[bits >> 18];
+        *at++ = digits[bits >> 12 & 63];
+        *at++ = left > 1 ? digits[bits >> 6 & 63] : '=';
+        *at++ = left > 2 ? digits[bits & 63] : '=';
+    }
+    out->size += at != NULL ? (size + 2) / 3 * 4 : 0;
+}
+
 char *text_copy(const char *text)
 {
     size_t size = strlen(text) + 1;

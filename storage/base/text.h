@@ -18,6 +18,7 @@ void text_append_for_terminal(buffer *out, const char *text);
 void text_append_file_name(buffer *out, const char *text);
 /* Appends with all but ASCII letters, digits and "-._~" percent-encoded. */
 void text_append_percent_encoded(buffer *out, const char *text);
+void text_append_base64(buffer *out, const void *data, size_t size);
 
 /* A copy on the heap, or NULL. */
 char *text_copy(const char *text);

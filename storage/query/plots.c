@@ -1,4 +1,4 @@
-/* Plots at any zoom, each bucket with its lowest and highest value. */
+/* Plots at any zoom, each bucket with its lowest and highest value, and their points as they were recorded. */
 #include "timeline/plots.h"
 
 #include "query/query.h"
@@ -6,6 +6,16 @@
 #include <math.h>
 
 enum { DEFAULT_BUCKETS = 500, MAX_POINTS = 200000 };
+
+/* clang-format off */
+#define SERIES                                                                                                   \
+    "SELECT s.id, w.name AS world, s.world_id, s.name, " SQL_CURSOR("0", "s.id") " FROM plot_series s"           \
+    " JOIN worlds w ON w.id = s.world_id WHERE s.id > ? AND listed(?, s.world_id) AND listed(?, s.name)"         \
+    " ORDER BY s.id LIMIT ?"
+#define POINTS                                                                                                   \
+    "SELECT time_ns, frame, coalesce(value, 'NaN') AS value, " SQL_CURSOR("time_ns", "0") " FROM plot_points"    \
+    " WHERE series_id = ? AND level = 0 AND time_ns >= ? AND time_ns < ? ORDER BY time_ns LIMIT ?"
+/* clang-format on */
 
 typedef struct plot_reader {
     cJSON *points;
@@ -80,12 +90,7 @@ cJSON *query_plots(db *file, const cJSON *arguments)
     if (buckets * paging.limit > MAX_POINTS) {
         paging.limit = MAX_POINTS / buckets;
     }
-    cJSON *plots = DB_OBJECTS(file,
-                              "SELECT s.id, w.name AS world, s.world_id, s.name, " SQL_CURSOR(
-                                  "0", "s.id") " FROM plot_series s"
-                                               " JOIN worlds w ON w.id = s.world_id WHERE s.id > ? AND listed(?, "
-                                               "s.world_id) AND listed(?, s.name) ORDER BY s.id LIMIT ?",
-                              db_int(paging.after_id), argument_list(arguments, "world"),
+    cJSON *plots = DB_OBJECTS(file, SERIES, db_int(paging.after_id), argument_list(arguments, "world"),
                               argument_list(arguments, "name"), db_int(paging.limit + 1));
     cJSON *plot;
     cJSON_ArrayForEach (plot, plots) {
@@ -98,4 +103,17 @@ cJSON *query_plots(db *file, const cJSON *arguments)
         }
     }
     return page_reply(&paging, "plots", plots);
+}
+
+cJSON *query_plot_points(db *file, const cJSON *arguments)
+{
+    page paging = page_of(arguments);
+    db_value id = argument_int(arguments, "id");
+    int64_t from_ns = argument_from_ns(arguments);
+    if (DB_NUMBER(file, "SELECT count(*) FROM plot_series WHERE id = ?", id) == 0) {
+        fail_with(&file->failure, FAILURE_NOT_FOUND, "no plot has this id");
+    }
+    return page_reply(&paging, "points",
+                      DB_OBJECTS(file, POINTS, id, db_int(paging.after_ns >= from_ns ? paging.after_ns + 1 : from_ns),
+                                 db_int(argument_to_ns(arguments)), db_int(paging.limit + 1)));
 }

@@ -15,7 +15,10 @@ query_function query_providers, query_snapshots;
 /* Rows of provider id and world id, for one page of the running providers, whatever their rows hold. */
 sqlite3_stmt *query_provider_ids(db *file, const cJSON *arguments);
 query_function query_reports, query_report;
-query_function query_plots, query_seen, query_notes, query_note;
+query_function query_plots, query_plot_points, query_seen, query_notes, query_note;
+
+/* query_events, and where the argument `payloads` is set, each row's payload. */
+query_function query_events_with_payloads;
 
 /* The sections of two reports as query_report gives them, side by side. NULL when memory runs out. */
 cJSON *compare_reports(const cJSON *a, const cJSON *b);

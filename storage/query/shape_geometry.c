@@ -1,4 +1,5 @@
 /* A frame as geometry that is ready to draw. Its arrays are in base64, as numbers in JSON would cost ten times more. */
+#include "base/text.h"
 #include "query/shapes.h"
 
 #include "shapes/geometry.h"
@@ -21,29 +22,14 @@ static void build_shape(scene *base, const placed_shape *placed)
 
 static cJSON *json_base64(const void *data, size_t size)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    char *text = malloc(size / 3 * 4 + 7);
-    if (text == NULL) {
-        return NULL;
-    }
-    const uint8_t *from = data;
-    char *at = text;
-    *at++ = '"';
-    for (size_t i = 0; i < size; i += 3) {
-        size_t left = size - i;
-        unsigned bits =
-            (unsigned)from[i] << 16 | (left > 1 ? (unsigned)from[i + 1] << 8 : 0) | (left > 2 ? from[i + 2] : 0u);
-        *at++ = digits[bits >> 18];
-        *at++ = digits[bits >> 12 & 63];
-        *at++ = left > 1 ? digits[bits >> 6 & 63] : '=';
-        *at++ = left > 2 ? digits[bits & 63] : '=';
-    }
-    memcpy(at, "\"", 2);
-    cJSON *json = cJSON_CreateRaw(text);
-    free(text);
+    buffer text = {0};
+    buffer_append_char(&text, '"');
+    text_append_base64(&text, data, size);
+    buffer_append_char(&text, '"');
+    cJSON *json = text.failed ? NULL : cJSON_CreateRaw(buffer_text(&text));
+    buffer_free(&text);
     return json;
 }
-
 #define ARRAY_AS_BASE64(array) json_base64((array).items, (array).count * sizeof *(array).items)
 
 static cJSON *json_rgba(const uint8_t rgba[4])

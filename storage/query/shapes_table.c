@@ -3,9 +3,6 @@
 
 #include "shapes/stored.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 /* The first columns are the block's, in the order of BLOCKS. */
 #define DECLARATION                                                                                                        \
     "CREATE TABLE x (frame INTEGER, tick INTEGER, world_id INTEGER, world TEXT, time_ns INTEGER, static_group TEXT,"       \
@@ -44,11 +41,6 @@ enum { BLOCK_ID = KIND, NARROWING_COLUMNS = WORLD };
     " AND (b.kind != ?8 OR b.tick >= (SELECT coalesce(min(tick), 0) FROM frames WHERE world_id = b.world_id))"       \
     " ORDER BY b.world_id, b.kind, b.reach, b.tick, b.id"
 
-typedef struct table {
-    sqlite3_vtab base;
-    db *file;
-} table;
-
 typedef struct cursor {
     sqlite3_vtab_cursor base;
     sqlite3_stmt *blocks; /* its own, as a join can have two cursors open */
@@ -56,26 +48,6 @@ typedef struct cursor {
     const block_chain *block; /* NULL at the end */
     size_t index;
 } cursor;
-
-static int connect_table(sqlite3 *handle, void *file, int count, const char *const *words, sqlite3_vtab **out,
-                         char **error)
-{
-    (void)count, (void)words, (void)error;
-    int code = sqlite3_declare_vtab(handle, DECLARATION);
-    table *self = code == SQLITE_OK ? calloc(1, sizeof *self) : NULL;
-    if (self == NULL) {
-        return code != SQLITE_OK ? code : SQLITE_NOMEM;
-    }
-    self->file = file;
-    *out = &self->base;
-    return SQLITE_OK;
-}
-
-static int disconnect(sqlite3_vtab *self)
-{
-    free(self);
-    return SQLITE_OK;
-}
 
 /* The plan has two letters for each value: its column, and whether it bounds from below, from above or both.
  * SQLite still tests each row, so the bounds need not be tight. */
@@ -106,7 +78,7 @@ static int plan(sqlite3_vtab *self, sqlite3_index_info *info)
 
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
 {
-    db *file = ((table *)base)->file;
+    db *file = table_file(base);
     cursor *self = calloc(1, sizeof *self);
     int code = self != NULL ? sqlite3_prepare_v2(file->handle, BLOCKS, -1, &self->blocks, NULL) : SQLITE_NOMEM;
     if (code != SQLITE_OK) {
@@ -183,14 +155,6 @@ static int is_at_end(sqlite3_vtab_cursor *base)
     return ((cursor *)base)->block == NULL;
 }
 
-static void give_looked_up(sqlite3_context *context, db *file, const char *sql, int64_t id)
-{
-    sqlite3_stmt *row = DB_QUERY(file, sql, db_int(id));
-    while (db_next(file, row)) {
-        sqlite3_result_value(context, sqlite3_column_value(row, 0));
-    }
-}
-
 static void give_json(sqlite3_context *context, cJSON *json)
 {
     buffer text = {0};
@@ -212,15 +176,11 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
         sqlite3_result_text(context, column == KIND ? shape_kinds[it->head.kind].name : shape_text(it, tail), -1,
                             SQLITE_TRANSIENT);
     } else if (column == CHANNEL) {
-        give_looked_up(context, file, "SELECT name FROM draw_channels WHERE id = ?", it->head.channel);
+        table_give_looked_up(context, file, "SELECT name FROM draw_channels WHERE id = ?", it->head.channel);
     } else if (column == FILE_NAME || column == LINE) {
-        give_looked_up(context, file,
-                       column == LINE ? "SELECT line FROM sites WHERE id = ?" : "SELECT file FROM sites WHERE id = ?",
-                       it->site);
+        table_give_site(context, file, it->site, column == LINE);
     } else if (column == OBJECT && (it->head.flags & SHAPE_HAS_OBJECT)) {
-        char text[JSON_NUMBER_SIZE];
-        snprintf(text, sizeof text, "%" PRIu64, it->object);
-        sqlite3_result_text(context, text, -1, SQLITE_TRANSIENT);
+        table_give_object(context, it->object);
     } else if (column >= X && column <= Z) {
         space local = shape_space(it, tail);
         vec3 at = space_point(&local, shape_first_point(it, tail));
@@ -243,10 +203,8 @@ static int give_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 
 void shapes_table_add(db *file)
 {
-    static const sqlite3_module module = {
-        .xConnect = connect_table,
+    const sqlite3_module module = {
         .xBestIndex = plan,
-        .xDisconnect = disconnect,
         .xOpen = open_cursor,
         .xClose = close_cursor,
         .xFilter = filter,
@@ -255,5 +213,5 @@ void shapes_table_add(db *file)
         .xColumn = give_column,
         .xRowid = give_rowid,
     };
-    sqlite3_create_module(file->handle, "shapes", &module, file);
+    table_add(file, "shapes", DECLARATION, module);
 }

@@ -40,11 +40,6 @@ static const struct {
     [TO_TIME] = {TIME_NS, {SQLITE_INDEX_CONSTRAINT_LE, SQLITE_INDEX_CONSTRAINT_LT}, 0.3},
 };
 
-typedef struct writes_table {
-    sqlite3_vtab base;
-    db *file;
-} writes_table;
-
 typedef struct writes_cursor {
     sqlite3_vtab_cursor base;
     db *file;
@@ -61,28 +56,6 @@ typedef struct writes_cursor {
     trace_steps steps;
     int64_t time_ns;
 } writes_cursor;
-
-static int connect_table(sqlite3 *handle, void *file, int count, const char *const *words, sqlite3_vtab **table,
-                         char **error)
-{
-    (void)count;
-    (void)words;
-    (void)error;
-    int code = sqlite3_declare_vtab(handle, declaration);
-    writes_table *self = code == SQLITE_OK ? calloc(1, sizeof *self) : NULL;
-    if (self == NULL) {
-        return code != SQLITE_OK ? code : SQLITE_NOMEM;
-    }
-    self->file = file;
-    *table = &self->base;
-    return SQLITE_OK;
-}
-
-static int disconnect_table(sqlite3_vtab *table)
-{
-    free(table);
-    return SQLITE_OK;
-}
 
 static int plan(sqlite3_vtab *table, sqlite3_index_info *info)
 {
@@ -109,7 +82,7 @@ static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
     if (self == NULL) {
         return SQLITE_NOMEM;
     }
-    self->file = ((writes_table *)table)->file;
+    self->file = table_file(table);
     *cursor = &self->base;
     return SQLITE_OK;
 }
@@ -246,16 +219,6 @@ static void give_value(sqlite3_context *context, const trace_value *value)
     }
 }
 
-static void give_site(sqlite3_context *context, db *file, int64_t site_id, int column)
-{
-    sqlite3_stmt *row =
-        site_id != 0 ? DB_QUERY(file, "SELECT file, line FROM sites WHERE id = ?", db_int(site_id)) : NULL;
-    if (db_next(file, row)) {
-        sqlite3_result_value(context, sqlite3_column_value(row, column == LINE));
-    }
-    sqlite3_reset(row);
-}
-
 static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int column)
 {
     writes_cursor *self = (writes_cursor *)cursor;
@@ -265,7 +228,7 @@ static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, in
                                [TICK] = self->steps.frame.tick,
                                [TIME_NS] = self->time_ns};
     if (column == OBJECT) {
-        sqlite3_result_text(context, sqlite3_mprintf("%llu", (unsigned long long)write->object), -1, sqlite3_free);
+        table_give_object(context, write->object);
     } else if (column == WORLD || column == STAGE || column == FIELD) {
         const char *text = column == FIELD   ? self->walk.field
                            : column == WORLD ? json_get_text(self->worlds->child, "name", "")
@@ -274,7 +237,7 @@ static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, in
     } else if (column == OLD || column == NEW) {
         give_value(context, column == OLD ? &write->old : &write->new);
     } else if (column == FILE_NAME || column == LINE) {
-        give_site(context, self->file, write->run.site_id, column);
+        table_give_site(context, self->file, write->run.site_id, column == LINE);
     } else {
         sqlite3_result_int64(context, numbers[column]);
     }
@@ -294,15 +257,13 @@ static int give_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid)
 
 void writes_table_add(db *file)
 {
-    static const sqlite3_module module = {.xConnect = connect_table,
-                                          .xDisconnect = disconnect_table,
-                                          .xBestIndex = plan,
-                                          .xOpen = open_cursor,
-                                          .xClose = close_cursor,
-                                          .xFilter = filter,
-                                          .xNext = next_row,
-                                          .xEof = is_at_end,
-                                          .xColumn = give_column,
-                                          .xRowid = give_rowid};
-    sqlite3_create_module(file->handle, "writes", &module, file);
+    const sqlite3_module module = {.xBestIndex = plan,
+                                   .xOpen = open_cursor,
+                                   .xClose = close_cursor,
+                                   .xFilter = filter,
+                                   .xNext = next_row,
+                                   .xEof = is_at_end,
+                                   .xColumn = give_column,
+                                   .xRowid = give_rowid};
+    table_add(file, "writes", declaration, module);
 }

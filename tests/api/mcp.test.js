@@ -211,3 +211,48 @@ test('HTTP is behind the access checks, and has the statuses that the specificat
     assert.match(await mcp.call('worlds'), /^Running game/);
   }
 });
+
+test('a request of 2026-07-28 needs no handshake, and must agree with its headers', async (t) => {
+  const game = await startHost(t);
+  const key = (name) => `io.modelcontextprotocol/${name}`;
+  const message = (method, { version = '2026-07-28', capabilities = {}, name } = {}) =>
+    JSON.stringify({
+      ...PING,
+      method,
+      params: { name, _meta: { [key('protocolVersion')]: version, [key('clientCapabilities')]: capabilities } },
+    });
+  const post = async (method, options, more) => {
+    const headers = { 'MCP-Protocol-Version': options?.version ?? '2026-07-28', 'Mcp-Method': method, ...more };
+    const { status, text } = await send(game, '/mcp', { method: 'POST', headers, body: message(method, options) });
+    return { status, ...JSON.parse(text) };
+  };
+  const { result } = await post('server/discover');
+  assert.deepEqual(
+    [result.resultType, result.supportedVersions[0], result._meta[key('serverInfo')].name],
+    ['complete', '2026-07-28', 'porthole'],
+  );
+  const listed = JSON.parse(
+    (await porthole(['mcp', '--url', game.url], { input: message('tools/list') })).stdout,
+  ).result;
+  assert.deepEqual(
+    [listed.tools.map(({ name }) => name), listed.ttlMs, listed.cacheScope],
+    [READING_TOOLS, 0, 'private'],
+  );
+  for (const header of ['worlds', `=?base64?${btoa('worlds')}?=`]) {
+    assert.match(
+      (await post('tools/call', { name: 'worlds' }, { 'Mcp-Name': header })).result.content[0].text,
+      /^Running/,
+    );
+  }
+  for (const [status, code, ...request] of [
+    [400, -32020, 'tools/call', { name: 'worlds' }, { 'Mcp-Name': 'sql' }],
+    [400, -32020, 'tools/list', {}, { 'Mcp-Method': 'tools/call' }],
+    [400, -32020, 'tools/list', {}, { 'MCP-Protocol-Version': '2025-11-25' }],
+    [400, -32022, 'tools/list', { version: '2099-01-01' }],
+    [400, -32602, 'tools/list', { capabilities: null }],
+    [404, -32601, 'ping'],
+  ]) {
+    const answer = await post(...request);
+    assert.deepEqual([answer.status, answer.error.code], [status, code], JSON.stringify(request));
+  }
+});

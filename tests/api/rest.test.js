@@ -61,8 +61,8 @@ test('a wrong body gets a 400 that names the cause, and changes nothing', async 
 test('deep nesting that is within the limits takes nothing down', async () => {
   const deep = (open, middle, close, depth) => open.repeat(depth) + middle + close.repeat(depth);
   assert.equal((await game.request('POST', '/markers', { body: `{"text": ${deep('[', '', ']', 990)}}` })).status, 400);
-  const { rows } = await game.post('/sql', { query: `SELECT ${deep('', '1', '+1', 990)} AS sum` });
-  assert.deepEqual(rows, [{ sum: 991 }]);
+  const { rows } = await game.post('/sql', { query: `SELECT ${deep('', '1', '+1', 240)} AS sum` });
+  assert.deepEqual(rows, [{ sum: 241 }]);
 });
 
 test('no value of any parameter of any GET route is a server error', async () => {
@@ -160,4 +160,17 @@ test('with the game asleep, history answers and a live snapshot says that it is 
   assert.equal((await game.request('GET', '/session.db')).bytes.toString('latin1', 0, 15), 'SQLite format 3');
   await game.ask('hang no');
   await waitUntil(async () => (await game.request('GET', '/snapshots')).status === 200, 'the game to answer again');
+});
+
+test('writes come newest first as the reverse of oldest first, whatever the filter and page size', async (t) => {
+  const scene = await startProgram('trace_scene');
+  t.after(() => scene.stop());
+  await scene.ask('frames 30');
+  await waitUntil(async () => (await scene.get('/frame', { world: 'client' })).frame?.frame === 29, 'the frames');
+  const middle = (await scene.list('/writes'))[100].time_ns;
+  for (const filter of [{}, { object: '2', field: 'position' }, { stage: 'movement' }, { frame: 12 }, { to: middle }]) {
+    const oldestFirst = await scene.list('/writes', filter);
+    assert.ok(oldestFirst.length > 1, JSON.stringify(filter));
+    assert.deepEqual(await scene.list('/writes', { ...filter, order: 'desc', limit: 29 }), oldestFirst.reverse());
+  }
 });

@@ -1,10 +1,9 @@
-/* Routes that reach into the game: commands, variables, object actions, time control and plugin pages. */
+/* Routes that reach into the game: commands, variables, object actions and time control. */
 #include "api/route.h"
 #include "base/text.h"
 #include "live/control/call.h"
 #include "live/control/commands.h"
 #include "live/control/hooks.h"
-#include "live/control/pages.h"
 #include "record/worlds.h"
 
 enum { START_LIMIT_S = 2, RUN_LIMIT_S = 20, MAX_STEPS = 100 };
@@ -198,17 +197,6 @@ static cJSON *control_time(api_call *call)
     return answer;
 }
 
-static cJSON *list_pages(api_call *call)
-{
-    return list_reply("pages", call->api->has_game ? pages_json(API_PREFIX "/pages/") : cJSON_CreateArray());
-}
-
-static cJSON *get_page(api_call *call)
-{
-    page_append_source(json_get_text(call->arguments, "id", ""), &call->response->body, call->why);
-    return NULL;
-}
-
 static const char *const action_names[] = {"select", "open", NULL};
 
 const route control_routes[] = {
@@ -236,10 +224,5 @@ const route control_routes[] = {
             PARAM_ROW("scale", NUMBER, "1 is the usual speed"),
             PARAM_ROW("pause_on_error", BOOL, "Pause on the next error. It turns itself off then")),
      SCOPE_GAME, .handle = control_time, .changes_state = true},
-    {"GET", "/pages", "The game's plugin pages", .scope = SCOPE_SERVER, .handle = list_pages},
-    {"GET", "/pages/{id}", "A plugin page's ES module",
-     PARAMS(PARAM_ROW("id", TEXT, "The page's id", .is_required = true),
-            PARAM_ROW("v", TEXT, "Ignored. Another value makes a browser load the module again")),
-     SCOPE_SERVER, .handle = get_page, .media_type = "text/javascript; charset=utf-8"},
     {0},
 };

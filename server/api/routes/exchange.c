@@ -1,19 +1,8 @@
 /* Routes that bring files in and send them out. */
 #include "api/exports.h"
 #include "api/imports.h"
+#include "api/processes.h"
 #include "base/text.h"
-
-/* Stops a job when the server stops. */
-typedef struct server_progress {
-    progress progress;
-    api *api;
-} server_progress;
-
-static bool is_serving(progress *self, double fraction)
-{
-    (void)fraction;
-    return !atomic_load(&((server_progress *)self)->api->is_interrupted);
-}
 
 static cJSON *import_upload(api_call *call)
 {
@@ -22,7 +11,7 @@ static cJSON *import_upload(api_call *call)
         return NULL;
     }
     const char *name = json_get_text(call->arguments, "name", "");
-    server_progress running = {{is_serving}, call->api};
+    call_progress running = call_progress_of(call);
     return api_import(call->api,
                       &(import_job){.path = call->upload_path,
                                     .name = *name != '\0' ? name : "upload",
@@ -33,11 +22,10 @@ static cJSON *import_upload(api_call *call)
 
 static void name_download(api_call *call, const export_format *format)
 {
-    const api_source *first = call->api->sources[0];
-    const char *session = source_is_game(first) ? os_path_name(first->path) : first->label;
     const cJSON *content = json_get(call->arguments, "content");
     buffer *name = &call->response->download_name;
-    buffer_append(name, session, strlen(session) - (text_ends_with(session, ".db") ? strlen(".db") : 0));
+    api_process *stand_in = processes_stand_in(call->api);
+    source_append_name(name, stand_in != NULL ? &stand_in->source : call->api->sources[0]);
     if (cJSON_GetArraySize(content) == 1) {
         buffer_printf(name, "-%s", text_or(content->child->valuestring, ""));
     }
@@ -50,7 +38,7 @@ static cJSON *download_export(api_call *call)
     buffer *path = &call->response->file_path;
     FILE *stream = os_make_temp_file(path, call->why) ? os_file_open(buffer_text(path), "wb", call->why) : NULL;
     if (stream != NULL) {
-        server_progress running = {{is_serving}, call->api};
+        call_progress running = call_progress_of(call);
         api_export(call->api, call->arguments, stream, &running.progress, call->why);
         fclose(stream);
     }
@@ -67,6 +55,6 @@ const route exchange_routes[] = {
     {"POST", "/import",
      "Shows the file in the body as read-only worlds: a session, an export, a Chrome trace or an Unreal log",
      PARAMS(PARAM_ROW("name", TEXT, "The file's name, which its worlds are named after")), SCOPE_SERVER,
-     .handle = import_upload, .changes_state = true, .takes_upload = true},
+     .handle = import_upload, .changes_state = true, .upload_bytes = API_MAX_UPLOAD_BYTES},
     {0},
 };

@@ -115,8 +115,6 @@ static void insert_attachment(api_call *call, db *file)
     } else if (files_read(text_or(call->upload_path, ""), ATTACHMENT_MAX_BYTES, &data, &why)) {
         attachment_add(file, db_null(), note, json_get_text(call->arguments, "name", "attachment"),
                        bytes_of(data.data, data.size));
-    } else if (why.kind == FAILURE_TOO_LARGE) {
-        fail_with(&file->failure, FAILURE_TOO_LARGE, "the attachment is past the limit of 16 MiB");
     }
     fail_as(&file->failure, &why);
     json_set(call->arguments, "id", json_int(note.number));
@@ -136,8 +134,8 @@ static cJSON *query_pin(db *file, const cJSON *arguments)
 
 static cJSON *query_nothing(db *file, const cJSON *arguments)
 {
-    (void)arguments;
-    return DB_OBJECT(file, "SELECT 1 AS \"ok:bool\"");
+    (void)file, (void)arguments;
+    return ok_reply();
 }
 
 static cJSON *add_note(api_call *call)
@@ -185,10 +183,9 @@ const route note_routes[] = {
      .handle = remove_note, .changes_state = true},
     {"POST", "/attachments", "Attaches the request's body to a note",
      PARAMS(PARAM_ROW("note", ID, "The note's id", .is_required = true), PARAM_ROW("name", TEXT, "The file's name")),
-     SCOPE_ONE_FILE, .handle = attach_to_note, .changes_state = true, .takes_upload = true},
+     SCOPE_ONE_FILE, .handle = attach_to_note, .changes_state = true, .upload_bytes = ATTACHMENT_MAX_BYTES},
     {"POST", "/pin", "Keeps the session from being removed as newer ones come",
-     PARAMS(PARAM_ROW("pinned", BOOL, "False takes the pin away"),
-            PARAM_ROW("world", WORLD, "Any world of the file that is meant")),
-     SCOPE_ONE_FILE, .handle = set_pin, .changes_state = true},
+     PARAMS(PARAM_ROW("pinned", BOOL, "False takes the pin away"), FILE_PARAM), SCOPE_ONE_FILE, .handle = set_pin,
+     .changes_state = true},
     {0},
 };

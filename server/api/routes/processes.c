@@ -42,9 +42,7 @@ static cJSON *detach(api_call *call)
                   process->source.label);
     } else {
         process_set_state(process, PROCESS_DROPPED);
-        cJSON *answer = cJSON_CreateObject();
-        json_add(answer, "ok", cJSON_CreateTrue());
-        return answer;
+        return ok_reply();
     }
     return NULL;
 }

@@ -15,16 +15,15 @@ static bool is_report_path(const char *path)
 }
 
 /* Also leaves the file's text in `text`. */
-static cJSON *read_report_file(api *self, const char *path, buffer *text, failure *why)
+static cJSON *read_report_file(const api_source *beside, const char *path, buffer *text, failure *why)
 {
-    const api_source *first = source_of_id(self, 0);
-    if (first == NULL || !is_report_path(path)) {
+    if (!is_report_path(path)) {
         fail_with(why, FAILURE_INVALID, "\"%.200s\" is neither a report's id nor a path that /report-files lists",
                   path);
         return NULL;
     }
     buffer whole_path = {0};
-    report_files_folder(&whole_path, first->path);
+    report_files_folder(&whole_path, beside->path);
     buffer_printf(&whole_path, "/%s", path);
     cJSON *report = files_read(buffer_text(&whole_path), MAX_FILE_BYTES, text, why)
                         ? json_parse(buffer_text(text), text->size, path, why)
@@ -51,7 +50,7 @@ static cJSON *without_tree(cJSON *report)
 static cJSON *get_report_file(api_call *call)
 {
     buffer text = {0};
-    cJSON *report = read_report_file(call->api, json_get_text(call->arguments, "path", ""), &text, call->why);
+    cJSON *report = read_report_file(call->source, json_get_text(call->arguments, "path", ""), &text, call->why);
     cJSON *verbatim = report != NULL ? json_verbatim(buffer_text(&text)) : NULL;
     buffer_free(&text);
     bool is_verbatim = cJSON_IsRaw(verbatim);
@@ -102,7 +101,7 @@ static void list_file(const char *path, const char *name, void *user)
     }
     buffer text = {0};
     failure why = {0};
-    cJSON *report = read_report_file(self->call->api, path + self->root_size, &text, &why);
+    cJSON *report = read_report_file(self->call->source, path + self->root_size, &text, &why);
     if (report == NULL) {
         json_push(self->unreadable, json_text(why.message));
     } else if (!matches(report, self->call->arguments) || !ARRAY_PUSH(&self->reports, without_tree(report))) {
@@ -156,7 +155,14 @@ static cJSON *find_report(api_call *call, const char *side)
         buffer_printf(&text, "/reports/%s", name);
         report = api_ask(call->api, "GET", buffer_text(&text), NULL, call->why);
     } else {
-        report = read_report_file(call->api, name, &text, call->why);
+        cJSON *arguments = cJSON_CreateObject();
+        json_add(arguments, "path", json_text(name));
+        json_add(arguments, "world", cJSON_Duplicate(json_get(call->arguments, "world"), false));
+        cJSON *file = api_ask(call->api, "GET", "/report-files/content", arguments, call->why);
+        json_print(&text, file); /* it may be raw text */
+        report = file != NULL ? json_parse(buffer_text(&text), text.size, name, call->why) : NULL;
+        cJSON_Delete(file);
+        cJSON_Delete(arguments);
     }
     buffer_free(&text);
     return report;
@@ -187,12 +193,12 @@ const route report_routes[] = {
      SCOPE_ONE_FILE, .query = query_report},
     {"GET", "/reports/compare", "Two reports' sections, matched by path, with both times",
      PARAMS(PARAM_ROW("a", TEXT, "The report before: an id, or a report file's path", .is_required = true),
-            PARAM_ROW("b", TEXT, "The report after", .is_required = true)),
+            PARAM_ROW("b", TEXT, "The report after", .is_required = true), FILE_PARAM),
      SCOPE_SERVER, .handle = compare},
     {"GET", "/report-files", "The report files beside the session, from any run, newest first",
-     PARAMS(REPORT_FILTER_PARAMS), SCOPE_ONE_FILE, .handle = list_report_files, .is_verbatim = true},
+     PARAMS(REPORT_FILTER_PARAMS, FILE_PARAM), SCOPE_ONE_FILE, .handle = list_report_files, .is_verbatim = true},
     {"GET", "/report-files/content", "One report file",
-     PARAMS(PARAM_ROW("path", TEXT, "As /report-files gives it", .is_required = true)), SCOPE_SERVER,
-     .handle = get_report_file},
+     PARAMS(PARAM_ROW("path", TEXT, "As /report-files gives it", .is_required = true), FILE_PARAM), SCOPE_ONE_FILE,
+     .handle = get_report_file, .is_verbatim = true},
     {0},
 };

@@ -1,6 +1,7 @@
-/* Routes for the session file as a whole: a copy of it, and SQL on it. */
+/* Routes for the session file as a whole: a copy of it or of a range, and SQL on it. */
 #include "session/session.h"
 #include "api/gather.h"
+#include "cut/trim.h"
 #include "query/sql.h"
 
 #define SQL_TIME_LIMIT_NS (5 * NS_PER_S)
@@ -24,8 +25,20 @@ static cJSON *download_session(api_call *call)
     if (os_make_temp_file(&call->response->file_path, call->why)) {
         session_copy(call->file, buffer_text(&call->response->file_path));
     }
-    const char *name = source_is_game(call->source) ? os_path_name(call->source->path) : call->source->label;
-    buffer_printf(&call->response->download_name, "%s%s", name, call->source->is_imported ? ".db" : "");
+    source_append_name(&call->response->download_name, call->source);
+    buffer_append_text(&call->response->download_name, ".db");
+    return NULL;
+}
+
+static cJSON *download_range(api_call *call)
+{
+    call_progress watcher = call_progress_of(call);
+    source_set_time_limit(call->file, SOURCE_NO_TIME_LIMIT);
+    if (os_make_temp_file(&call->response->file_path, call->why)) {
+        trim_session(call->file, call->arguments, buffer_text(&call->response->file_path), &watcher.progress);
+    }
+    source_append_name(&call->response->download_name, call->source);
+    buffer_append_text(&call->response->download_name, "_trimmed.db");
     return NULL;
 }
 
@@ -35,11 +48,13 @@ static cJSON *run_sql(api_call *call)
     return query_sql(call->file, call->arguments);
 }
 
-#define FILE_PARAM PARAM_ROW("world", WORLD, "Any world of the file that is meant, where the server shows several")
-
 const route session_routes[] = {
     {"GET", "/session.db", "A consistent copy of the session file", PARAMS(FILE_PARAM), SCOPE_ONE_FILE,
      .handle = download_session, .media_type = "application/vnd.sqlite3"},
+    {"GET", "/trim", "A range of the session as a small session file of its own",
+     PARAMS(RANGE_PARAMS, PARAM_ROW("from_marker", TEXT, "Start at the first marker with this text"),
+            PARAM_ROW("to_marker", TEXT, "End with the next marker with this text"), FILE_PARAM),
+     SCOPE_ONE_FILE, .handle = download_range, .media_type = "application/vnd.sqlite3"},
     {"POST", "/sql", "Runs one read-only SQL statement",
      PARAMS(PARAM_ROW("query", TEXT, "The statement", .is_required = true),
             PARAM_ROW("limit", INT, "How many rows to give at most. 1000", .min = 1, .max = 100000), FILE_PARAM),

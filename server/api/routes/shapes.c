@@ -43,10 +43,6 @@ static cJSON *select_object(api_call *call)
     return answer;
 }
 
-#define FRAME_PARAMS                                                                              \
-    WORLD_PARAM, PARAM_ROW("frame", INT, "By the game's number. Where it repeats, the last one"), \
-        PARAM_ROW("tick", INT, "By the count of ticks"), PARAM_ROW("at", TIME, "The frame that this time lies in")
-
 const route shape_routes[] = {
     {"GET", "/shapes", "The shapes that are visible in one frame: the latest, unless another is asked for",
      PARAMS(FRAME_PARAMS, PARAM_ROW("object", OBJECT, "Only this object's"),

@@ -1,44 +1,14 @@
-/* Routes for what the server shows as a whole: its status, worlds, frames, objects and switches. */
+/* Routes for what the server shows as a whole: its status, worlds, frames and objects. */
 #include "api/merge.h"
 #include "api/openapi.h"
 #include "api/process_view.h"
 #include "api/relay.h"
+#include "api/routes/switches.h"
 #include "live/control/hooks.h"
 #include "live/tick.h"
 #include "record/problems.h"
 #include "record/worlds.h"
 #include "record/writer.h"
-
-static const struct {
-    const char *name;
-    ph_switch which;
-} switches[] = {
-    {"timeline", PH_SWITCH_TIMELINE},
-    {"reports", PH_SWITCH_REPORTS},
-    {"drawing", PH_SWITCH_DRAWING},
-    {"trace", PH_SWITCH_TRACE},
-};
-
-static cJSON *switches_json(void)
-{
-    cJSON *json = cJSON_CreateObject();
-    for (size_t i = 0; i < COUNT_OF(switches); i++) {
-        json_add(json, switches[i].name, cJSON_CreateBool(ph_switch_is_on(switches[i].which)));
-    }
-    return json;
-}
-
-static cJSON *set_switches(api_call *call)
-{
-    for (size_t i = 0; i < COUNT_OF(switches); i++) {
-        if (json_get(call->arguments, switches[i].name) != NULL) {
-            ph_set_switch(switches[i].which, argument_flag(call->arguments, switches[i].name));
-        }
-    }
-    cJSON *answer = cJSON_CreateObject();
-    json_add(answer, "switches", switches_json());
-    return answer;
-}
 
 static void describe_running_world(cJSON *json, ph_world world)
 {
@@ -196,25 +166,14 @@ const route state_routes[] = {
      SCOPE_SERVER, .handle = list_worlds},
     {"GET", "/totals", "How many events, reports and providers each world has, and their problems",
      PARAMS(WORLDS_PARAM), SCOPE_IN_TURN, .query = query_totals},
-    {"GET", "/frame", "One frame of a world: the latest, unless another is asked for",
-     PARAMS(WORLD_PARAM, PARAM_ROW("at", TIME, "The frame that this time lies in"),
-            PARAM_ROW("tick", INT, "By the count of ticks"),
-            PARAM_ROW("frame", INT, "By the game's number. Where it repeats, the last one")),
+    {"GET", "/frame", "One frame of a world: the latest, unless another is asked for", PARAMS(FRAME_PARAMS),
      SCOPE_ONE_FILE, .query = query_frame},
-    {"GET", "/frames", "One frame of a world: the latest, unless another is asked for",
-     PARAMS(WORLD_PARAM, PARAM_ROW("at", TIME, "The frame that this time lies in"),
-            PARAM_ROW("tick", INT, "By the count of ticks"),
-            PARAM_ROW("frame", INT, "By the game's number. Where it repeats, the last one")),
+    {"GET", "/frames", "One frame of a world: the latest, unless another is asked for", PARAMS(FRAME_PARAMS),
      SCOPE_ONE_FILE, .query = query_frame},
     {"GET", "/objects", "Objects that have been named",
      PARAMS(WORLDS_PARAM, PARAM_ROW("object", OBJECT, "Only this one"),
             PARAM_ROW("q", TEXT, "Part of the name, class or id"), PARAM_ROW("at", TIME, "Those that were alive then"),
             LIMIT_PARAM, AFTER_PARAM),
      SCOPE_IN_TURN, .query = query_objects},
-    {"POST", "/switches", "Turns kinds of recording off and on",
-     PARAMS(PARAM_ROW("timeline", BOOL, "Events, spans, markers, messages and plots"),
-            PARAM_ROW("reports", BOOL, "Reports"), PARAM_ROW("drawing", BOOL, "Shapes"),
-            PARAM_ROW("trace", BOOL, "Stages and writes"), WORLDS_PARAM),
-     SCOPE_GAME, .handle = set_switches, .changes_state = true},
     {0},
 };

@@ -1,18 +1,17 @@
-/* Listing writes, and what a world traces. */
-#include "base/text.h"
+/* Listing writes. */
 #include "query/trace/names.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
-enum { DEFAULT_OBJECTS = 200 };
+enum { FIRST_WINDOW_STEPS = 8, WINDOW_GROWTH = 4 };
 
 static void limit_steps(trace_walk *walk, const cJSON *arguments, const page *paging)
 {
     trace_reader *reader = walk->reader;
     int64_t from_ns = argument_from_ns(arguments);
-    walk->from_step = steps_first_at(reader, paging->after_ns > from_ns ? paging->after_ns : from_ns);
-    walk->to_step = steps_first_at(reader, argument_to_ns(arguments)) - 1;
+    int64_t to_ns = argument_to_ns(arguments);
+    walk->from_step =
+        steps_first_at(reader, !paging->descending && paging->after_ns > from_ns ? paging->after_ns : from_ns);
+    walk->to_step =
+        steps_first_at(reader, paging->descending && paging->after_ns < to_ns ? paging->after_ns + 1 : to_ns) - 1;
     trace_frame pass;
     if (json_get(arguments, "frame") != NULL && find_pass(reader, arguments, &pass)) {
         walk->from_step = pass.pass_step > walk->from_step ? pass.pass_step : walk->from_step;
@@ -20,38 +19,81 @@ static void limit_steps(trace_walk *walk, const cJSON *arguments, const page *pa
     }
 }
 
-static cJSON *write_json(const trace_walk *walk, trace_steps *steps, int64_t time_ns, int64_t number)
+/* A cursor is a step's time, and the write's number among those of that step. */
+typedef struct found_write {
+    trace_write write;
+    const char *field;
+    int64_t time_ns;
+    int64_t number;
+} found_write;
+
+typedef struct write_list {
+    page paging;
+    const char *stage;
+    trace_steps steps;
+    ARRAY_OF(found_write) found;
+    cJSON *rows;
+    size_t room; /* for more rows, which is one more than the page takes */
+} write_list;
+
+static bool is_past_cursor(const page *paging, const found_write *it)
 {
-    cJSON *row = cJSON_CreateObject();
-    step_describe(walk->reader, walk->write.run.step, steps, row);
-    json_merge(row, place_json(walk->reader, walk->write.object, time_ns));
-    json_add(row, "field", json_text(walk->field));
-    write_describe(walk->reader, &walk->write, row);
-    json_add(row, "cursor", cursor_json(time_ns, number));
-    return row;
+    return paging->descending ? it->time_ns < paging->after_ns || it->number < paging->after_id
+                              : it->time_ns > paging->after_ns || it->number > paging->after_id;
 }
 
-/* A cursor is a step's time, and the write's number among those of that step. */
-static cJSON *list_writes(trace_walk *walk, const page *paging, const char *stage)
+static void add_row(write_list *self, trace_reader *reader, const found_write *it)
 {
-    cJSON *rows = cJSON_CreateArray();
-    trace_steps steps = {0};
-    int64_t step = 0;
-    int64_t number = 0;
-    walk_begin(walk);
-    for (int64_t count = 0; count <= paging->limit && walk_next(walk);) {
-        const trace_run *run = &walk->write.run;
-        number = run->step == step ? number + 1 : 0;
-        step = run->step;
-        const trace_step *found = steps_find(walk->reader, step, &steps);
-        if (found != NULL && (found->time_ns > paging->after_ns || number > paging->after_id) &&
-            (stage == NULL || strcmp(stage, trace_cause_name(walk->reader, run->cause).text) == 0)) {
-            json_push(rows, write_json(walk, &steps, found->time_ns, number));
-            count++;
+    cJSON *row = json_push(self->rows, cJSON_CreateObject());
+    step_describe(reader, it->write.run.step, &self->steps, row);
+    json_merge(row, place_json(reader, it->write.object, it->time_ns));
+    json_add(row, "field", json_text(it->field));
+    write_describe(reader, &it->write, row);
+    json_add(row, "cursor", cursor_json(it->time_ns, it->number));
+}
+
+/* Adds the first writes of a walk, or for a descending page its last, which are kept in a ring meanwhile. */
+static void add_writes(write_list *self, trace_walk walk)
+{
+    size_t count = 0;
+    found_write it = {0};
+    walk_begin(&walk);
+    while ((self->paging.descending || count < self->room) && walk_next(&walk)) {
+        const trace_run *run = &walk.write.run;
+        const trace_step *step = steps_find(walk.reader, run->step, &self->steps);
+        it = (found_write){walk.write, walk.field, step != NULL ? step->time_ns : 0,
+                           run->step == it.write.run.step ? it.number + 1 : 0};
+        if (step != NULL && is_past_cursor(&self->paging, &it) &&
+            (self->stage == NULL || strcmp(self->stage, trace_cause_name(walk.reader, run->cause).text) == 0)) {
+            self->found.items[count++ % self->room] = it;
         }
     }
-    ARRAY_FREE(&steps.list);
-    return rows;
+    size_t taken = count < self->room ? count : self->room;
+    for (size_t i = 0; i < taken; i++) {
+        add_row(self, walk.reader, &self->found.items[(self->paging.descending ? count - 1 - i : i) % self->room]);
+    }
+    self->room -= taken;
+    walk_free(&walk);
+}
+
+/* A series reads only forwards, so this goes back in ever larger windows. */
+static void add_newest_writes(write_list *self, trace_walk whole)
+{
+    int64_t first_step = frames_first_step(whole.reader);
+    first_step = whole.from_step > first_step ? whole.from_step : first_step;
+    trace_walk window = whole;
+    sqlite3_stmt *last =
+        DB_QUERY(whole.reader->file,
+                 "SELECT min(last_step, ?2) FROM trace_frames WHERE world_id = ?1 ORDER BY first_step DESC LIMIT 1",
+                 db_int(whole.reader->world_id), db_int(whole.to_step));
+    window.to_step = db_next(whole.reader->file, last) ? trace_column_step(last, 0) : -1;
+    for (int64_t size = FIRST_WINDOW_STEPS;
+         self->room > 0 && window.to_step >= first_step && db_ok(whole.reader->file);) {
+        window.from_step = window.to_step - first_step > size ? window.to_step - size : first_step;
+        add_writes(self, window);
+        window.to_step = window.from_step - 1;
+        size *= size < TRACE_LAST_STEP / WINDOW_GROWTH ? WINDOW_GROWTH : 1;
+    }
 }
 
 cJSON *query_writes(db *file, const cJSON *arguments)
@@ -65,70 +107,13 @@ cJSON *query_writes(db *file, const cJSON *arguments)
         walk.object = &object;
     }
     limit_steps(&walk, arguments, &paging);
-    cJSON *rows = list_writes(&walk, &paging, json_get_text(arguments, "stage", NULL));
-    walk_free(&walk);
+    write_list list = {paging, json_get_text(arguments, "stage", NULL), .rows = cJSON_CreateArray(),
+                       .room = (size_t)paging.limit + 1};
+    if (ARRAY_RESERVE(&list.found, list.room) || fail_out_of_memory(&file->failure)) {
+        (paging.descending ? add_newest_writes : add_writes)(&list, walk);
+    }
+    ARRAY_FREE(&list.found);
+    ARRAY_FREE(&list.steps.list);
     trace_reader_free(&reader);
-    return page_reply(&paging, "writes", rows);
-}
-
-static bool matches(const cJSON *place, const char *part)
-{
-    return text_contains(json_get_text(place, "object", ""), part) ||
-           text_contains(json_get_text(place, "object_name", ""), part) ||
-           text_contains(json_get_text(place, "object_class", ""), part);
-}
-
-/* Objects with no name are many, and can be matched without asking the file. */
-static void add_objects(trace_reader *reader, const field_list *fields, const trace_frame *pass, const cJSON *arguments,
-                        cJSON *answer)
-{
-    const char *part = json_get_text(arguments, "q", "");
-    object_list objects = {0};
-    objects_around(reader, fields, pass->last_step, &objects);
-    map named = {0};
-    sqlite3_stmt *row = DB_QUERY(reader->file,
-                                 "SELECT object FROM object_names WHERE world_id = ?1 AND ?2 != ''"
-                                 " AND (contains(name, ?2) OR contains(class, ?2))",
-                                 db_int(reader->world_id), db_text(part));
-    while (db_next(reader->file, row)) {
-        map_put(&named, &(int64_t){sqlite3_column_int64(row, 0)}, sizeof(int64_t), 0);
-    }
-    cJSON *list = json_add(answer, "objects", cJSON_CreateArray());
-    int64_t left = json_get_int(arguments, "limit", DEFAULT_OBJECTS);
-    for (size_t i = 0; i < objects.count && left > 0; i++) {
-        char digits[JSON_NUMBER_SIZE];
-        snprintf(digits, sizeof digits, "%" PRIu64, objects.items[i]);
-        if (text_contains(digits, part) || map_get(&named, &objects.items[i], sizeof(int64_t), &(int64_t){0})) {
-            cJSON *place = place_json(reader, objects.items[i], pass->end_ns);
-            left -= json_push(matches(place, part) ? list : NULL, place) != NULL;
-        }
-    }
-    json_add(answer, "object_count", json_int((int64_t)objects.count));
-    map_free(&named);
-    ARRAY_FREE(&objects);
-}
-
-cJSON *query_traced(db *file, const cJSON *arguments)
-{
-    trace_reader reader = {.file = file, .world_id = json_get_int(arguments, "world", 0)};
-    cJSON *answer =
-        DB_OBJECT(file,
-                  "SELECT ?1 AS world_id, (SELECT min(frame) FROM trace_frames WHERE world_id = ?1) AS first_frame,"
-                  " (SELECT max(frame) FROM trace_frames WHERE world_id = ?1) AS last_frame",
-                  db_int(reader.world_id));
-    field_list fields = {0};
-    fields_load(&reader, NULL, &fields);
-    cJSON *names = json_add(answer, "fields", cJSON_CreateArray());
-    for (size_t i = 0; i < fields.count; i++) {
-        json_push(names, json_text(fields.items[i].name));
-    }
-    trace_frame pass = {0};
-    if (!cJSON_IsNull(json_get(answer, "first_frame"))) {
-        find_pass(&reader, arguments, &pass);
-    }
-    add_objects(&reader, &fields, &pass, arguments, answer);
-    json_add(answer, "gaps", gaps_between(&reader, 0, INT64_MAX));
-    fields_free(&fields);
-    trace_reader_free(&reader);
-    return answer;
+    return page_reply(&paging, "writes", list.rows);
 }
