@@ -118,7 +118,8 @@ typedef enum ph_switch {
     PH_SWITCH_TRACE = 8
 } ph_switch;
 
-/* All start on. While one is off, its macros test one flag and do not evaluate their arguments. */
+/* All start on. While one is off, what records for it tests one flag and does not evaluate its arguments. Only the
+ * plain functions behind a macro, such as ph_event, and those that begin or end a stage or section still do. */
 PH_API void ph_set_switch(ph_switch which, bool on);
 PH_API bool ph_switch_is_on(ph_switch which);
 /* Whether the timeline records. Guard text that is expensive to build with it. */
@@ -398,6 +399,8 @@ PH_API bool ph_report_is_enabled(const char *source);
 
 #ifdef PORTHOLE_DISABLE
 #include "porthole/disabled.h"
+#else
+#include "porthole/switched.h"
 #endif
 
 #include "porthole/scopes.h"

@@ -8,6 +8,9 @@
 #include "record/problems.h"
 #include "record/record.h"
 
+/* From porthole/switched.h. */
+#undef ph_marker
+
 static void stop_gathering(ph_world world)
 {
     providers_remove_all(world);

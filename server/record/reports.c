@@ -4,6 +4,13 @@
 #include "record/record.h"
 #include "record/report_policy.h"
 
+/* From porthole/switched.h. */
+#undef ph_report_begin
+#undef ph_report_entry
+#undef ph_report_entry_with_sized
+#undef ph_report_meta
+#undef ph_report_batch
+
 enum { MAX_OPEN_REPORTS = 10000 };
 
 static handle_table reports;

@@ -95,11 +95,42 @@ static void spans_and_entries_have_forms_without_macros(void **state)
     assert_string_equal(sql("SELECT result FROM reports"), "warning");
 }
 
+static const char *counted(int *count)
+{
+    ++*count;
+    return "text";
+}
+
+static void arguments_are_evaluated_only_while_their_switch_is_on(void **state)
+{
+    (void)state;
+    ph_ref bot = ph_obj(0, 1);
+    for (int is_on = 0; is_on <= 1; is_on++) {
+        for (unsigned which = PH_SWITCH_TIMELINE; which <= PH_SWITCH_TRACE; which *= 2) {
+            ph_set_switch((ph_switch)which, is_on);
+        }
+        int count = 0;
+        ph_marker(counted(&count));
+        ph_message(&(ph_message_desc){.channel = counted(&count)});
+        ph_attach(&(ph_attachment_desc){.name = counted(&count)});
+        ph_report report = ph_report_begin(bot, "S", "T", counted(&count));
+        ph_report_entry(report, PH_INFO, "%s", counted(&count));
+        ph_report_entry_with(report, NULL, "%s", counted(&count));
+        ph_report_meta(report, "key", "%s", counted(&count));
+        ph_report_batch(bot, "S", "T", PH_INFO, "%s", counted(&count));
+        ph_anchor_set(bot, (ph_transform){.position = {(float)*counted(&count), 0, 0}});
+        PH_DRAW(bot, ph_screen_message(counted(&count)));
+        PH_WROTE(bot, "field", *counted(&count));
+        assert_int_equal(count, is_on ? 11 : 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(layouts_and_numbers_are_those_of_the_first_release),
         GAME_TEST(fields_past_the_given_size_are_not_read),
+        GAME_TEST(arguments_are_evaluated_only_while_their_switch_is_on),
         GAME_TEST(spans_and_entries_have_forms_without_macros),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,9 @@
 #include "record/draw/pen.h"
 #include "record/hot.h"
 
+/* From porthole/switched.h. */
+#undef ph_anchor_set
+
 drawn_world drawn_worlds[WORLD_SLOTS];
 
 static inline draw_mode mode_of(ph_world world)
