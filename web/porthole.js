@@ -6,19 +6,19 @@ export {
 export { icon } from './blocks/icon.js';
 export { keyValueTree } from './blocks/key-value-tree.js';
 export { lanes } from './blocks/lanes.js';
-export { banner, emptyHint, panel, problemStrip, queryError, sectionHeader, wrapRow } from './blocks/layout.js';
+export { banner, emptyHint, panel, queryError, sectionHeader, wrapRow } from './blocks/layout.js';
 export {
   chip, meter, problemCounts, resultBadge, severityIcon, sourceChip, sparkline, stateDot,
 } from './blocks/marks.js';
 export { openMenu } from './blocks/menu.js';
 export { assetLink, objectActions, objectLink } from './blocks/object-actions.js';
 export { avatar, personCard } from './blocks/people.js';
+export { problemStrip, snapshotProblems } from './blocks/problems.js';
 export { shareBar } from './blocks/share-bar.js';
-export { snapshotProblems } from './blocks/snapshot-row.js';
 export { sourceFilter } from './blocks/source-filter.js';
 export { tile } from './blocks/tile.js';
 export { groupBy } from './lib/collections.js';
 export { colorAt, colorOf } from './lib/colors.js';
 export {
-  formatClock, formatCount, formatDuration, formatName, formatNumber, formatTime, formatValue,
+  formatClock, formatCount, formatDuration, formatName, formatNumber, formatObject, formatTime, formatValue,
 } from './lib/format.js';

@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { useDashboard } from './support/dashboard.js';
 import {
-  BOTH_WORLDS, ERROR, button, choose, eventually, expectText, pageLink, region, rowValues, runCommand, startGame,
+  BOTH_WORLDS, ERROR, button, choose, eventually, expectText, pageLink, recordTexts, region, rowValues, runCommand,
+  startGame,
 } from './support/game.js';
 
 const open = useDashboard();
@@ -43,9 +44,10 @@ test('the console completes, helps, recalls and names what went wrong; variables
   await lives.fill('7');
   await lives.press('Enter');
   await eventually(values, { 'draw.all': false, god: true, gravity: 20, greeting: 'a "b"', lives: 7 });
+  const notices = await recordTexts(page, '.notice');
   await lives.fill('99');
   await lives.press('Enter');
-  await expectText(page.locator('.notices'), /Setting lives failed: .*9/);
+  await eventually(notices, /Setting lives failed: .*9/);
   await eventually(() => lives.inputValue(), '7');
   await button(page, 'Reset lives to 3').click();
   await eventually(() => lives.inputValue(), '3');

@@ -5,7 +5,7 @@ import { useDashboard } from './support/dashboard.js';
 import { pageLink } from './support/game.js';
 import { Timeline } from './support/timeline.js';
 
-const open = useDashboard();
+const open = useDashboard({ sharesTab: true });
 
 // Its world has ended, so no later commit makes a page ask again.
 let game;

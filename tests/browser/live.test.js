@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { useDashboard } from './support/dashboard.js';
 import {
-  BOTH_WORLDS, button, choose, eventually, expectText, pageLink, region, rowValues, startGame,
+  BOTH_WORLDS, button, choose, eventually, expectText, pageLink, recordTexts, region, rowValues, startGame,
 } from './support/game.js';
 
 const open = useDashboard();
@@ -19,8 +19,11 @@ test('rows are drawn by kind, problems lead to their provider, and text is filte
     'Session 3f2504e0…', 'Public true', 'Search Searching', 'Loaded 25% Cached', 'Map maps/yard.map',
     'PO Player One Host Blue p1', 'Voice No microphone']);
   await page.getByTitle('3f2504e0-4f89-11d3-9a0c-0305e82c3301').waitFor();
-  assert.equal(await rowValues(page, 'Search').getByRole('img', { name: 'busy' })
-    .evaluate((light) => light.getAnimations().length), 1);
+  const light = rowValues(page, 'Search').getByRole('img', { name: 'busy' });
+  for (const [reducedMotion, pulses] of [['no-preference', 1], ['reduce', 0]]) {
+    await page.emulateMedia({ reducedMotion });
+    await eventually(() => light.evaluate((element) => element.getAnimations().length), pulses);
+  }
   assert.equal(await rowValues(page, 'Loaded').locator('.meter > span').evaluate((bar) => bar.style.width), '25%');
   await checkAccessibility();
 
@@ -36,8 +39,9 @@ test('rows are drawn by kind, problems lead to their provider, and text is filte
   await expectText(page.getByRole('main').getByRole('heading', { level: 2 }), ['Blue']);
   await expectText(rowValues(page, 'Health'), ['10']);
   assert.equal(await page.locator('.glow, .sparkline').count(), 0);
+  const glowing = await recordTexts(page, '.row-content:has(.glow)');
   await game.order('bot', 'server', 'Blue', 55);
-  await rowValues(page, 'Health').locator('.glow').waitFor({ state: 'attached' });
+  await eventually(glowing, ['55']);
   await rowValues(page, 'Health').getByRole('img', { name: 'Last 2 values' }).waitFor();
 });
 
@@ -82,11 +86,11 @@ test('the time cursor shows past state, steps by frames, plays, and returns to n
 
   await page.goto(`${game.url}/#/live?t=${before.time_ns}`);
   await expectText(health, ['70']);
-  const { frame } = await game.get('/frames', { world: 'server', at: before.time_ns });
+  const { frame } = await game.get('/frame', { world: 'server', at: before.time_ns });
   await button(page, 'Next frame').dblclick();
   await page.keyboard.press('.');
   await button(page, 'Previous frame').click();
-  await eventually(cursor, (await game.get('/frames', { world: 'server', tick: frame.tick + 2 })).frame.end_ns);
+  await eventually(cursor, (await game.get('/frame', { world: 'server', tick: frame.tick + 2 })).frame.end_ns);
   await expectText(frameLabel, [`frame ${frame.frame + 2}`]);
 
   await page.getByRole('slider', { name: 'Time cursor' }).click({ position: { x: 1, y: 12 } });
@@ -95,7 +99,7 @@ test('the time cursor shows past state, steps by frames, plays, and returns to n
   await eventually(() => cursor() > after.time_ns, true);
   await button(page, 'Now').click();
   await expectText(health, ['95']);
-  assert.equal(cursor(), 0);
+  await eventually(cursor, 0);
 });
 
 test('of 10,000 providers, only those on screen are drawn and asked for their rows', async (t) => {
@@ -111,6 +115,9 @@ test('of 10,000 providers, only those on screen are drawn and asked for their ro
   await page.keyboard.press('End');
   await expectText(region(page, 'Unit 10000').locator('.snapshot-row'), ['Order Hold']);
   assert.ok(await page.getByRole('option').count() < 50);
+  await game.order('bot', 'server', 'Newcomer', 70);
+  await page.keyboard.press('Home');
+  await page.getByRole('option', { name: 'Newcomer' }).waitFor();
   await page.getByRole('searchbox').fill('unit 777');
   await expectText(page.getByRole('option').first(), ['All providers 11']);
   assert.ok(sizes.length > 0 && Math.max(...sizes) <= 12, `asked for ${Math.max(...sizes)} snapshots at once`);

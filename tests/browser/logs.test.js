@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { startProgram, waitUntil } from '../support/program.js';
 import { useDashboard } from './support/dashboard.js';
+import { eventually } from './support/game.js';
 
 const open = useDashboard();
 
@@ -23,10 +24,7 @@ async function openLogs(t, commands, options) {
     run,
     row: (text) => page.getByRole('row').filter({ has: page.getByText(text, { exact: true }) }),
     press: (name) => page.getByRole('button', { name, exact: true }).click(),
-    async shows(expected) {
-      await waitUntil(async () => String(await texts()) === String(expected), 'the lines').catch(() => {});
-      assert.deepEqual(await texts(), expected);
-    },
+    shows: (expected) => eventually(texts, expected),
   };
 }
 
@@ -65,6 +63,7 @@ test('lines are filtered, folded, selected, copied and cleared', async (t) => {
   await page.keyboard.press('ArrowLeft');
   await shows(SCENE.toSpliced(2, 3));
   await page.keyboard.press('ArrowRight');
+  await shows(SCENE.toSpliced(3, 1));
   await row('Loading textures').dblclick();
   await shows(SCENE);
   await press('All levels');
@@ -76,7 +75,7 @@ test('lines are filtered, folded, selected, copied and cleared', async (t) => {
   await row(SCENE[5]).click();
   await page.getByRole('group', { name: 'Text' }).getByText('after 3 tries').waitFor();
   const { time_ns } = (await game.get('/logs', { severity: 'error' })).logs[0];
-  assert.match(page.url(), new RegExp(`[?&]t=${time_ns}\\b`));
+  await eventually(() => page.url(), new RegExp(`[?&]t=${time_ns}\\b`));
   await screenshot('logs');
   await checkAccessibility();
   await page.keyboard.press('Control+c');
@@ -110,7 +109,7 @@ test('a long log follows its end, pages, folds past what is loaded, and goes to 
 
   await page.mouse.move(600, 300);
   await page.mouse.wheel(0, -24 * 150);
-  await page.getByRole('button', { name: 'Latest lines' }).waitFor();
+  await page.getByRole('button', { name: 'Follow new rows' }).waitFor();
   await isOnScreen('line 5845');
   await run('many 10');
   await page.getByText('6,012 lines').waitFor();
@@ -127,8 +126,8 @@ test('a long log follows its end, pages, folds past what is loaded, and goes to 
   const { time_ns } = (await game.get('/logs', { q: 'line 4000' })).logs[0];
   await page.goto(`${game.url}/#/logs?t=${time_ns}`);
   await isOnScreen('line 4000');
-  assert.equal(await page.locator('.logs-after-cursor').count(), 1);
-  await press('Latest lines');
+  assert.equal(await page.locator('.after-cursor').count(), 1);
+  await press('Follow new rows');
   await isOnScreen('line 6009');
   await page.getByRole('searchbox', { name: 'Search the log' }).fill('line 2501');
   await shows(['line 2501']);

@@ -5,11 +5,16 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { scratchDir, startProgram, startViewer } from '../support/program.js';
 import { useDashboard } from './support/dashboard.js';
-import { button, downloadFrom, eventually, expectText, pageLink, region, rowValues } from './support/game.js';
+import {
+  button, downloadFrom, eventually, expectText, pageLink, recordTexts, region, rowValues,
+} from './support/game.js';
 import { Timeline } from './support/timeline.js';
 
 const open = useDashboard();
 const AWKWARD = '<img src=x onerror=alert(1)> 100% "m"';
+const ROUND_2_SQL = `SELECT time_ns, text FROM events WHERE text = 'Hit in round 2'
+  UNION ALL SELECT duration_ns, text FROM spans WHERE text = 'Load map 2'
+  UNION ALL SELECT time_ns, text FROM logs WHERE text = 'Scored in round 2'`;
 
 async function stoppedWith(t, starting) {
   const program = await starting;
@@ -117,6 +122,18 @@ test('a range between two markers is trimmed, given a note, and shows the same i
     return cellsOf(page.locator('.trace-grid tr'));
   };
   const trace = await traceAt(game.url);
+  const problemsOnOverview = () => region(page, 'Latest problems').getByRole('link');
+  await pageLink(page, 'Overview').click();
+  await expectText(problemsOnOverview(), /round 3.*round 2.*round 1/);
+  const problems = await cellsOf(problemsOnOverview().filter({ hasText: 'round 2' }));
+  const sqlAnswer = async () => {
+    await pageLink(page, 'SQL').click();
+    await page.getByLabel('Query', { exact: true }).fill(ROUND_2_SQL);
+    await button(page, 'Run').click();
+    await page.getByText(/^3 rows in/).waitFor();
+    return cellsOf(rowsWith(''));
+  };
+  const sqlRows = await sqlAnswer();
 
   const tester = await stoppedWith(t, startViewer([path]));
   await page.goto(`${tester.url}/#/timeline?seq=${hit.seq}`);
@@ -142,6 +159,10 @@ test('a range between two markers is trimmed, given a note, and shows the same i
   await button(timeline.detail, 'Snapshot').click();
   await expectText(rowValues(page, 'Health'), ['60']);
   assert.deepEqual(await traceAt(viewer.url), trace);
+  await pageLink(page, 'Overview').click();
+  await expectText(problemsOnOverview(), problems);
+  await page.getByRole('link', { name: /^Combat 1 warning 1 last minute/ }).waitFor();
+  assert.deepEqual(await sqlAnswer(), sqlRows);
 
   // What the World page draws, without the cost of drawing it. The first round's shape is from before the range.
   const [drawn, kept] = await Promise.all([game, viewer].map((from) => from.list('/shapes', { frame: hit.frame })));
@@ -155,9 +176,10 @@ test('the Notes page trims by marker or time, and says what the size cap has cut
   await expectText(region(page, 'This session'), /reached its size cap.*Events and spans [\d:.]+/);
   const trim = region(page, 'Trim');
   const seconds = (end) => trim.getByRole('spinbutton', { name: `${end}, in seconds` });
+  const notices = await recordTexts(page, '.notice');
   await seconds('From').fill('9000');
   await button(page, 'Trim to a file').click();
-  await page.getByText(/Trim failed: .*lies outside the session/).waitFor();
+  await eventually(notices, /Trim failed: .*lies outside the session/);
 
   const pick = async (end, marker) => {
     const list = trim.getByRole('combobox', { name: end, exact: true });

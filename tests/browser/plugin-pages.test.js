@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { ROOT, scratchDir, startProgram } from '../support/program.js';
 import { useDashboard } from './support/dashboard.js';
 import {
-  BOTH_WORLDS, button, choose, eventually, expectText, pageLink, region, rowValues, startGame,
+  BOTH_WORLDS, button, choose, eventually, expectText, pageLink, recordTexts, region, rowValues, startGame,
 } from './support/game.js';
 
 const open = useDashboard();
@@ -69,7 +69,7 @@ test('a page is told of worlds, cursor, pause and being shown, and can navigate'
   await pageLink(page, 'Probe shown').waitFor();
   await button(page, 'Go').click();
   await pageLink(page, 'Probe hidden').waitFor();
-  assert.match(page.url(), /#\/timeline\?.*source=Marker/);
+  await eventually(() => page.url(), /#\/timeline\?.*source=Marker/);
 });
 
 test('every block is documented and in the gallery, where it responds', async (t) => {
@@ -84,10 +84,11 @@ test('every block is documented and in the gallery, where it responds', async (t
   assert.deepEqual(names.filter((name) => !calls.includes(`${name}(`)), unseen);
   await checkAccessibility();
 
+  const notices = await recordTexts(page, '.notice');
   await button(sample('lanes'), /Upload/).click();
   const lane = await sample('Identity').boundingBox();
   await page.mouse.click(lane.x + lane.width * 0.55, lane.y + 5);
-  await expectText(page.locator('.notice'), ['Picked Upload', 'Picked 0:05']);
+  await eventually(notices, ['Picked Upload', 'Picked 0:05']);
   await expectText(page.locator('.share-legend > *'), ['Follow 60%', 'Combat 30%', 'Overview 10%']);
   await button(sample('tile'), /^Store/).click();
   await expectText(page.locator('.tile.selected.failing'), /^Store/);

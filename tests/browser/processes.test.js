@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { skip, startArenas } from '../support/arenas.js';
 import { startProgram, waitUntil } from '../support/program.js';
 import { useDashboard } from './support/dashboard.js';
+import { eventually } from './support/game.js';
 
 const open = useDashboard();
 
@@ -19,7 +20,6 @@ test('a ping is followed through three processes on one time axis, also after on
   const steps = async () => (await page.getByRole('row').allInnerTexts())
     .map((row) => row.match(/(server|client \d)[^]*(Asked|Accepted|Received)/)?.slice(1).join(' ')).filter(Boolean);
 
-  await press('Pause view');
   await press('Merge');
   await page.getByText(`arena ${second.pid} · running`).waitFor();
   await page.getByRole('menuitemcheckbox', { name: 'client 1' }).click();
@@ -35,9 +35,9 @@ test('a ping is followed through three processes on one time axis, also after on
   await waitUntil(async () => (await second.list('/events', { kind: 'marker', q: 'Mark 1' }))[0], 'the marker');
   await second.kill();
   await page.getByRole('searchbox').fill(`${key} Asked`);
-  await waitUntil(async () => String(await steps()) === 'client 2 Asked', "the killed client's row");
   await press('Processes');
   await page.getByText('killed · client 2').waitFor();
+  await eventually(steps, ['client 2 Asked']);
 
   await far.request('POST', '/markers', { query: { token: 'sesame' }, body: { text: 'Far away' } });
   await page.getByLabel('URL').fill(far.url);

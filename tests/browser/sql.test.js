@@ -5,7 +5,7 @@ import { SAMPLES } from '../../web/pages/sql/samples.js';
 import { startProgram } from '../support/program.js';
 import { useDashboard } from './support/dashboard.js';
 
-const open = useDashboard();
+const open = useDashboard({ sharesTab: true });
 let game;
 before(async () => (game = await startProgram('timeline_scene')));
 after(() => game.stop());

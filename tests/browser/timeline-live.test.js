@@ -1,84 +1,59 @@
 // The Timeline page on a running game: following, clearing, and the walks that cross other pages.
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
-import { test } from 'node:test';
+import { after, before, test } from 'node:test';
 import { waitUntil } from '../support/program.js';
 import { useDashboard } from './support/dashboard.js';
 import { downloadFrom, eventually, importFile } from './support/game.js';
 import { Timeline, openTimeline, startScene } from './support/timeline.js';
 
 const MINUTE_NS = 60e9;
-const open = useDashboard();
+const open = useDashboard({ sharesTab: true });
 
-async function runScene(t, ...orders) {
-  const game = await startScene(...orders);
-  t.after(() => game.stop());
-  return game;
-}
+// The tests take turns on one game, so their order matters.
+let game;
+before(async () => (game = await startScene('hurt Low on health')));
+after(() => game.stop());
+
+test("a warning on Overview leads to its event, and a click on the row to the object's state then", async (t) => {
+  const { page } = await open(t, game.url, '#/overview');
+  await page.getByRole('link', { name: 'Low on health' }).click();
+  const timeline = new Timeline(page);
+  await timeline.detail.getByText('Low on health').waitFor();
+  await timeline.selectedRow.getByRole('link', { name: 'Red 1' }).click();
+  await page.locator('ph-live-page').getByText('40', { exact: true }).waitFor();
+  assert.equal(await timeline.param('t'), String(game.row('Low on health').time_ns));
+  await page.goBack();
+  await timeline.detail.getByRole('button', { name: 'Snapshot' }).click();
+  await page.locator('ph-live-page').getByText('40', { exact: true }).waitFor();
+});
 
 test('the list follows new rows from its end, rests when scrolled back or paused, and updates a span', async (t) => {
-  const game = await runScene(t);
   const { page, timeline } = await openTimeline(open, t, game, { worlds: 'server' });
   await timeline.row('Overtime').getByText('running').waitFor();
   await game.ask('finish Red wins');
   await timeline.row('Overtime → Red wins').getByText(/\d m?s/).waitFor();
 
-  for (let i = 0; i < 40; i++) game.send(`say Line ${i}.`);
+  for (let i = 0; i < 40; i++) await game.ask(`say Line ${i}.`);
   await timeline.row('Line 39.').waitFor();
   await timeline.list.hover();
   await page.mouse.wheel(0, -2000);
   await timeline.button('Follow new rows').waitFor();
-  game.send('say Meanwhile');
-  await eventually(() => timeline.list.getAttribute('aria-rowcount'), '51');
+  await game.ask('say Meanwhile');
+  await eventually(() => timeline.list.getAttribute('aria-rowcount'), '52');
   assert.equal((await timeline.column('text'))[0], 'Round 1');
   await timeline.button('Follow new rows').click();
   await timeline.row('Meanwhile').waitFor();
 
   await timeline.button('Pause view').click();
-  game.send('say While paused');
-  await waitUntil(async () => (await game.list('/events', { q: 'While paused' })).length, 'the row');
+  await game.ask('say While paused');
   await timeline.search.fill('while');
   await timeline.expectTexts(['Meanwhile']);
   await timeline.button('Pause view').click();
   await timeline.expectTexts(['Meanwhile', 'While paused']);
 });
 
-test('at now the track scrolls along and shows five minutes at most; a wider one stands still', async (t) => {
-  const game = await runScene(t);
-  const { page, timeline } = await openTimeline(open, t, game, { worlds: 'server' });
-  // The page is told that the game has run for an hour longer than it has.
-  await page.routeWebSocket(/live/, (socket) => socket.connectToServer().onMessage((text) =>
-    socket.send(text.replace(/"now_ns":\s*(\d+)/, (_, nowNs) => `"now_ns":${Number(nowNs) + 60 * MINUTE_NS}`))));
-  await page.reload();
-  const follow = timeline.button('Scroll along with now');
-  await eventually(async () => (await timeline.view()).widthNs, 5 * MINUTE_NS);
-  const { toNs } = await timeline.view();
-  await waitUntil(async () => (await timeline.view()).toNs > toNs, 'the track to scroll');
-
-  await timeline.drag([600, 250], [700, 250]);
-  await eventually(() => follow.getAttribute('aria-pressed'), 'false');
-  await timeline.drag([900, 250], [400, 250]);
-  await eventually(() => follow.getAttribute('aria-pressed'), 'true');
-  await timeline.button('Fit everything').click();
-  assert.ok((await timeline.view()).widthNs > 60 * MINUTE_NS);
-  assert.equal(await follow.getAttribute('aria-pressed'), 'false');
-  await follow.click();
-  assert.equal((await timeline.view()).widthNs, 5 * MINUTE_NS);
-});
-
-test('Clear empties track and list, and new rows come after it', async (t) => {
-  const game = await runScene(t);
-  const { page, timeline } = await openTimeline(open, t, game, { worlds: 'server' });
-  await timeline.row('Last shot').waitFor();
-  await timeline.button('Clear').click();
-  await page.getByText('Nothing since the timeline was cleared').waitFor();
-  await game.ask('say Afterwards');
-  await timeline.expectTexts(['Afterwards']);
-  await timeline.expectLanes(['Chat']);
-});
-
 test('merge server and client, mark twice, show only what lies between, export it, and import it again', async (t) => {
-  const game = await runScene(t);
   const { page, timeline } = await openTimeline(open, t, game, { worlds: 'server' });
   await timeline.button('Merge').click();
   await timeline.choose('client');
@@ -104,16 +79,36 @@ test('merge server and client, mark twice, show only what lies between, export i
   await timeline.expectTexts(between);
 });
 
-test("a warning on Overview leads to its event, and a click on the row to the object's state then", async (t) => {
-  const game = await runScene(t, 'hurt Low on health');
-  const { page } = await open(t, game.url, '#/overview');
-  await page.getByRole('link', { name: 'Low on health' }).click();
-  const timeline = new Timeline(page);
-  await timeline.detail.getByText('Low on health').waitFor();
-  await timeline.selectedRow.getByRole('link', { name: 'Red 1' }).click();
-  await page.locator('ph-live-page').getByText('40', { exact: true }).waitFor();
-  assert.equal(await timeline.param('t'), String(game.row('Low on health').time_ns));
-  await page.goBack();
-  await timeline.detail.getByRole('button', { name: 'Snapshot' }).click();
-  await page.locator('ph-live-page').getByText('40', { exact: true }).waitFor();
+test('Clear empties track and list, and new rows come after it', async (t) => {
+  const { page, timeline } = await openTimeline(open, t, game, { worlds: 'server' });
+  await timeline.row('Later').waitFor();
+  await timeline.button('Clear').click();
+  await page.getByText('Nothing since the timeline was cleared').waitFor();
+  await game.ask('say Afterwards');
+  await timeline.expectTexts(['Afterwards']);
+  await timeline.expectLanes(['Chat']);
+});
+
+test('at now the track scrolls along and shows five minutes at most; a wider one stands still', async (t) => {
+  const { page, timeline } = await openTimeline(open, t, game, { worlds: 'server' });
+  await page.emulateMedia({ reducedMotion: 'no-preference' });
+  // The page is told that the game has run for an hour longer than it has.
+  await page.evaluate((extraNs) => {
+    const { parse } = JSON;
+    JSON.parse = (text) => parse(text, (key, value) => (key === 'now_ns' ? value + extraNs : value));
+  }, 60 * MINUTE_NS);
+  const follow = timeline.button('Scroll along with now');
+  await eventually(async () => (await timeline.view()).widthNs, 5 * MINUTE_NS);
+  const { toNs } = await timeline.view();
+  await waitUntil(async () => (await timeline.view()).toNs > toNs, 'the track to scroll');
+
+  await timeline.drag([600, 250], [700, 250]);
+  await eventually(() => follow.getAttribute('aria-pressed'), 'false');
+  await timeline.drag([900, 250], [400, 250]);
+  await eventually(() => follow.getAttribute('aria-pressed'), 'true');
+  await timeline.button('Fit everything').click();
+  assert.ok((await timeline.view()).widthNs > 60 * MINUTE_NS);
+  assert.equal(await follow.getAttribute('aria-pressed'), 'false');
+  await follow.click();
+  assert.equal((await timeline.view()).widthNs, 5 * MINUTE_NS);
 });

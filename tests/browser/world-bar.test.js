@@ -7,7 +7,7 @@ import { porthole, scratchDir } from '../support/program.js';
 import { useDashboard } from './support/dashboard.js';
 import {
   BOTH_WORLDS, CLIENT, INFO, SERVER, WARNING, button, choose, downloadFrom, eventually, expectText, importFile,
-  pageLink, region, rowValues, startGame,
+  pageLink, recordTexts, region, rowValues, startGame,
 } from './support/game.js';
 
 const open = useDashboard();
@@ -97,11 +97,12 @@ test('snapshots are exported and imported, a bad file changes nothing, and the s
   const devtools = await page.context().newCDPSession(page);
   const data = { items: [], files: [join(dir, 'broken.json')], dragOperationsMask: 1 };
   const drag = (type) => devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 400, data });
+  const notices = await recordTexts(page, '.notice');
   await drag('dragEnter');
   await page.getByText('Drop to import').waitFor();
   await drag('dragOver');
   await drag('drop');
-  await expectText(page.locator('.notices'), /Import of broken\.json failed: \S+/);
+  await eventually(notices, /Import of broken\.json failed: \S+/);
   assert.equal((await game.get('/worlds')).worlds.length, worlds.length);
   assert.equal(page.url(), address);
 

@@ -159,7 +159,8 @@ static void add_crowd(world *home, char **fields)
 static void add_report(world *home, char **fields)
 {
     ph_report report = ph_report_begin(ph_in(home->handle), fields[0], "Load", fields[1]);
-    ph_entry_desc entry = {(ph_severity)to_int(fields[2]), "Mesh", ph_obj(home->handle, 1), "{\"triangles\":1200}"};
+    ph_report_entry_desc entry = {(ph_severity)to_int(fields[2]), "Mesh", ph_obj(home->handle, 1),
+                                  "{\"triangles\":1200}"};
     ph_report_meta(report, "Slot", "%s", fields[1]);
     ph_report_section_begin(report, "Read");
     ph_report_section_begin(report, "Meshes");

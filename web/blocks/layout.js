@@ -56,25 +56,3 @@ export function queryError(...queries) {
   const error = queries.find((query) => query.error && query.error.code !== 'unreachable')?.error;
   return error ? banner('error', error.message) : nothing;
 }
-
-/**
- * @typedef {{ severity: Severity, where: string, text: string, href: string, trailing?: unknown,
- *   onMenu?: (event: MouseEvent) => unknown }} Problem
- */
-
-/** @param {Problem} problem */
-export const problemRow = ({ severity, where, text, href, trailing, onMenu }) => html`
-  <a class="problem-row" href=${href} @contextmenu=${onMenu}>
-    ${severityIcon(severity)}
-    <span class="where clip" title=${where}>${where}</span>
-    <span class="what clip" title=${text}>${text}</span>
-    ${trailing ? html`<span class="trailing">${trailing}</span>` : nothing}
-  </a>`;
-
-/**
- * Linked problem rows for the top of a page, or nothing where there are none.
- * @param {Problem[]} problems
- */
-export const problemStrip = (problems) => (problems.length
-  ? html`<nav class="problem-strip" aria-label="Problems">${problems.map(problemRow)}</nav>`
-  : nothing);

@@ -1,11 +1,9 @@
 // A note as a card, and the form that writes one.
-/** @import { Range } from '../lib/timeline-markers.js' */
 /** @import { Note } from '../lib/types.js' */
 import { html, live, nothing } from '/vendor/lit.js';
 import { formatClock } from '../lib/format.js';
-import {
-  attachFile, canWriteNotes, changeNote, deleteNote, isTrimming, trimToFile,
-} from '../state/notes.js';
+import { pickFiles } from '../state/files.js';
+import { attachFile, canWriteNotes, changeNote, deleteNote } from '../state/notes.js';
 import { attempt } from '../state/notices.js';
 import { onRestart } from '../state/session.js';
 import { attachmentLink } from './attachment.js';
@@ -101,13 +99,9 @@ customElements.define('ph-note-editor', NoteEditor);
 export const noteEditor = (options) => html`<ph-note-editor .options=${options}></ph-note-editor>`;
 
 /** @param {Note} note */
-function pickFiles(note) {
-  const input = Object.assign(document.createElement('input'), { type: 'file', multiple: true });
-  input.addEventListener('change', async () => {
-    for (const file of input.files ?? []) await attempt(`Attaching ${file.name}`, attachFile(note, file));
-  });
-  input.click();
-}
+const attachFiles = (note) => pickFiles(async (files) => {
+  for (const file of files) await attempt(`Attaching ${file.name}`, attachFile(note, file));
+});
 
 class NoteCard extends View {
   static properties = { note: { attribute: false }, place: { attribute: false } };
@@ -146,7 +140,7 @@ class NoteCard extends View {
   #actions(note) {
     return html`
       ${button({ label: 'Edit', onClick: () => this.#enter('editing') })}
-      ${button({ label: 'Attach', title: 'Attach a picture or another file', onClick: () => pickFiles(note) })}
+      ${button({ label: 'Attach', title: 'Attach a picture or another file', onClick: () => attachFiles(note) })}
       ${button({ label: 'Delete', onClick: () => this.#enter('deleting', 'Keep') })}`;
   }
 
@@ -177,16 +171,3 @@ customElements.define('ph-note', NoteCard);
  * @param {unknown} place what it is on
  */
 export const noteCard = (note, place) => html`<ph-note role="article" .note=${note} .place=${place}></ph-note>`;
-
-/**
- * @param {Range | null} range null where there is none to trim
- * @param {{ primary?: boolean }} [look]
- */
-export const trimButton = (range, look) => button({
-  label: isTrimming.value ? 'Trimming…' : 'Trim to a file',
-  icon: 'download',
-  title: 'Download all that was recorded in this range, whatever the filters, as a session of its own',
-  disabled: !range || isTrimming.value,
-  onClick: () => range && trimToFile(range),
-  ...look,
-});

@@ -2,9 +2,10 @@
 /** @import { PlotPoint } from '../lib/types.js' */
 import uPlot from '/vendor/uplot.js';
 import { html, nothing } from '/vendor/lit.js';
-import { SERIES_COUNT } from '../lib/colors.js';
+import { colorTokenAt } from '../lib/colors.js';
 import { SECOND_NS, formatNumber, formatTime } from '../lib/format.js';
 import { alignPlots } from '../lib/plot-data.js';
+import { decimalsFor } from '../lib/timeline-viewport.js';
 import { theme, themeValue } from '../state/theme.js';
 import { cursorNs, setCursor } from '../state/time.js';
 import { View } from './view.js';
@@ -21,10 +22,10 @@ const axisNumber = new Intl.NumberFormat('en-US', { notation: 'compact', maximum
  * @param {PlotSeries} series
  * @param {number} index
  */
-const tokenOf = (series, index) => series.colorToken ?? `--series-${index % SERIES_COUNT}`;
+const tokenOf = (series, index) => series.colorToken ?? colorTokenAt(index);
 
 /** Give it a height in CSS. It shows the time cursor, and a click moves that. */
-export class PlotView extends View {
+class PlotView extends View {
   static properties = {
     series: { attribute: false },
     fromNs: { type: Number },
@@ -77,8 +78,7 @@ export class PlotView extends View {
       ticks: { show: false },
     };
     /** @type {uPlot.Axis.DynamicValues} */
-    const times = (_chart, ticks, _axis, _space, stepNs) =>
-      ticks.map((tick) => formatTime(tick, Math.max(9 - Math.floor(Math.log10(stepNs)), 0)));
+    const times = (_chart, ticks, _axis, _space, stepNs) => ticks.map((tick) => formatTime(tick, decimalsFor(stepNs)));
     return [
       { ...look, show: this.timeAxis, size: 22, gap: 6, space: 80, incrs: TICK_STEPS_NS, values: times },
       { ...look, size: this.gutterPx, gap: 4, space: 16, values: (_chart, ticks) => ticks.map(axisNumber.format) },

@@ -1,18 +1,13 @@
 // A snapshot row's name and value, drawn as its kind asks.
-/** @import { Snapshot, SnapshotRow } from '../lib/types.js' */
+/** @import { SnapshotRow } from '../lib/types.js' */
 /** @import { RowHistory } from '../lib/value-history.js' */
-/** @import { Problem } from './layout.js' */
 import { html, keyed, nothing } from '/vendor/lit.js';
 import { formatName, formatNumber, formatValue } from '../lib/format.js';
-import { providerLabel, rowLabel } from '../lib/snapshots.js';
 import { GLOW_MS } from '../lib/value-history.js';
-import { providerHref } from '../state/links.js';
-import { isMerged, mainWorld } from '../state/selection.js';
-import { worldName } from '../state/session.js';
 import { icon } from './icon.js';
 import { chip, meter, severityIcon, sparkline, stateDot } from './marks.js';
 import { NODE_ROW_KINDS } from './node-tree.js';
-import { assetLink, objectMenu } from './object-actions.js';
+import { assetLink } from './object-actions.js';
 import { avatar } from './people.js';
 
 /** @param {string} text */
@@ -61,25 +56,4 @@ export function rowValue(row, worldId, history) {
       </span>
       ${graph}
     </span>`;
-}
-
-/**
- * The problem rows of some snapshots, errors first, each leading to its provider.
- * @param {Snapshot[]} snapshots
- * @returns {Problem[]}
- */
-export function snapshotProblems(snapshots) {
-  const namesWorlds = isMerged() || snapshots.some((snapshot) => snapshot.world_id !== mainWorld()?.id);
-  return snapshots.flatMap((snapshot) => {
-    const { rows, summary } = snapshot;
-    const found = rows.flatMap(({ severity, text }, index) => (
-      severity === 'info' ? [] : { severity, text: `${rowLabel(rows, index)}: ${formatValue(text)}` }));
-    if (!found.length && (summary?.state === 'warning' || summary?.state === 'error')) {
-      found.push({ severity: summary.state, text: summary.headline });
-    }
-    const where = `${formatName(snapshot.category)} / ${providerLabel(snapshot)}`;
-    const trailing = namesWorlds && worldName(snapshot.world_id);
-    const href = providerHref(snapshot);
-    return found.map((problem) => ({ ...problem, where, trailing, href, onMenu: objectMenu(snapshot) }));
-  }).sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
 }

@@ -1,6 +1,7 @@
 // A divider that is dragged, or moved with the arrow keys, to size the pane beside it.
 /** @import { Signal } from '../lib/signal.js' */
 import { html } from '/vendor/lit.js';
+import { clamp } from '../lib/numbers.js';
 
 const KEY_STEP_PX = 24;
 
@@ -16,7 +17,7 @@ export function splitter({ label, sizePx, pane, minPx = 120, maxPx = 900 }) {
   const sideways = pane === 'left' || pane === 'right';
   const sign = pane === 'left' || pane === 'above' ? 1 : -1;
   /** @param {number} size */
-  const resize = (size) => (sizePx.value = Math.round(Math.min(Math.max(size, minPx), maxPx)));
+  const resize = (size) => (sizePx.value = Math.round(clamp(size, minPx, maxPx)));
   /** @param {PointerEvent} event */
   const along = (event) => sign * (sideways ? event.clientX : event.clientY);
 

@@ -1,5 +1,6 @@
 // A list of equally tall rows that draws only those on screen, with one selected row and the usual keys.
 import { html, nothing, repeat } from '/vendor/lit.js';
+import { clamp } from '../lib/numbers.js';
 import { View } from './view.js';
 
 const OVERSCAN_ROWS = 6;
@@ -20,13 +21,11 @@ export class VirtualList extends View {
     renderRow: { attribute: false },
     label: {},
     grid: { type: Boolean },
-    follow: { type: Boolean },
   };
 
   #id = `list${listCount++}`;
   #range = { first: 0, last: 0 };
   #resizing = new ResizeObserver(() => this.requestUpdate());
-  #wasAtEnd = true;
 
   constructor() {
     super();
@@ -39,8 +38,6 @@ export class VirtualList extends View {
     this.label = '';
     /** Rows that hold buttons or links need this, and `role="gridcell"` on each of their children. */
     this.grid = false;
-    /** Stays at the end as rows are added, while it is scrolled there. */
-    this.follow = false;
     this.addEventListener('scroll', () => this.requestUpdate(), { passive: true });
     this.addEventListener('keydown', (event) => this.#onKey(event));
   }
@@ -66,7 +63,7 @@ export class VirtualList extends View {
    */
   reveal(index) {
     const top = index * this.rowHeightPx;
-    this.scrollTop = Math.min(Math.max(this.scrollTop, top + this.rowHeightPx - this.clientHeight), top);
+    this.scrollTop = clamp(this.scrollTop, top + this.rowHeightPx - this.clientHeight, top);
   }
 
   /** @param {KeyboardEvent} event */
@@ -79,7 +76,7 @@ export class VirtualList extends View {
     const anchor = this.querySelector('[aria-selected="true"]');
     if (step !== undefined) {
       const from = this.selected < 0 ? Math.floor(this.scrollTop / this.rowHeightPx) - 1 : this.selected;
-      const index = Math.min(Math.max(from + step, 0), this.count - 1);
+      const index = clamp(from + step, 0, this.count - 1);
       this.reveal(index);
       this.emit('pick', { index, event });
     } else if (anchor && (event.key === 'Enter' || event.key === ' ')) {
@@ -107,10 +104,9 @@ export class VirtualList extends View {
   }
 
   render() {
-    this.#wasAtEnd = this.atEnd;
     const heightPx = this.count * this.rowHeightPx;
     const maxTop = Math.max(heightPx - this.clientHeight, 0);
-    const top = this.follow && this.#wasAtEnd ? maxTop : Math.min(this.scrollTop, maxTop);
+    const top = Math.min(this.scrollTop, maxTop);
     const first = Math.max(Math.floor(top / this.rowHeightPx) - OVERSCAN_ROWS, 0);
     const last = Math.min(Math.ceil((top + this.clientHeight) / this.rowHeightPx) + OVERSCAN_ROWS, this.count);
     if (first !== this.#range.first || last !== this.#range.last) {
@@ -129,7 +125,6 @@ export class VirtualList extends View {
     const isDrawn = this.selected >= this.#range.first && this.selected < this.#range.last;
     if (isDrawn) this.setAttribute('aria-activedescendant', `${this.#id}-${this.selected}`);
     else this.removeAttribute('aria-activedescendant');
-    if (this.follow && this.#wasAtEnd) this.scrollTop = this.scrollHeight;
   }
 }
 customElements.define('ph-virtual-list', VirtualList);

@@ -3,7 +3,7 @@
 
 /** @typedef {Record<string, string | number | boolean | null | undefined | (string | number)[]>} Params */
 
-export const API_ROOT = '/api/v1';
+const API_ROOT = '/api/v1';
 const MAX_PAGE_ROWS = 10000;
 
 /** Lists that travel as one comma-separated value. Lists of game text repeat their key, as names may hold commas. */

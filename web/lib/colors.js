@@ -1,6 +1,12 @@
 // Gives each name a fixed colour from the theme's series, which leave red and yellow to problems.
 
-export const SERIES_COUNT = 10;
+const SERIES_COUNT = 10;
+
+/**
+ * The theme's custom property for the nth of some things side by side.
+ * @param {number} index
+ */
+export const colorTokenAt = (index) => `--series-${index % SERIES_COUNT}`;
 
 /**
  * The theme's custom property for a name, such as `--series-3`. It is the same in every session.
@@ -9,7 +15,7 @@ export const SERIES_COUNT = 10;
 export function colorToken(name) {
   let hash = 172; // FNV-1a, from a start that tells common sources apart (AI, Combat, Network, ...)
   for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193);
-  return `--series-${(hash >>> 8) % SERIES_COUNT}`;
+  return colorTokenAt(hash >>> 8);
 }
 
 /**
@@ -22,4 +28,4 @@ export const colorOf = (name) => `var(${colorToken(name)})`;
  * The nth colour, for things side by side that must all differ.
  * @param {number} index
  */
-export const colorAt = (index) => `var(--series-${index % SERIES_COUNT})`;
+export const colorAt = (index) => `var(${colorTokenAt(index)})`;

@@ -1,5 +1,6 @@
 // Times, durations, numbers and game values as the dashboard words them.
 /** @import { Double, ProblemCounts, Severity } from './types.js' */
+import { clamp } from './numbers.js';
 
 export const SECOND_NS = 1e9;
 export const MILLISECOND_NS = 1e6;
@@ -99,6 +100,12 @@ export const formatName = (name) => (name?.trim() ? name : '(unnamed)');
 /** @param {{ object: string | null, object_name?: string | null }} place */
 export const formatObject = (place) => (place.object === null ? '' : place.object_name || `#${place.object}`);
 
+/**
+ * A call site without its folders.
+ * @param {{ file: string | null, line: number | null }} [site]
+ */
+export const formatSite = (site) => (site?.file ? `${site.file.split(/[\\/]/).at(-1)}:${site.line}` : '');
+
 /** @param {string} name */
 export function initials(name) {
   const words = name.match(/[\p{L}\p{N}]+/gu) ?? ['?'];
@@ -116,4 +123,4 @@ export const worstSeverity = ({ warnings, errors }) => (errors ? 'error' : warni
  * A fraction as a CSS length, kept within 0 and 100%. NaN is 0.
  * @param {number} fraction
  */
-export const percent = (fraction) => `${(Math.min(Math.max(fraction || 0, 0), 1) * 100).toFixed(3)}%`;
+export const percent = (fraction) => `${(clamp(fraction || 0, 0, 1) * 100).toFixed(3)}%`;

@@ -3,6 +3,7 @@
 /** @import { FetchWindow } from './timeline-viewport.js' */
 /** @import { Lane, Paged, Timeline } from './types.js' */
 import { SECOND_NS } from './format.js';
+import { clamp } from './numbers.js';
 import { needsScan } from './timeline-filter.js';
 
 /** Each bucket is its index, then its count of rows, of warnings and of errors. */
@@ -61,7 +62,7 @@ export async function advanceSummary(get, { filter, window: { fromNs, toNs, buck
   if (!last || !needsScan(filter)) return { ...await ask(fromNs), scanFromNs: fromNs, askedAtNs: nowNs };
 
   const settledNs = Math.floor((last.askedAtNs - SETTLE_NS) / bucketNs) * bucketNs;
-  const scanFromNs = last.next ? last.scanFromNs : Math.min(Math.max(settledNs, fromNs), toNs - bucketNs);
+  const scanFromNs = last.next ? last.scanFromNs : clamp(settledNs, fromNs, toNs - bucketNs);
   const kept = last.next ? last : before(last, scanFromNs);
   const page = await ask(scanFromNs, last.next ?? undefined);
   return {

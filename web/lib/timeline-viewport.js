@@ -1,5 +1,6 @@
 // The stretch of time that the track shows: zooming, panning, scrolling along, its ticks, and what to fetch for it.
 import { SECOND_NS } from './format.js';
+import { clamp } from './numbers.js';
 
 /** @typedef {{ fromNs: number, toNs: number }} Stretch */
 /** @typedef {Stretch & { isLive: boolean }} Extent all there is to show; a live one ends at now */
@@ -18,13 +19,6 @@ const MAX_BUCKETS = 4096;
 const TILE_BUCKETS = 256;
 const CLOCK_STEPS_NS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400]
   .map((seconds) => seconds * SECOND_NS);
-
-/**
- * @param {number} value
- * @param {number} low
- * @param {number} high wins over `low`
- */
-export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** @param {Stretch} stretch */
 export const widthOf = ({ fromNs, toNs }) => toNs - fromNs;

@@ -12,6 +12,18 @@
  */
 
 /**
+ * @typedef {object} Process
+ * @property {number} id
+ * @property {string} name
+ * @property {string | null} app
+ * @property {string} url
+ * @property {boolean} attached by URL, rather than found on this machine
+ * @property {'running' | 'not_answering' | 'ended'} state
+ * @property {Status['ended']} ended
+ * @property {number} offset_ns
+ */
+
+/**
  * @typedef {object} World
  * @property {number} id
  * @property {string} name
@@ -29,6 +41,8 @@
  * @property {number} [silent_ns]
  * @property {{ select: boolean, open: boolean }} [actions]
  * @property {TimeControl | null} [time_control]
+ * @property {Process | null} [process]
+ * @property {number} [offset_ns]
  */
 
 /**
@@ -47,8 +61,9 @@
  */
 
 /**
- * @typedef {Session & { now_ns: number, revision: number, dropped: number, spans_refused: number,
- *   problems: { code: string, message: string }[], worlds: World[], pinned: boolean,
+ * @typedef {Session & { now_ns: number, revision: number, last_seq?: number,
+ *   dropped: number, spans_refused: number,
+ *   problems: { code: string, message: string }[], worlds: World[], processes?: Process[], pinned: boolean,
  *   begin_ns: number, cuts: { part: string, time_ns: number }[] }} Status
  */
 
@@ -175,7 +190,7 @@
  *   '/spans': Paged & { spans: (EventRow & { begin_ns: number })[] },
  *   '/sources': { sources: SourceCount[] },
  *   '/timeline': Paged & Timeline,
- *   '/frames': { frame: Frame | null, first_tick: number, last_tick: number },
+ *   '/frame': { frame: Frame | null, first_tick: number, last_tick: number },
  *   '/plots': { plots: Plot[] },
  *   '/providers': Paged & { providers: Provider[] },
  *   '/snapshots': Paged & { snapshots: Snapshot[] },

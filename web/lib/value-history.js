@@ -2,7 +2,7 @@
 /** @import { Snapshot, SnapshotRow } from './types.js' */
 import { keyRows } from './snapshots.js';
 
-export const GRAPH_VALUES = 60;
+const GRAPH_VALUES = 60;
 export const GLOW_MS = 2000;
 
 /** @typedef {{ content: string, changedAtMs: number | null, values: number[] }} RowHistory */

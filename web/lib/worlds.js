@@ -24,7 +24,7 @@ export function preferredWorld(worlds) {
 
 /**
  * The worlds that a URL's `worlds` value stands for, the main one first: `all` running ones, or a list of ids and
- * names, where a name means its newest run. With no match, the preferred world.
+ * names, where a name means its newest run. With no match, the preferred world, or all of its file's if it is imported.
  * @param {string | null} choice
  * @param {World[]} worlds
  * @returns {World[]}
@@ -36,7 +36,8 @@ export function resolveWorlds(choice, worlds) {
     ? [preferred, ...worlds.filter((world) => world.state === preferred.state)]
     : (choice?.split(',') ?? []).flatMap((key) =>
       worlds.find((world) => String(world.id) === key) ?? worlds.findLast((world) => world.name === key) ?? []);
-  return chosen.length ? [...new Set(chosen)] : [preferred];
+  if (chosen.length) return [...new Set(chosen)];
+  return preferred.state === 'imported' ? worlds.filter((world) => world.file === preferred.file) : [preferred];
 }
 
 /**

@@ -8,6 +8,7 @@ import { splitter } from '../blocks/splitter.js';
 import { View, inputValue } from '../blocks/view.js';
 import { messageOf, post } from '../lib/api.js';
 import { complete } from '../lib/completion.js';
+import { clamp } from '../lib/numbers.js';
 import { Signal } from '../lib/signal.js';
 import { processOf } from '../state/processes.js';
 import { preference } from '../state/preferences.js';
@@ -23,8 +24,8 @@ const MAX_RUNS = 200;
 const MAX_SUGGESTIONS = 6;
 
 export const consoleIsOpen = new Signal(false);
-const heightPx = preference('console-height', 240);
-const history = preference('console-history', /** @type {string[]} */ ([]));
+const heightPx = preference('console.height', 240);
+const history = preference('console.history', /** @type {string[]} */ ([]));
 
 export async function toggleConsole() {
   consoleIsOpen.value = !consoleIsOpen.peek() && isLive();
@@ -109,7 +110,7 @@ class Console extends View {
   #onKey(event) {
     /** @param {number} steps */
     const recall = (steps) => {
-      this.#historySteps = Math.min(Math.max(this.#historySteps + steps, 0), history.peek().length);
+      this.#historySteps = clamp(this.#historySteps + steps, 0, history.peek().length);
     };
     /** @type {Record<string, (() => unknown) | false>} */
     const keys = {

@@ -3,6 +3,7 @@
 import { post } from '../lib/api.js';
 import { plural } from '../lib/format.js';
 import { Signal } from '../lib/signal.js';
+import { pickFiles } from '../state/files.js';
 import { attempt, notify } from '../state/notices.js';
 import { forgetSessionParams } from '../state/route.js';
 import { selectWorlds } from '../state/selection.js';
@@ -62,11 +63,7 @@ async function importFiles(files) {
   if (ids.length) showWhenListed(ids);
 }
 
-export function pickFilesToImport() {
-  const input = Object.assign(document.createElement('input'), { type: 'file', multiple: true });
-  input.onchange = () => importFiles([...input.files ?? []]);
-  input.click();
-}
+export const pickFilesToImport = () => pickFiles(importFiles);
 
 export function acceptDroppedFiles() {
   /** @param {DragEvent} event */

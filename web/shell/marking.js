@@ -6,13 +6,18 @@ import { preferredWorld } from '../lib/worlds.js';
 import { attempt, notify } from '../state/notices.js';
 import { homeWorlds, processOf } from '../state/processes.js';
 import { selectedWorlds } from '../state/selection.js';
-import { worlds } from '../state/session.js';
+import { onRestart, worlds } from '../state/session.js';
+
+/** The last number that this tab gave, whose marker may not be in the file yet. */
+let lastNumber = 0;
+onRestart(() => (lastNumber = 0));
 
 async function nextMarkerText() {
   const world = preferredWorld(homeWorlds(worlds.peek()))?.id;
   const { events } = await getAll('/events', { world, kind: 'marker', order: 'desc', limit: 500 });
   const last = events.map((marker) => marker.text.match(/^Mark (\d+)$/)).find(Boolean);
-  return `Mark ${Number(last?.[1] ?? 0) + 1}`;
+  lastNumber = Math.max(Number(last?.[1] ?? 0), lastNumber) + 1;
+  return `Mark ${lastNumber}`;
 }
 
 /** @param {string} given */

@@ -4,10 +4,11 @@
 /** @import { QueryOptions } from '../state/query.js' */
 /** @import { PluginView } from './plugins.js' */
 import { apiUrl, get, getAll, post } from '../lib/api.js';
+import { SECOND_NS } from '../lib/format.js';
 import { Tracker } from '../lib/signal.js';
 import { eventHref, objectHref, providerHref, sourceHref } from '../state/links.js';
 import { Query } from '../state/query.js';
-import { navigate, param, setParams } from '../state/route.js';
+import { navigate, pageHref, param, setParams } from '../state/route.js';
 import { selectedWorldIds, selectedWorlds } from '../state/selection.js';
 import { worlds } from '../state/session.js';
 import { getSnapshots, snapshotScope } from '../state/snapshots.js';
@@ -18,7 +19,7 @@ import { cursorNs, isViewPaused, momentNs, nowNs, peekNowNs, setCursor, shownRan
 /** @typedef {ReturnType<typeof createPageContext>} PageContext */
 /** @typedef {{ fromNs: number, toNs: number, spans: Timeline['spans'] }} RecentSpans */
 
-const LINKS = { object: objectHref, event: eventHref, source: sourceHref, provider: providerHref };
+const LINKS = { page: pageHref, object: objectHref, event: eventHref, source: sourceHref, provider: providerHref };
 
 /**
  * Queries whose code is the page's own, and which rest while it is hidden.
@@ -56,7 +57,7 @@ function createQueries(view) {
       () => ({ filter: { world: selectedWorldIds(), ...readFilter() }, moment: momentNs() }),
       async ({ filter, moment }) => {
         const toNs = moment ?? shownRange(peekNowNs()).endNs;
-        const fromNs = Math.max(toNs - seconds * 1e9, toNs < 0 ? -Infinity : 0);
+        const fromNs = Math.max(toNs - seconds * SECOND_NS, toNs < 0 ? -Infinity : 0);
         const { spans } = await get('/timeline', { ...filter, from: fromNs, to: toNs + 1, buckets: 4096 });
         return { fromNs, toNs, spans: spans.sort((a, b) => a.begin_ns - b.begin_ns) };
       }, options),
@@ -92,6 +93,8 @@ export function createPageContext(view, element, signal) {
     showObject: (place, timeNs) => location.assign(objectHref(place, timeNs)),
     /** @type {(...args: Parameters<typeof eventHref>) => void} */
     showEvent: (event) => location.assign(eventHref(event)),
+    /** @type {(...args: Parameters<typeof providerHref>) => void} */
+    showProvider: (provider) => location.assign(providerHref(provider)),
     /** @param {string} source */
     showSource: (source) => location.assign(sourceHref(source)),
 

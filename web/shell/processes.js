@@ -1,5 +1,5 @@
 // The other games and files on show: their state, their clock offsets, and attaching one more by URL.
-/** @import { PlacedWorld, Process } from '../state/processes.js' */
+/** @import { Process, World } from '../lib/types.js' */
 import { html, nothing, repeat } from '/vendor/lit.js';
 import { button } from '../blocks/controls.js';
 import { icon } from '../blocks/icon.js';
@@ -7,7 +7,7 @@ import { banner, sectionHeader } from '../blocks/layout.js';
 import { stateDot } from '../blocks/marks.js';
 import { View, inputValue, loadStyles } from '../blocks/view.js';
 import { messageOf, post, remove } from '../lib/api.js';
-import { formatName } from '../lib/format.js';
+import { MILLISECOND_NS, formatName } from '../lib/format.js';
 import { attempt } from '../state/notices.js';
 import { processOf, processes } from '../state/processes.js';
 import { query } from '../state/query.js';
@@ -16,7 +16,6 @@ import { session, worlds } from '../state/session.js';
 
 await loadStyles(new URL('processes.css', import.meta.url));
 
-const NS_PER_MS = 1e6;
 const DOTS = /** @type {const} */ ({ running: 'ok', not_answering: 'warning', ended: 'off' });
 const STATE_WORDS = { running: 'running', not_answering: 'does not answer', ended: 'ended' };
 
@@ -28,16 +27,16 @@ const isLocked = () => session.value?.read_only;
 
 /**
  * @param {string} name
- * @param {PlacedWorld} world any of the process's or file's
+ * @param {World} world any of the process's or file's
  */
 function offsetField(name, world) {
   /** @param {Event} event */
   const send = (event) => attempt('Offset',
-    post('/offset', { world: world.id, offset_ns: Math.round(Number(inputValue(event)) * NS_PER_MS) }));
+    post('/offset', { world: world.id, offset_ns: Math.round(Number(inputValue(event)) * MILLISECOND_NS) }));
   return html`
     <label class="offset faint" title="Shows it this much later than its own clock says">
       <input type="number" step="any" aria-label="Offset of ${name} in ms" ?disabled=${isLocked()}
-        .value=${String((world.offset_ns ?? 0) / NS_PER_MS)} @change=${send}> ms
+        .value=${String((world.offset_ns ?? 0) / MILLISECOND_NS)} @change=${send}> ms
     </label>`;
 }
 
@@ -90,7 +89,7 @@ class Processes extends View {
     this.isAttaching = true;
     this.refusal = '';
     try {
-      /** @type {{ worlds: PlacedWorld[] }} */
+      /** @type {{ worlds: World[] }} */
       const answer = await post('/processes', { url: String(fields.get('url')).trim(), token: fields.get('token') });
       const ids = answer.worlds.filter((world) => world.state === 'running').map((world) => world.id);
       selectWorlds([...new Set([...selectedWorldIds(), ...ids])]);

@@ -1,61 +1,28 @@
 // The bottom bar: the console's button, the time cursor, and the game's own time control.
-/** @import { TimeControl, World } from '../lib/types.js' */
+/** @import { Params } from '../lib/api.js' */
+/** @import { Answer } from '../lib/types.js' */
+/** @import { Query } from '../state/query.js' */
 import { html, live, nothing } from '/vendor/lit.js';
-import { button, compact, separator, toggle } from '../blocks/controls.js';
-import { openMenu } from '../blocks/menu.js';
+import { button, separator, toggle } from '../blocks/controls.js';
 import { View, inputValue } from '../blocks/view.js';
-import { post } from '../lib/api.js';
-import { formatNumber, formatTime, percent } from '../lib/format.js';
+import { formatTime, percent } from '../lib/format.js';
 import { attempt } from '../state/notices.js';
 import { query } from '../state/query.js';
-import { mainWorld, selectedWorlds } from '../state/selection.js';
-import { calmStatus, canAct, isLive, worldName, worlds } from '../state/session.js';
+import { mainWorld } from '../state/selection.js';
+import { calmStatus, isLive } from '../state/session.js';
 import { cursorNs, momentNs, pausedAtNs, playing, setCursor, shownRange, stepCursor } from '../state/time.js';
 import { consoleIsOpen, toggleConsole } from './console.js';
+import { gameTimeControls } from './game-time.js';
 
-const SCALES = [0.1, 0.25, 0.5, 1, 2, 4];
 const SLIDER_STEPS = 1000;
-
-/**
- * @param {World} world
- * @param {TimeControl} control
- */
-function gameTimeControls(world, { paused, scale, pause_on_error, can_step, can_scale }) {
-  /** @param {object} change */
-  const send = (change) => attempt('Time control', post('/time', { world: world.id, ...change }));
-  const step = () => send({ step: 1 });
-  /** @param {MouseEvent} event */
-  const chooseScale = (event) => openMenu(event, 'Time scale', SCALES.map((value) => (
-    { label: `${value}×`, checked: Math.abs(value - scale) < 1e-6, run: () => send({ scale: value }) })));
-  return html`
-    ${separator()}
-    <span class="game-time" role="group" aria-label="Time in ${worldName(world.id)}">
-      ${toggle({
-        label: paused ? 'Resume game' : 'Pause game',
-        icon: paused ? 'play' : 'pause',
-        pressed: paused,
-        onChange: (on) => send({ paused: on }),
-      })}
-      ${can_step ? button({ label: 'Step', icon: 'next', title: 'Run one frame of the game', onClick: step }) : nothing}
-      ${can_scale
-        ? button({ label: `${formatNumber(scale, 3)}×`, title: 'Time scale', menu: true, onClick: chooseScale })
-        : nothing}
-      ${compact(toggle({
-        label: 'Pause on error',
-        icon: 'breakpoint',
-        title: 'Pause the game on the next error',
-        pressed: pause_on_error,
-        onChange: (on) => send({ pause_on_error: on }),
-      }))}
-    </span>`;
-}
 
 /** The slider and the clock, which redraw as time passes. */
 class Scrubber extends View {
-  #frame = query(this, '/frames', () => {
+  /** @type {Query<Params, Answer<'/frame'>>} a frame that is not in the file yet is asked for again */
+  #frame = query(this, '/frame', () => {
     const [world, at] = [mainWorld()?.id, momentNs()];
     return world === undefined || at === null ? null : { world, at };
-  }, { everyMs: Infinity });
+  }, { everyMs: () => (this.#frame.data?.frame ? Infinity : 250), whilePaused: true });
 
   /** The end of the slider stands still during a drag, so that the same place means the same time. */
   #heldEndNs = /** @type {number | null} */ (null);
@@ -96,7 +63,6 @@ const stepButton = (label, icon, frames) =>
 class TimeBar extends View {
   render() {
     const inPast = cursorNs() !== null;
-    const controlled = [...selectedWorlds(), ...worlds.value].find((world) => world.time_control);
     return html`
       <div class="toolbar bar ${inPast ? 'in-past' : ''}">
         ${isLive() ? [toggle({
@@ -125,7 +91,7 @@ class TimeBar extends View {
           disabled: !inPast,
           onClick: () => setCursor(null),
         })}
-        ${canAct() && controlled?.time_control ? gameTimeControls(controlled, controlled.time_control) : nothing}
+        ${gameTimeControls()}
       </div>`;
   }
 }

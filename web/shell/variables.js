@@ -62,8 +62,7 @@ class Variables extends View {
    * @param {Variable} variable
    * @param {unknown} wanted
    */
-  async #set(variable, wanted) {
-    const { name } = variable;
+  async #set({ name }, wanted) {
     const world = this.worldId;
     const isSending = this.#pending.has(name);
     this.#pending.set(name, wanted);
@@ -72,8 +71,9 @@ class Variables extends View {
     for (let value; value !== this.#pending.get(name);) {
       value = this.#pending.get(name);
       const accepted = await attempt(`Setting ${name}`, post('/variables', { name, value, world }));
-      if (accepted) variable.value = value;
-      else this.#refusals++;
+      const current = this.variables?.find((other) => other.name === name);
+      if (!accepted) this.#refusals++;
+      else if (current) current.value = value;
     }
     this.#pending.delete(name);
     this.source?.refresh();

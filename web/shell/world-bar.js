@@ -11,7 +11,7 @@ import { View } from '../blocks/view.js';
 import { apiUrl } from '../lib/api.js';
 import { toggled } from '../lib/collections.js';
 import { ROLE_LABELS } from '../lib/worlds.js';
-import { download } from '../state/notices.js';
+import { download } from '../state/files.js';
 import { processOf, processes } from '../state/processes.js';
 import { param } from '../state/route.js';
 import { follow, mainWorld, selectWorlds, selectedWorldIds, selectedWorlds } from '../state/selection.js';
@@ -113,6 +113,7 @@ const viewControls = () => [
     icon: 'pause',
     title: 'Freeze the view while recording goes on (P)',
     pressed: isViewPaused(),
+    disabled: !session.value,
     onChange: pauseView,
   }),
 ];

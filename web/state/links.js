@@ -26,7 +26,7 @@ export const objectHref = ({ world_id, object }, timeNs) =>
  * @param {number} [timeNs] moves the time cursor there
  */
 export const objectShapesHref = ({ world_id, object }, timeNs) =>
-  pageHref('world', { object, in: world_id, t: timeNs, follow: 1, worlds: worldsShowing(world_id) });
+  pageHref('world', { object, in: world_id, t: timeNs, follow: true, worlds: worldsShowing(world_id) });
 
 /**
  * An object's events.

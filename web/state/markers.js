@@ -3,11 +3,11 @@
 import { get } from '../lib/api.js';
 import { distinctMarkers } from '../lib/timeline-markers.js';
 import { Query } from './query.js';
-import { selectedWorldIds, selectedWorlds } from './selection.js';
+import { historyVersion, selectedWorldIds } from './selection.js';
 
 const MAX_MARKERS = 1000;
 
-const readArgs = () => ({ world: selectedWorldIds(), cleared: selectedWorlds().map((world) => world.cleared_ns) });
+const readArgs = () => ({ world: selectedWorldIds(), version: historyVersion() });
 
 /**
  * The newest ones, oldest first.

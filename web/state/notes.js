@@ -1,32 +1,16 @@
-// Writing notes, trimming, and what the session file keeps.
+// Reading and writing notes.
 /** @import { ReactiveControllerHost } from 'lit' */
 /** @import { Params } from '../lib/api.js' */
-/** @import { Range } from '../lib/timeline-markers.js' */
-/** @import { Note, Status } from '../lib/types.js' */
-import { getAll, getFile, post, remove } from '../lib/api.js';
+/** @import { Note } from '../lib/types.js' */
+import { getAll, post, remove } from '../lib/api.js';
 import { Signal } from '../lib/signal.js';
-import { attempt } from './notices.js';
 import { Query } from './query.js';
-import { mainWorld } from './selection.js';
-import { connection, session, status } from './session.js';
+import { connection, session } from './session.js';
 
 /** @typedef {{ at?: number | null, seq?: number, world?: number, object?: string }} NotePlace */
 
-const REVOKE_AFTER_MS = 60000;
-
 /** Counts this tab's changes, which should show at once. */
 const edits = new Signal(0);
-export const isTrimming = new Signal(false);
-export const retention = new Signal(
-  /** @type {Pick<Status, 'pinned' | 'cuts' | 'begin_ns'>} */ ({ pinned: false, cuts: [], begin_ns: 0 }));
-
-function updateRetention() {
-  const { pinned = false, cuts = [], begin_ns = 0 } = status.peek() ?? {};
-  retention.setIfDifferent({ pinned, cuts, begin_ns });
-}
-status.subscribe(updateRetention);
-updateRetention();
-
 /** Unlike the game's controls, notes work in a viewer too. */
 export const canWriteNotes = () => connection.value.state === 'open' && !session.value?.read_only;
 
@@ -61,17 +45,3 @@ export const deleteNote = ({ id }) => counted(remove(`/notes/${id}`));
  * @param {File} file
  */
 export const attachFile = ({ id }, file) => counted(post('/attachments', file, { note: id, name: file.name }));
-
-/**
- * Downloads a range of the main world's file. It is fetched first, since a plain link cannot show why it failed.
- * @param {Range} range
- */
-export async function trimToFile(range) {
-  isTrimming.value = true;
-  const file = await attempt('Trim', getFile('/trim', { ...range, world: mainWorld()?.id }));
-  isTrimming.value = false;
-  if (!file) return;
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement('a'), { href, download: file.name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), REVOKE_AFTER_MS);
-}

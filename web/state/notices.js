@@ -1,4 +1,4 @@
-// Short messages about what the user just did, and the actions that only need to say how they went.
+// Short messages about how what the user just did went.
 /** @import { Severity } from '../lib/types.js' */
 import { messageOf } from '../lib/api.js';
 import { Signal } from '../lib/signal.js';
@@ -33,23 +33,3 @@ export function notify(text, severity = 'info') {
  */
 export const attempt = (what, action) =>
   action.catch((error) => notify(`${what} failed: ${messageOf(error)}`, 'error'));
-
-/** @param {string} text */
-export async function copyText(text) {
-  // The clipboard API is missing on plain HTTP to another machine, which is how a console or a phone is reached.
-  /** @param {ClipboardEvent} event */
-  const fill = (event) => {
-    event.clipboardData?.setData('text/plain', text);
-    event.preventDefault();
-  };
-  document.addEventListener('copy', fill);
-  const copied = document.execCommand('copy');
-  document.removeEventListener('copy', fill);
-  if (copied) notify('Copied');
-  else await attempt('Copy', (async () => navigator.clipboard.writeText(text))().then(() => notify('Copied')));
-}
-
-/** @param {string} url of a route that answers with an attachment */
-export function download(url) {
-  Object.assign(document.createElement('a'), { href: url, download: '' }).click();
-}

@@ -27,6 +27,7 @@ export function preference(name, fallback, storage = 'localStorage') {
       // With storage blocked or full, the choice still holds for this tab.
     }
   });
-  addEventListener('storage', (event) => event.key === key && signal.setIfDifferent(read()));
+  // Clearing the storage names no key.
+  addEventListener('storage', (event) => (event.key ?? key) === key && signal.setIfDifferent(read()));
   return signal;
 }

@@ -48,6 +48,7 @@ export class Query {
   #sessionId = '';
   #timer = 0;
   #forced = false;
+  #isOvertaken = false;
   /** @type {AbortController | null} */
   #connected = null;
 
@@ -70,10 +71,16 @@ export class Query {
     return this.#wanted !== null && this.#wanted.key !== this.#answered?.key;
   }
 
-  /** Loads again now, as after an action that changed the answer. */
-  refresh() {
+  /** Loads again as soon as it can. */
+  loadMore() {
     this.#forced = true;
     this.#schedule();
+  }
+
+  /** Loads again after an action that changed the answer. One that was already on its way is dropped. */
+  refresh() {
+    this.#isOvertaken = true;
+    this.loadMore();
   }
 
   hostConnected() {
@@ -136,12 +143,13 @@ export class Query {
     const { signal } = (this.#inFlight = new AbortController());
     const asked = { key, revision: revision.peek(), atMs: performance.now() };
     const sessionId = this.#sessionId;
-    this.#forced = false;
+    this.#forced = this.#isOvertaken = false;
     // Starting a turn later keeps the loader's reads out of the render that asked for it.
     const outcome = await Promise.resolve().then(() => this.#load(args, signal))
       .then((data) => ({ data, args, error: null }), (error) => ({ error }));
     this.#inFlight = null;
-    if (this.#wanted && sessionId === this.#sessionId && !(outcome.error && signal.aborted)) {
+    const isVoid = this.#isOvertaken || sessionId !== this.#sessionId || (outcome.error && signal.aborted);
+    if (this.#wanted && !isVoid) {
       // Old data is worth keeping through a failed refresh, but not as the answer to another question.
       if (outcome.error && JSON.stringify(args) !== JSON.stringify(this.args)) this.#forget();
       Object.assign(this, outcome);

@@ -4,7 +4,7 @@ import { preferredWorld, resolveWorlds } from '../lib/worlds.js';
 import { preference } from './preferences.js';
 import { homeWorlds, processOf } from './processes.js';
 import { param, setParams } from './route.js';
-import { onRestart, worlds } from './session.js';
+import { isLive, onRestart, worlds } from './session.js';
 
 export const follow = preference('follow', true);
 
@@ -27,6 +27,15 @@ export const selectedWorldIds = () => selectedWorlds().map((world) => world.id);
 /** @returns {World | undefined} */
 export const mainWorld = () => selectedWorlds()[0];
 export const isMerged = () => selectedWorlds().length > 1;
+
+/**
+ * Changes when rows that were loaded no longer hold: a world is cleared or moved in time, or its process stops or
+ * starts answering. For the arguments of a query that keeps rows from one answer to the next.
+ */
+export const historyVersion = () =>
+  selectedWorlds().map((world) => [world.id, world.cleared_ns, world.offset_ns, world.process?.state]);
+
+export const showsRunningWorld = () => isLive() && selectedWorlds().some((world) => world.state === 'running');
 
 /** @param {number[] | 'all'} choice */
 export function selectWorlds(choice) {

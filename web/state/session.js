@@ -1,6 +1,5 @@
 // What the server last said about the session, split by how often each part changes.
 /** @import { Session, Status, World } from '../lib/types.js' */
-/** @import { Process } from './processes.js' */
 import { openLiveSocket } from '../lib/live-socket.js';
 import { Signal } from '../lib/signal.js';
 import { worldLabel } from '../lib/worlds.js';
@@ -16,6 +15,9 @@ export const calmStatus = new Signal(/** @type {Status | null} */ (null));
 export const session = new Signal(/** @type {Session | null} */ (null));
 /** Without the counters that change each frame. */
 export const worlds = new Signal(/** @type {World[]} */ ([]));
+/** What the session file keeps. */
+export const retention = new Signal(
+  /** @type {Pick<Status, 'pinned' | 'cuts' | 'begin_ns'>} */ ({ pinned: false, cuts: [], begin_ns: 0 }));
 /** Changes with each commit to the session file. */
 export const revision = new Signal(0);
 
@@ -27,13 +29,14 @@ function updateCalmStatus() {
   calmStatus.value = status.peek();
 }
 
-/** @param {Status & { processes?: Process[] }} next */
+/** @param {Status} next */
 function accept(next) {
   const { app, build, platform, version, mode, session_id, path, started_unix_ms, ended, read_only, switches } = next;
   status.value = next;
   if (!calmTimer) updateCalmStatus();
   session.setIfDifferent(
     { app, build, platform, version, mode, session_id, path, started_unix_ms, ended, read_only, switches });
+  retention.setIfDifferent({ pinned: next.pinned, cuts: next.cuts ?? [], begin_ns: next.begin_ns ?? 0 });
   processes.setIfDifferent(next.processes ?? []);
   worlds.setIfDifferent(
     next.worlds.map((world) => ({ ...world, frame: undefined, tick: undefined, silent_ns: undefined })));

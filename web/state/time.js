@@ -1,10 +1,12 @@
 // The moment on show: now, the moment at which the view was paused, or the time cursor.
+/** @import { World } from '../lib/types.js' */
 import { get } from '../lib/api.js';
 import { MILLISECOND_NS } from '../lib/format.js';
+import { clamp } from '../lib/numbers.js';
 import { Signal } from '../lib/signal.js';
 import { numberParam, setParams } from './route.js';
 import { mainWorld, selectedWorlds } from './selection.js';
-import { onRestart, status } from './session.js';
+import { onRestart, retention, status } from './session.js';
 
 const PLAY_STEP_MS = 33;
 
@@ -16,7 +18,7 @@ export const isViewPaused = () => pausedAtNs.value !== null;
 
 /** @param {boolean} paused */
 export function pauseView(paused) {
-  pausedAtNs.value = paused ? (status.peek()?.now_ns ?? 0) : null;
+  pausedAtNs.value = paused ? (status.peek()?.now_ns ?? null) : null;
 }
 
 /** The newest moment on show. A view that reads it redraws with every status. */
@@ -28,12 +30,14 @@ export const peekNowNs = () => pausedAtNs.peek() ?? status.peek()?.now_ns ?? 0;
 /**
  * The time that the selected worlds cover. An imported one may lie before 0, or after now.
  * @param {number} runningToNs the end of those that still run
+ * @param {(world: World) => number} [beginOf]
  */
-export function shownRange(runningToNs) {
+export function shownRange(runningToNs, beginOf = (world) => world.begin_ns) {
   const worlds = selectedWorlds();
   if (!worlds.length) return { beginNs: 0, endNs: runningToNs };
   return {
-    beginNs: Math.max(Math.min(...worlds.map((world) => world.begin_ns)), status.peek()?.begin_ns ?? -Infinity),
+    // A world may have opened hours before the part of it that a trim or the size cap has left.
+    beginNs: Math.max(Math.min(...worlds.map(beginOf)), retention.value.begin_ns),
     endNs: Math.max(...worlds.map((world) => world.end_ns ?? runningToNs)),
   };
 }
@@ -53,16 +57,29 @@ export function setCursor(timeNs, options) {
   setParams({ t: timeNs === null ? null : Math.round(timeNs) }, options);
 }
 
+/** The row that is selected in this page's list. */
+export const selectedSeq = () => numberParam('seq');
+
+/**
+ * Selects a row, and puts the time cursor on it.
+ * @param {{ seq: number, time_ns: number }} row
+ * @param {{ replace?: boolean }} [options]
+ */
+export function selectRow({ seq, time_ns }, options) {
+  playing.value = false;
+  setParams({ seq, t: time_ns }, options);
+}
+
 /** @param {number} frames */
 async function step(frames) {
   const world = mainWorld()?.id;
   if (world === undefined) return;
   const at = momentNs();
-  const here = await get('/frames', { world, at });
+  const here = await get('/frame', { world, at });
   const pastTheEnd = at !== null && at > (mainWorld()?.begin_ns ?? 0);
   const from = here.frame?.tick ?? (pastTheEnd ? here.last_tick + 1 : here.first_tick - 1);
-  const tick = Math.min(Math.max(from + frames, here.first_tick), here.last_tick);
-  const { frame } = await get('/frames', { world, tick });
+  const tick = clamp(from + frames, here.first_tick, here.last_tick);
+  const { frame } = await get('/frame', { world, tick });
   if (frame) setCursor(frame.end_ns, { replace: at !== null });
 }
 

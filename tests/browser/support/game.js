@@ -44,6 +44,20 @@ export const expectText = (locator, expected) => eventually(async () => {
   return Array.isArray(expected) ? texts : texts.join(' | ');
 }, expected);
 
+/**
+ * For what shows only for a moment, which a slow test would miss. Resolves to a function that gives the text of each
+ * element that has matched since.
+ */
+export async function recordTexts(page, selector) {
+  const seen = await page.evaluateHandle((wanted) => {
+    const texts = new Set();
+    const look = () => document.querySelectorAll(wanted).forEach((element) => texts.add(element.textContent.trim()));
+    new MutationObserver(look).observe(document.body, { subtree: true, childList: true, characterData: true });
+    return texts;
+  }, selector);
+  return () => seen.evaluate((texts) => [...texts]);
+}
+
 export const button = (scope, name) => scope.getByRole('button', { name, exact: typeof name === 'string' });
 export const region = (scope, name) => scope.getByRole('region', { name, exact: true });
 export const pageLink = (page, title) =>

@@ -1,7 +1,8 @@
 // The list's window of rows, against a plain array that answers as /events does.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { MAX_ROWS, RowWindow } from '../../../web/lib/timeline-rows.js';
+import { MAX_ROWS } from '../../../web/lib/row-window.js';
+import { TimelineWindow } from '../../../web/lib/timeline-rows.js';
 import { rowsAsText } from '../../../web/lib/timeline-text.js';
 
 const SCAN_STEP_ROWS = 1000;
@@ -40,7 +41,7 @@ const bottomOf = ({ offset, rows }, follows = false) =>
   ({ first: offset + rows.length - SCREEN_ROWS, last: offset + rows.length, follows });
 
 async function opened(session, filter, anchor) {
-  const window = new RowWindow(session.get, { world: [1], ...filter }, anchor);
+  const window = new TimelineWindow(session.get, { world: [1], ...filter }, anchor);
   await window.advance(null);
   return window;
 }

@@ -23,6 +23,11 @@ test('a choice keeps its order, takes names, and falls back where nothing matche
   assert.deepEqual(ids('all', []), []);
 });
 
+test('with no choice, an imported file is shown with all of its worlds', () => {
+  const traces = ['a', 'b', 'b'].map((file, id) => ({ id, file, role: 'standalone', state: 'imported' }));
+  assert.deepEqual(ids(null, traces), [1, 2]);
+});
+
 test('runs of one name are numbered', () => {
   assert.deepEqual(WORLDS.slice(1, 4).map((world) => worldLabel(world, WORLDS)), ['server #1', 'server #2', 'client']);
 });

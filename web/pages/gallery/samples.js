@@ -136,6 +136,7 @@ const HELPERS = [
   ['formatCount(1_234_567)', () => ph.formatCount(1_234_567)],
   [`formatValue('Phase::Lobby')`, () => ph.formatValue('Phase::Lobby')],
   [`formatName('')`, () => ph.formatName('')],
+  ['formatObject(place)', () => ph.formatObject(place())],
   ['colorOf(name), colorAt(index)', () =>
     Array.from({ length: 10 }, (_, i) => html`<span class="swatch" .style=${`--color:${ph.colorAt(i)}`}></span>`)],
 ];

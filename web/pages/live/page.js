@@ -1,27 +1,31 @@
 // Live: the game's state as its providers describe it, now or at the time cursor.
 /** @import { ProviderKey } from '../../lib/snapshots.js' */
 /** @import { Provider } from '../../lib/types.js' */
+/** @import { Listing, ProviderFilter } from './listing.js' */
 import { html, keyed, nothing } from '/vendor/lit.js';
-import { button, filterChip, searchField, separator, spacer, toggle, toolbar } from '../../blocks/controls.js';
-import { emptyHint, problemStrip, queryError, sectionHeader } from '../../blocks/layout.js';
+import { button, filterChip, separator, spacer, toggle, toolbar } from '../../blocks/controls.js';
+import { emptyHint, queryError, sectionHeader } from '../../blocks/layout.js';
 import { openMenu } from '../../blocks/menu.js';
-import { snapshotProblems } from '../../blocks/snapshot-row.js';
+import { problemStrip, snapshotProblems } from '../../blocks/problems.js';
 import { splitter } from '../../blocks/splitter.js';
+import { problemsToggle, showsOnlyProblems, urlSearchField } from '../../blocks/url-controls.js';
 import { View, loadStyles } from '../../blocks/view.js';
 import '../../blocks/watch-list.js';
-import { apiUrl, getAll } from '../../lib/api.js';
+import { apiUrl } from '../../lib/api.js';
 import { formatObject, plural } from '../../lib/format.js';
 import { isSameProvider, snapshotText } from '../../lib/snapshots.js';
-import { attempt, copyText, download } from '../../state/notices.js';
+import { copyText } from '../../state/clipboard.js';
+import { download } from '../../state/files.js';
+import { attempt } from '../../state/notices.js';
 import { preference } from '../../state/preferences.js';
 import { Query } from '../../state/query.js';
 import { numberParam, pageHref, param, setParams } from '../../state/route.js';
 import { mainWorld, selectedWorlds } from '../../state/selection.js';
 import { worldName, worlds } from '../../state/session.js';
-import { findProblems, gatherEvery, gatherProviders, getSnapshots, snapshotScope } from '../../state/snapshots.js';
+import { findProblems, gatherEvery, getSnapshots, snapshotScope } from '../../state/snapshots.js';
 import { cursorNs } from '../../state/time.js';
 import { watches } from '../../state/watches.js';
-import { sortProviders } from './outline.js';
+import { listingEveryMs, loadListing } from './listing.js';
 import './provider-list.js';
 import { comparedWorld } from './snapshot-cards.js';
 
@@ -30,12 +34,10 @@ await loadStyles(new URL('page.css', import.meta.url));
 const MAX_PROBLEM_ROWS = 200;
 /** Half a row shows that there is more to scroll to. */
 const MAX_STRIP_ROWS = 4.5;
-/** The list of providers is fetched whole, so a long one is fetched less often. */
-const LIST_MS_PER_PROVIDER = 1;
 /** @type {Provider[]} */
 const NONE = [];
 
-const listWidthPx = preference('live-list-width', 250);
+const listWidthPx = preference('live.listWidth', 250);
 
 const isFiltered = () => ['q', 'object', 'problems'].some((key) => param(key) !== null);
 
@@ -43,13 +45,7 @@ const isFiltered = () => ['q', 'object', 'problems'].some((key) => param(key) !=
 function providerFilter() {
   const home = selectedWorlds().filter((world) => world.id === numberParam('in'));
   const scope = snapshotScope(param('object') !== null && home.length ? home : undefined);
-  return { ...scope, q: param('q'), object: param('object'), problems: param('problems') !== null || null };
-}
-
-/** @param {ReturnType<typeof providerFilter>} filter */
-async function loadProviders(filter) {
-  const needsState = filter.q !== null || filter.problems;
-  return sortProviders(needsState ? await gatherProviders(filter) : (await getAll('/providers', filter)).providers);
+  return { ...scope, q: param('q'), object: param('object'), problems: showsOnlyProblems() || null };
 }
 
 async function copyAll() {
@@ -92,11 +88,11 @@ function compareControls() {
 }
 
 export default class LivePage extends View {
-  /** @type {Query<ReturnType<typeof providerFilter>, Provider[]>} */
-  #providers = new Query(this, providerFilter, loadProviders, {
-    everyMs: () => 700 + LIST_MS_PER_PROVIDER * (this.#providers.data?.length ?? 0),
-    poll: true,
-  });
+  /** @type {Query<ProviderFilter, Listing>} */
+  #providers = new Query(this, providerFilter,
+    (filter) => loadListing(filter, this.#providers.loading ? undefined : this.#providers.data),
+    { everyMs: () => listingEveryMs(this.#providers.data), poll: true });
+
   #problems = new Query(this, snapshotScope, findProblems, gatherEvery(700));
   /** @type {(ProviderKey & { id: number }) | undefined} */
   #lastSelected;
@@ -133,21 +129,13 @@ export default class LivePage extends View {
 
   #toolbar() {
     const object = param('object');
-    const owner = object === null ? null : this.#providers.data?.find((one) => one.object === object) ?? { object };
+    const providers = this.#providers.data?.providers;
+    const owner = object === null ? null : providers?.find((one) => one.object === object) ?? { object };
     const { world, at } = snapshotScope();
     const exportUrl = apiUrl('/export', { format: 'json', content: 'snapshots', world, at });
     return toolbar(
-      searchField({
-        label: 'Filter by name or value',
-        value: param('q') ?? '',
-        onInput: (q) => setParams({ q: q || null }, { replace: true }),
-      }),
-      toggle({
-        label: 'Problems',
-        icon: 'warning',
-        pressed: param('problems') !== null,
-        onChange: (problems) => setParams({ problems }),
-      }),
+      urlSearchField('Filter by name or value'),
+      problemsToggle(),
       owner && filterChip(`Object: ${formatObject(owner)}`, () => setParams({ object: null, in: null })),
       separator(), compareControls(), spacer(),
       button({ label: 'Copy all', icon: 'copy', onClick: () => attempt('Copy', copyAll()) }),
@@ -179,7 +167,7 @@ export default class LivePage extends View {
   }
 
   render() {
-    const providers = this.#providers.data;
+    const providers = this.#providers.data?.providers;
     return html`
       ${this.#toolbar()}${queryError(this.#providers, this.#problems)}
       ${this.#problemStrip()}

@@ -18,7 +18,7 @@ import { worldName } from '../../state/session.js';
 import { gatherEvery, gatherProviders, onlyProviders } from '../../state/snapshots.js';
 import { outline } from './outline.js';
 
-const folded = preference('live-folded', /** @type {string[]} */ ([]));
+const folded = preference('live.folded', /** @type {string[]} */ ([]));
 
 /** @param {OutlineRow} row */
 function fold({ category, provider }) {

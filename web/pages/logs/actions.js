@@ -3,7 +3,8 @@
 /** @import { LogLine } from './lines.js' */
 import { openMenu } from '../../blocks/menu.js';
 import { objectMenuItems } from '../../blocks/object-actions.js';
-import { attempt, copyText } from '../../state/notices.js';
+import { copyText } from '../../state/clipboard.js';
+import { attempt } from '../../state/notices.js';
 import { paramList, setParams } from '../../state/route.js';
 import { getLines } from './filters.js';
 import { linesAsText } from './lines.js';

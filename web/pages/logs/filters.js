@@ -1,5 +1,6 @@
 // What the page shows and what is selected, all kept in the URL.
-/** @import { GetLines, LogLine } from './lines.js' */
+/** @import { GetLines } from './lines.js' */
+import { LongSearch } from '../../blocks/long-search.js';
 import { get } from '../../lib/api.js';
 import { preference } from '../../state/preferences.js';
 import { numberParam, param, paramList, setParams } from '../../state/route.js';
@@ -24,17 +25,12 @@ export const logFilter = () => ({
   from: clearsOnNewRun.value ? runStartNs() : null,
 });
 
+export const search = new LongSearch(logFilter);
+
 const FILTER_PARAMS = ['channel', 'hide_channel', 'severity', 'max_indent', 'q'];
 export const isFiltered = () => FILTER_PARAMS.some((key) => param(key) !== null);
 export const resetFilters = () => setParams(Object.fromEntries(FILTER_PARAMS.map((key) => [key, null])));
 
-export const selectedSeq = () => numberParam('seq');
-
-/**
- * @param {LogLine} line
- * @param {{ replace?: boolean }} [options]
- */
-export const selectLine = ({ seq, time_ns }, options) => setParams({ seq, t: time_ns }, options);
 export const deselect = () => setParams({ seq: null, t: null });
 
 /** @type {GetLines} */

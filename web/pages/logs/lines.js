@@ -6,7 +6,7 @@ import { formatObject, formatTime } from '../../lib/format.js';
 /**
  * @typedef {Place & { seq: number, time_ns: number, channel: string, short_id: string, severity: Severity,
  *   indent: number, text: string, file: string | null, line: number | null, thread: number | null,
- *   cursor: string }} LogLine
+ *   frame: number | null, cursor: string }} LogLine
  */
 /** @typedef {(params: Params) => Promise<Paged & { logs: LogLine[] }>} GetLines */
 
@@ -45,18 +45,16 @@ export class Fold {
 }
 
 /**
- * Gives the log's unfolded lines to a `RowWindow`, which asks as it would for the timeline's rows.
+ * Pages of the lines that no fold hides, for a `RowWindow`.
  * @param {GetLines} get
  * @param {Fold[]} folds
- * @returns {(path: string, params?: Params) => Promise<any>}
  */
-export const asTimeline = (get, folds) => async (_, { kind, ...params } = {}) => {
-  if (kind === 'span') return { events: [], next: null };
+export const unfolded = (get, folds) => async (/** @type {Params} */ params) => {
   const { logs, ...page } = await get(params);
   const isProbe = params.limit === 1;
-  if (isProbe) return { ...page, events: logs };
+  if (isProbe) return { ...page, rows: logs };
   await Promise.all(folds.map((fold) => fold.findEnd(get)));
-  return { ...page, events: logs.filter((line) => !folds.some((fold) => fold.hides(line))) };
+  return { ...page, rows: logs.filter((line) => !folds.some((fold) => fold.hides(line))) };
 };
 
 /**

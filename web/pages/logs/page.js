@@ -1,22 +1,24 @@
 // The Logs page: filters over the list of lines.
 /** @import { ProblemCounts } from '../../lib/types.js' */
-import { html, nothing } from '/vendor/lit.js';
-import { button, compact, searchField, segmented, separator, spacer, toggle, toolbar } from '../../blocks/controls.js';
+import { html, keyed, nothing } from '/vendor/lit.js';
+import { button, compact, segmented, separator, spacer, toggle, toolbar } from '../../blocks/controls.js';
 import { banner, queryError } from '../../blocks/layout.js';
 import { problemCounts } from '../../blocks/marks.js';
 import { openMenu } from '../../blocks/menu.js';
 import { sourceFilter } from '../../blocks/source-filter.js';
+import { urlSearchField } from '../../blocks/url-controls.js';
 import { View, loadStyles } from '../../blocks/view.js';
 import { apiUrl, post } from '../../lib/api.js';
 import { groupBy, sumCounts } from '../../lib/collections.js';
 import { plural } from '../../lib/format.js';
-import { attempt, download } from '../../state/notices.js';
+import { download } from '../../state/files.js';
+import { attempt } from '../../state/notices.js';
 import { query } from '../../state/query.js';
 import { numberParam, param, paramList, setParams } from '../../state/route.js';
 import { selectedWorldIds } from '../../state/selection.js';
-import { canAct } from '../../state/session.js';
+import { canAct, session } from '../../state/session.js';
 import { pausedAtNs } from '../../state/time.js';
-import { clearsOnNewRun, deselect, logFilter } from './filters.js';
+import { clearsOnNewRun, deselect, logFilter, search } from './filters.js';
 import './list.js';
 
 await loadStyles(new URL('page.css', import.meta.url));
@@ -38,23 +40,14 @@ const DEPTHS = [
   { value: 2, label: '3 levels' },
 ];
 
-/** @param {Channel[]} channels */
-const sumOf = (channels) => ({ ...sumCounts(channels), count: channels.reduce((sum, { count }) => sum + count, 0) });
-
 /** @param {Channel[]} channels one for each name and file */
 const channelFilter = (channels) => sourceFilter({
   label: 'Channels',
   plain: true,
-  entries: [...groupBy(channels, ({ name }) => name)].map(([name, same]) => ({ name, ...sumOf(same) })),
+  entries: [...groupBy(channels, ({ name }) => name)].map(([name, same]) => ({ name, ...sumCounts(same) })),
   only: paramList('channel'),
   hidden: paramList('hide_channel'),
   onChange: ({ only, hidden }) => setParams({ channel: only, hide_channel: hidden }),
-});
-
-const search = () => searchField({
-  label: 'Search the log',
-  value: param('q') ?? '',
-  onInput: (q) => setParams({ q: q || null }, { replace: true }),
 });
 
 const severityFilter = () => segmented({
@@ -101,6 +94,11 @@ function depthMenu() {
 export default class LogsPage extends View {
   #channels = query(this, '/logs/channels', () => ({ world: selectedWorldIds() }));
 
+  connectedCallback() {
+    super.connectedCallback();
+    search.isCancelled = false;
+  }
+
   async #clear() {
     await attempt('Clear', post('/logs/clear', { world: selectedWorldIds().join() }));
     deselect();
@@ -109,7 +107,7 @@ export default class LogsPage extends View {
 
   /** @param {Channel[]} channels */
   #toolbar(channels) {
-    const total = sumOf(channels);
+    const total = sumCounts(channels);
     const clear = button({
       label: 'Clear',
       icon: 'clear',
@@ -118,18 +116,20 @@ export default class LogsPage extends View {
       onClick: () => this.#clear(),
     });
     const count = html`<span class="logs-count muted number">${plural(total.count, 'line')}</span>`;
-    return toolbar(search(), channelFilter(channels), severityFilter(), depthMenu(), spacer(),
-      problemCounts(total), count, separator(), compact(exportMenu(), newRunToggle(), clear));
+    return toolbar(urlSearchField('Search the log'), channelFilter(channels), severityFilter(), depthMenu(),
+      search.render(), spacer(), problemCounts(total), count, separator(),
+      compact(exportMenu(), newRunToggle(), clear));
   }
 
   render() {
     /** @type {{ channels: Channel[], dropped: number, cleared_lines: number }} */
     const { channels, dropped, cleared_lines } = this.#channels.data ?? { channels: [], dropped: 0, cleared_lines: 0 };
+    const icons = new Map(channels.map(({ name, icon }) => [name, icon]));
     return html`
       ${this.#toolbar(channels)}${queryError(this.#channels)}
       ${dropped ? banner('warning', `The journal had no room for ${plural(dropped, 'line')} of this log.`) : nothing}
-      <ph-log-list .icons=${new Map(channels.map(({ name, icon }) => [name, icon]))} .clearedLines=${cleared_lines}>
-      </ph-log-list>`;
+      ${keyed(session.value?.session_id, html`
+        <ph-log-list .icons=${icons} .clearedLines=${cleared_lines}></ph-log-list>`)}`;
   }
 }
 customElements.define('ph-logs-page', LogsPage);

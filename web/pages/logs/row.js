@@ -7,7 +7,7 @@ import { severityIcon } from '../../blocks/marks.js';
 import { objectActions } from '../../blocks/object-actions.js';
 import { colorOf } from '../../lib/colors.js';
 import { formatClock, formatObject, formatTime, plural } from '../../lib/format.js';
-import { copyText } from '../../state/notices.js';
+import { copyText } from '../../state/clipboard.js';
 import { toUnixMs } from '../../state/session.js';
 import { copyLine, copyWithNeighbours } from './actions.js';
 import { deselect } from './filters.js';
@@ -49,7 +49,7 @@ function foldButton(isFolded, onFold) {
 export function rowCells(line, look) {
   const [first, ...more] = line.text.trimEnd().split('\n');
   return html`
-    <span role="gridcell" class="logs-time ${look.isAfterCursor ? 'logs-after-cursor' : ''}">
+    <span role="gridcell" class="logs-time ${look.isAfterCursor ? 'after-cursor' : ''}">
       ${formatTime(line.time_ns)}
     </span>
     <span role="gridcell" class="logs-channel">${channelLabel(line.channel, look.icon)}</span>
@@ -64,11 +64,12 @@ export function rowCells(line, look) {
 }
 
 /** @param {LogLine} line */
-function facts({ file, line, thread, time_ns }) {
+function facts({ file, line, thread, frame, time_ns }) {
   const site = line ? `${file}:${line}` : file ?? '';
   return html`
     <footer class="muted">
       <span>${formatTime(time_ns, 6)} at ${formatClock(toUnixMs(time_ns))}</span>
+      ${frame === null ? nothing : html`<span>Frame ${frame}</span>`}
       ${thread === null ? nothing : html`<span>Thread ${thread}</span>`}
       ${file ? html`
         <button type="button" class="link clip" title="Copy ${site}" @click=${() => copyText(site)}>${site}</button>`

@@ -4,9 +4,9 @@ import { switchControl } from '../../blocks/controls.js';
 import { panel } from '../../blocks/layout.js';
 import { post } from '../../lib/api.js';
 import { formatTime } from '../../lib/format.js';
-import { canWriteNotes, retention } from '../../state/notes.js';
+import { canWriteNotes } from '../../state/notes.js';
 import { attempt } from '../../state/notices.js';
-import { session } from '../../state/session.js';
+import { retention, session } from '../../state/session.js';
 
 /** @type {Record<string, string>} */
 const PART_NAMES = {

@@ -2,7 +2,7 @@
 /** @import { Marker, Range } from '../../lib/timeline-markers.js' */
 import { html, live } from '/vendor/lit.js';
 import { queryError } from '../../blocks/layout.js';
-import { trimButton } from '../../blocks/notes.js';
+import { trimButton } from '../../blocks/trim-button.js';
 import { View, inputValue } from '../../blocks/view.js';
 import { MILLISECOND_NS, SECOND_NS, formatName, formatTime } from '../../lib/format.js';
 import { markerOf, rangeName } from '../../lib/timeline-markers.js';

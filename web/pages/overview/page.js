@@ -1,9 +1,9 @@
 // Overview: what needs attention now, with a way to each thing's own page.
 import { html, nothing } from '/vendor/lit.js';
-import { emptyHint, panel, problemRow, queryError } from '../../blocks/layout.js';
+import { emptyHint, panel, queryError } from '../../blocks/layout.js';
 import { problemCounts } from '../../blocks/marks.js';
 import { objectMenu } from '../../blocks/object-actions.js';
-import { snapshotProblems } from '../../blocks/snapshot-row.js';
+import { problemRow, snapshotProblems } from '../../blocks/problems.js';
 import { View, loadStyles } from '../../blocks/view.js';
 import '../../blocks/watch-list.js';
 import { get } from '../../lib/api.js';

@@ -8,7 +8,7 @@ import '../../blocks/plot.js';
 import { View } from '../../blocks/view.js';
 import { get } from '../../lib/api.js';
 import { compareNames, toggled } from '../../lib/collections.js';
-import { SERIES_COUNT, colorAt } from '../../lib/colors.js';
+import { colorAt, colorTokenAt } from '../../lib/colors.js';
 import { formatName, formatNumber } from '../../lib/format.js';
 import { preference } from '../../state/preferences.js';
 import { Query, query } from '../../state/query.js';
@@ -21,7 +21,7 @@ const FRAME_TIME = 'Frame time';
 const SHOWN_BY_DEFAULT = 2;
 
 /** `names` is null until the user has chosen. */
-const choice = preference('overview-plots', { names: /** @type {string[] | null} */ (null) });
+const choice = preference('overview.plots', { names: /** @type {string[] | null} */ (null) });
 
 class OverviewPlots extends View {
   #list = query(this, '/plots', () => ({ world: selectedWorldIds(), buckets: 0 }), { everyMs: 2000 });
@@ -57,7 +57,7 @@ class OverviewPlots extends View {
   #plot(name, { plots, from, to }) {
     const series = plots.filter((plot) => plot.name === name).map((plot) => {
       const index = Math.max(selectedWorldIds().indexOf(plot.world_id), 0);
-      return { ...plot, label: worldName(plot.world_id), index, colorToken: `--series-${index % SERIES_COUNT}` };
+      return { ...plot, label: worldName(plot.world_id), index, colorToken: colorTokenAt(index) };
     });
     return html`
       <div class="overview-plot" role="group" aria-label=${formatName(name)}>

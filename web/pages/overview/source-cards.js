@@ -8,11 +8,10 @@ import { get } from '../../lib/api.js';
 import { compareNames, sumCounts } from '../../lib/collections.js';
 import { colorOf } from '../../lib/colors.js';
 import { formatCount } from '../../lib/format.js';
+import { BUCKET_FIELDS } from '../../lib/timeline-summary.js';
 import { sourceHref } from '../../state/links.js';
 import { Query } from '../../state/query.js';
 import { minuteParams, minuteScope } from './last-minute.js';
-
-const BUCKET_FIELDS = 4;
 
 /**
  * A source's count in each bucket, over all worlds.

@@ -1,11 +1,12 @@
 // Reports: this session's, or those saved as files. One is shown as a tree, and two as a comparison.
 /** @import { Report } from '../../lib/types.js' */
 import { html, keyed, live } from '/vendor/lit.js';
-import { searchField, segmented, separator, spacer, toggle, toolbar } from '../../blocks/controls.js';
+import { segmented, separator, spacer, toolbar } from '../../blocks/controls.js';
 import { emptyHint, queryError } from '../../blocks/layout.js';
 import { resultIcon, sourceChip } from '../../blocks/marks.js';
 import { sourceFilter } from '../../blocks/source-filter.js';
 import { splitter } from '../../blocks/splitter.js';
+import { problemsToggle, showsOnlyProblems, urlSearchField } from '../../blocks/url-controls.js';
 import { View, loadStyles } from '../../blocks/view.js';
 import '../../blocks/virtual-list.js';
 import { get, getAll } from '../../lib/api.js';
@@ -27,7 +28,7 @@ const ROWS_AT_A_TIME = 200;
 /** The source filter lists the sources of this many of the newest reports. */
 const SOURCE_SAMPLE = 2000;
 
-const listWidthPx = preference('reports-list-width', 420);
+const listWidthPx = preference('reports.listWidth', 420);
 
 const showsFiles = () => param('files') !== null;
 const place = () =>
@@ -84,7 +85,7 @@ export default class ReportsPage extends View {
     ...place(),
     limit: this.#limit,
     source: paramList('source'),
-    result: param('problems') === null ? [] : ['warning', 'failure'],
+    result: showsOnlyProblems() ? ['warning', 'failure'] : [],
     q: param('q'),
   }), loadReports, { everyMs: 400, poll: true });
 
@@ -114,18 +115,9 @@ export default class ReportsPage extends View {
         onChange: (files) => setParams({ files }),
       }),
       separator(),
-      searchField({
-        label: 'Search reports',
-        value: param('q') ?? '',
-        onInput: (q) => setParams({ q: q || null }, { replace: true }),
-      }),
+      urlSearchField('Search reports'),
       this.#sourceFilter(),
-      toggle({
-        label: 'Problems',
-        icon: 'warning',
-        pressed: param('problems') !== null,
-        onChange: (problems) => setParams({ problems }),
-      }),
+      problemsToggle(),
       spacer(),
       html`<span class="faint">${this.#list.data?.next ? 'Newest ' : ''}${plural(count, 'report')}</span>`,
     );

@@ -10,7 +10,7 @@ import { objectActions } from '../../blocks/object-actions.js';
 import { View } from '../../blocks/view.js';
 import { toggled } from '../../lib/collections.js';
 import { formatDuration, formatName, formatObject, formatTime, percent } from '../../lib/format.js';
-import { copyText } from '../../state/notices.js';
+import { copyText } from '../../state/clipboard.js';
 import { Query } from '../../state/query.js';
 import { setCursor } from '../../state/time.js';
 import { loadReport, reportClock } from './report.js';

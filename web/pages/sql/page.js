@@ -8,7 +8,7 @@ import { inputValue, loadStyles, View } from '../../blocks/view.js';
 import { messageOf, post } from '../../lib/api.js';
 import { formatDuration, MILLISECOND_NS, plural } from '../../lib/format.js';
 import { Signal } from '../../lib/signal.js';
-import { copyText } from '../../state/notices.js';
+import { copyText } from '../../state/clipboard.js';
 import { preference } from '../../state/preferences.js';
 import { Query } from '../../state/query.js';
 import { param, setParams } from '../../state/route.js';
@@ -21,7 +21,7 @@ await loadStyles(new URL('page.css', import.meta.url));
 
 const MAX_RECENT = 8;
 const recent = preference('sql.recent', /** @type {string[]} */ ([]));
-const editorPx = preference('sql.editorPx', 130);
+const editorPx = preference('sql.editorHeight', 130);
 
 /** @typedef {{ result?: Result, error?: string, tookMs?: number, isRunning?: boolean }} Outcome */
 

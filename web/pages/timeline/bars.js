@@ -2,24 +2,25 @@
 /** @import { SourceCount } from '../../lib/types.js' */
 /** @import { NameField } from './filters.js' */
 import { html, nothing } from '/vendor/lit.js';
-import { button, filterChip, searchField, segmented, spacer, toggle, toolbar } from '../../blocks/controls.js';
-import { meter, problemCounts } from '../../blocks/marks.js';
-import { trimButton } from '../../blocks/notes.js';
+import { button, filterChip, segmented, spacer, toolbar } from '../../blocks/controls.js';
+import { problemCounts } from '../../blocks/marks.js';
 import { sourceFilter } from '../../blocks/source-filter.js';
+import { trimButton } from '../../blocks/trim-button.js';
+import { problemsToggle, urlSearchField } from '../../blocks/url-controls.js';
 import { apiUrl, getAll, post } from '../../lib/api.js';
 import { compareNames, groupBy, sumCounts } from '../../lib/collections.js';
 import { formatTime, plural } from '../../lib/format.js';
 import { ALL_KINDS, isNameShown, needsScan } from '../../lib/timeline-filter.js';
 import { rangeName } from '../../lib/timeline-markers.js';
 import { rowsAsText } from '../../lib/timeline-text.js';
-import { retention } from '../../state/notes.js';
-import { attempt, copyText, download, notify } from '../../state/notices.js';
-import { param, setParams } from '../../state/route.js';
+import { copyText } from '../../state/clipboard.js';
+import { download } from '../../state/files.js';
+import { attempt, notify } from '../../state/notices.js';
+import { setParams } from '../../state/route.js';
 import { isMerged, selectedWorldIds } from '../../state/selection.js';
-import { canAct } from '../../state/session.js';
+import { canAct, retention } from '../../state/session.js';
 import {
-  NO_RANGE, clearRange, hasRange, isSearchCancelled, listFilter, nameFilter, range, searchProgress, setNameFilter,
-  setSearchCancelled, showsOnlyProblems, untilPause,
+  NO_RANGE, clearRange, hasRange, listFilter, nameFilter, range, search, setNameFilter, untilPause,
 } from './filters.js';
 import { markers, openMarkerList } from './menus.js';
 import { openPlotPicker } from './plots.js';
@@ -53,20 +54,10 @@ const namePicker = (label, field, counts) => sourceFilter({
 
 /** @param {SourceCount[]} counts of the range, before the source and category filters */
 export const filterBar = (counts) => toolbar(
-  searchField({
-    label: 'Search',
-    value: param('q') ?? '',
-    onInput: (q) => setParams({ q: q || null }, { replace: true }),
-  }),
+  urlSearchField('Search'),
   namePicker('Sources', 'source', passing(counts, 'category')),
   namePicker('Categories', 'category', passing(counts, 'source')),
-  toggle({
-    label: 'Problems',
-    icon: 'warning',
-    title: 'Only warnings and errors',
-    pressed: showsOnlyProblems(),
-    onChange: (problems) => setParams({ problems }),
-  }),
+  problemsToggle(),
   button({ label: 'Markers', icon: 'marker', title: 'Show from a marker', menu: true, onClick: openMarkerList }),
   spacer(),
   segmented({
@@ -89,18 +80,6 @@ async function clearWorlds() {
   await post('/events/clear', { world: selectedWorldIds().join() });
   setParams({ ...NO_RANGE, seq: null, t: null, zoom: null });
   notify('Cleared. The session file keeps the rows.');
-}
-
-function searchStatus() {
-  const progress = Math.min(searchProgress.list.value ?? Infinity, searchProgress.track.value ?? Infinity);
-  if (progress > 1) return nothing;
-  const cancelled = isSearchCancelled();
-  const percentage = Math.floor(progress * 100);
-  return html`
-    <span class="tl-search" role="progressbar" aria-label="Search" aria-valuenow=${percentage}>
-      ${meter(progress)}${cancelled ? 'Search cancelled at' : 'Searching'} ${percentage}%
-    </span>
-    ${button({ label: cancelled ? 'Resume' : 'Cancel', onClick: () => setSearchCancelled(!cancelled) })}`;
 }
 
 /** @param {SourceCount[]} counts */
@@ -128,7 +107,7 @@ export const listBar = (counts, objectName) => html`
       trimButton(range()),
     ] : nothing}
     ${objectName === null ? nothing : filterChip(`Object ${objectName}`, () => setParams({ object: null }))}
-    ${totals(counts)}${cutNotice()}${searchStatus()}${spacer()}
+    ${totals(counts)}${cutNotice()}${search.render()}${spacer()}
     ${button({ label: 'Copy', icon: 'copy', title: 'Copy as text', onClick: () => attempt('Copy', copyList()) })}
     ${button({
       label: 'Export',

@@ -9,7 +9,7 @@ import { severityIcon, sourceChip } from '../../blocks/marks.js';
 import { objectActions } from '../../blocks/object-actions.js';
 import { formatClock, formatDuration, formatObject, formatTime } from '../../lib/format.js';
 import { rowDuration } from '../../lib/timeline-text.js';
-import { copyText } from '../../state/notices.js';
+import { copyText } from '../../state/clipboard.js';
 import { toUnixMs, worldName } from '../../state/session.js';
 import { deselect } from './filters.js';
 import { openRowMenu } from './menus.js';

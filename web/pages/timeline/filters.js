@@ -2,10 +2,11 @@
 /** @import { NameFilter } from '../../blocks/source-filter.js' */
 /** @import { Filter } from '../../lib/timeline-filter.js' */
 /** @import { Range } from '../../lib/timeline-markers.js' */
-import { Signal } from '../../lib/signal.js';
+import { LongSearch } from '../../blocks/long-search.js';
+import { showsOnlyProblems } from '../../blocks/url-controls.js';
 import { numberParam, param, paramList, setParams } from '../../state/route.js';
-import { selectedWorldIds, selectedWorlds } from '../../state/selection.js';
-import { pausedAtNs, setCursor } from '../../state/time.js';
+import { selectedWorldIds } from '../../state/selection.js';
+import { pausedAtNs } from '../../state/time.js';
 
 /** @typedef {'source' | 'category'} NameField */
 
@@ -14,8 +15,6 @@ const NO_FILTER = {
   source: null, hide_source: null, category: null, hide_category: null, problems: null, object: null, q: null,
   ...NO_RANGE,
 };
-
-export const showsOnlyProblems = () => param('problems') === 'true';
 
 /**
  * Everything but the range, which the track shades instead.
@@ -54,9 +53,6 @@ export function untilPause(params) {
   return { ...params, to: Math.max(Math.min(Number(params.to ?? Infinity), pausedNs), Number(params.from ?? 0)) };
 }
 
-/** Changes when a world on show is cleared. What was loaded before no longer holds then. */
-export const clearings = () => selectedWorlds().map((world) => world.cleared_ns);
-
 /**
  * @param {NameField} field
  * @returns {NameFilter}
@@ -69,31 +65,6 @@ export const nameFilter = (field) => ({ only: paramList(field), hidden: paramLis
  */
 export const setNameFilter = (field, { only, hidden }) => setParams({ [field]: only, [`hide_${field}`]: hidden });
 
-export const selectedSeq = () => numberParam('seq');
 export const deselect = () => setParams({ seq: null });
 
-/**
- * Selects a row, and puts the time cursor on it.
- * @param {{ seq: number, time_ns: number }} row
- * @param {{ replace?: boolean }} [options]
- */
-export function selectRow({ seq, time_ns }, options) {
-  setParams({ seq, t: time_ns }, options);
-  setCursor(time_ns, { replace: true });
-}
-
-/** How far the searches of the list and of the track have come, from 0 to 1, or null where none is under way. */
-export const searchProgress = {
-  list: new Signal(/** @type {number | null} */ (null)),
-  track: new Signal(/** @type {number | null} */ (null)),
-};
-
-/** The filter whose search was cancelled. Any other filter searches again. */
-const cancelledFilter = new Signal('');
-
-export const isSearchCancelled = () => cancelledFilter.value === JSON.stringify(listFilter());
-
-/** @param {boolean} cancelled */
-export function setSearchCancelled(cancelled) {
-  cancelledFilter.value = cancelled ? JSON.stringify(listFilter()) : '';
-}
+export const search = new LongSearch(listFilter);

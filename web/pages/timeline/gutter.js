@@ -7,11 +7,11 @@ import { openMenu } from '../../blocks/menu.js';
 import { toggled } from '../../lib/collections.js';
 import { formatName } from '../../lib/format.js';
 import { Signal } from '../../lib/signal.js';
-import { selectWorlds } from '../../state/selection.js';
+import { selectWorlds, showsRunningWorld } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
 import { showKeys } from './keys.js';
 import { nameItems } from './menus.js';
-import { fitEverything, holdStill, showsRunningWorld, panToEnd, zoomSteps } from './zoom.js';
+import { fitEverything, holdStill, panToEnd, zoomSteps } from './zoom.js';
 
 /** Lanes whose bars stay tall enough to be read, even if others then have to be scrolled to. */
 export const expandedLanes = new Signal(/** @type {LaneKey[]} */ ([]));

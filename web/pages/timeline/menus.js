@@ -10,7 +10,7 @@ import { formatName, formatObject, formatTime } from '../../lib/format.js';
 import { Signal } from '../../lib/signal.js';
 import { distinctMarkers, markerOf, rangeBetween } from '../../lib/timeline-markers.js';
 import { rowsAsText } from '../../lib/timeline-text.js';
-import { copyText } from '../../state/notices.js';
+import { copyText } from '../../state/clipboard.js';
 import { setParams } from '../../state/route.js';
 import { isMerged } from '../../state/selection.js';
 import { nameFilter, setNameFilter } from './filters.js';
@@ -74,7 +74,7 @@ export function openMarkerList(click) {
 }
 
 /** @param {EventRow} row */
-export const copyRow = (row) => copyText(rowsAsText([row], isMerged()));
+const copyRow = (row) => copyText(rowsAsText([row], isMerged()));
 
 /**
  * @param {Anchor} anchor

@@ -8,8 +8,7 @@ import { closePopover, openPopover } from '../../blocks/popover.js';
 import { formatObject, formatTime, plural } from '../../lib/format.js';
 import { Signal } from '../../lib/signal.js';
 import { addNote, canWriteNotes } from '../../state/notes.js';
-import { setCursor } from '../../state/time.js';
-import { selectRow } from './filters.js';
+import { selectRow, setCursor } from '../../state/time.js';
 
 /** The style sheet has this too. */
 const PIN_PX = 20;

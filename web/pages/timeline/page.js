@@ -11,9 +11,10 @@ import { preference } from '../../state/preferences.js';
 import { Query, query } from '../../state/query.js';
 import { param } from '../../state/route.js';
 import { selectedWorldIds } from '../../state/selection.js';
+import { selectedSeq } from '../../state/time.js';
 import { filterBar, listBar } from './bars.js';
 import { detailPane } from './detail.js';
-import { listFilter, selectedSeq, setSearchCancelled, untilPause } from './filters.js';
+import { listFilter, search, untilPause } from './filters.js';
 import { handleKey } from './keys.js';
 import './list.js';
 import { markers } from './menus.js';
@@ -46,7 +47,7 @@ export default class TimelinePage extends View {
 
   connectedCallback() {
     super.connectedCallback();
-    setSearchCancelled(false);
+    search.isCancelled = false;
     addEventListener('keydown', this.#onKey);
   }
 

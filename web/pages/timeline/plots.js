@@ -8,6 +8,7 @@ import '../../blocks/plot.js';
 import { View } from '../../blocks/view.js';
 import { get } from '../../lib/api.js';
 import { compareNames, groupBy, toggled } from '../../lib/collections.js';
+import { colorTokenAt } from '../../lib/colors.js';
 import { formatName, formatNumber, percent } from '../../lib/format.js';
 import { widthOf } from '../../lib/timeline-viewport.js';
 import { attempt } from '../../state/notices.js';
@@ -55,7 +56,7 @@ export async function openPlotPicker(click) {
  * Each world has the same colour in every plot.
  * @param {Plot} plot
  */
-const colorTokenOf = (plot) => `--series-${Math.max(selectedWorldIds().indexOf(plot.world_id), 0) % 10}`;
+const colorTokenOf = (plot) => colorTokenAt(Math.max(selectedWorldIds().indexOf(plot.world_id), 0));
 
 /**
  * The value at the time cursor, or else at the right edge.

@@ -9,9 +9,9 @@ import { formatObject, formatTime } from '../../lib/format.js';
 import { isRunning } from '../../lib/timeline-rows.js';
 import { rowDuration, rowText } from '../../lib/timeline-text.js';
 import { objectHref } from '../../state/links.js';
-import { isMerged } from '../../state/selection.js';
+import { isMerged, selectedWorlds } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
-import { clearings, isFiltered, resetFilters } from './filters.js';
+import { isFiltered, resetFilters } from './filters.js';
 import { hasNote } from './notes.js';
 
 /** More than a row can show. A text may be 256 KiB, which the details hold. */
@@ -47,7 +47,7 @@ const stateLink = (row) => (row.object === null ? nothing : html`
  * @param {boolean} isAfterCursor it is the first row past the time cursor
  */
 export const rowCells = (row, isAfterCursor) => html`
-  <span role="gridcell" class="tl-time ${isAfterCursor ? 'tl-after-cursor' : ''}">${timeOf(row)}</span>
+  <span role="gridcell" class="tl-time ${isAfterCursor ? 'after-cursor' : ''}">${timeOf(row)}</span>
   ${isMerged() ? html`<span role="gridcell" class="tl-world clip">${worldName(row.world_id)}</span>` : nothing}
   <span role="gridcell" class="tl-source">${sourceChip(row.source)}</span>
   <span role="gridcell" class="tl-category clip" title=${row.category}>${row.category}</span>
@@ -59,13 +59,11 @@ export const rowCells = (row, isAfterCursor) => html`
   <span role="gridcell" class="tl-object">${stateLink(row)}</span>`;
 
 export function emptyList() {
-  const isCleared = clearings().some((clearedNs) => clearedNs !== null);
-  const title = isCleared ? 'Nothing since the timeline was cleared' : 'No events yet';
-  return html`
-    <div class="tl-empty">
-      ${isFiltered()
-        ? emptyHint('Nothing matches', button({ label: 'Reset the filters', icon: 'reset', onClick: resetFilters }))
-        : emptyHint(title, 'Events, spans and markers show here as the game records them.',
-          'PH_EVENT(ph_in(world), "Combat", "Hit", PH_INFO, "%d damage", amount);')}
-    </div>`;
+  const isCleared = selectedWorlds().some((world) => world.cleared_ns !== null);
+  if (isFiltered()) {
+    return emptyHint('Nothing matches', button({ label: 'Reset the filters', icon: 'reset', onClick: resetFilters }));
+  }
+  return emptyHint(isCleared ? 'Nothing since the timeline was cleared' : 'No events yet',
+    'Events, spans and markers show here as the game records them.',
+    'PH_EVENT(ph_in(world), "Combat", "Hit", PH_INFO, "%d damage", amount);');
 }

@@ -21,13 +21,11 @@ import { attempt } from '../../state/notices.js';
 import { preference } from '../../state/preferences.js';
 import { Query, query } from '../../state/query.js';
 import { param } from '../../state/route.js';
-import { selectedWorldIds } from '../../state/selection.js';
+import { historyVersion, selectedWorldIds, showsRunningWorld } from '../../state/selection.js';
 import { worlds } from '../../state/session.js';
 import { theme } from '../../state/theme.js';
-import { cursorNs, peekNowNs, setCursor } from '../../state/time.js';
-import {
-  clearRange, clearings, hasRange, isSearchCancelled, range, searchProgress, selectRow, trackFilter,
-} from './filters.js';
+import { cursorNs, peekNowNs, selectRow, setCursor } from '../../state/time.js';
+import { clearRange, hasRange, range, search, trackFilter } from './filters.js';
 import { startDrag, turnWheel } from './gestures.js';
 import { expandedLanes, laneNames, zoomButtons } from './gutter.js';
 import { openRowMenu } from './menus.js';
@@ -35,7 +33,7 @@ import { notePins } from './notes.js';
 import { EDGE_PX, HEAD_PX, RULER_PX, markerAt, paintTrack } from './paint.js';
 import './plots.js';
 import { lookupOf, rowsOf } from './preview.js';
-import { extent, fitEverything, showsRunningWorld, panToEnd, revealMoment, viewport } from './zoom.js';
+import { extent, fitEverything, panToEnd, revealMoment, viewport } from './zoom.js';
 
 /** `source` or `world`. */
 export const lanesBy = preference('timeline.lanes', 'source');
@@ -111,7 +109,7 @@ class TimelineTrack extends View {
   disconnectedCallback() {
     super.disconnectedCallback();
     this.#resizing.disconnect();
-    searchProgress.track.value = null;
+    search.report('track', null);
   }
 
   get #canvas() {
@@ -129,13 +127,13 @@ class TimelineTrack extends View {
   /** @returns {Wanted | null} */
   #wanted() {
     const window = this.#window();
-    return window && { filter: trackFilter(), window, version: clearings() };
+    return window && { filter: trackFilter(), window, version: historyVersion() };
   }
 
   /** @param {Wanted} wanted */
   async #load(wanted) {
     const last = this.#summary.loading ? undefined : this.#summary.data;
-    return last && isSearchCancelled() ? last : advanceSummary(get, wanted, last, peekNowNs());
+    return last && search.isCancelled ? last : advanceSummary(get, wanted, last, peekNowNs());
   }
 
   /** @param {PointerEvent | null} event */
@@ -276,8 +274,8 @@ class TimelineTrack extends View {
         </div>
         <canvas class="tl-canvas" tabindex="0" role="application" aria-label="Track"
           aria-description="From ${formatTime(fromNs, 0)} to ${formatTime(toNs, 0)}. Arrow keys pan and zoom."
-          aria-busy=${this.#summary.loading} data-from-ns=${fromNs} data-to-ns=${toNs} data-points-at=${pointsAt}
-          @click=${this.#onClick} @contextmenu=${this.#onMenu}></canvas>
+          aria-busy=${!this.#summary.data || this.#summary.loading} data-from-ns=${fromNs} data-to-ns=${toNs}
+          data-points-at=${pointsAt} @click=${this.#onClick} @contextmenu=${this.#onMenu}></canvas>
         ${notePins(this.#surface.axis())}
         ${this.#summary.data?.spans_omitted ? html`<span class="tl-omitted">Zoom in to see every span</span>` : nothing}
       </div>
@@ -292,8 +290,8 @@ class TimelineTrack extends View {
 
   updated() {
     const summary = this.#summary.data;
-    searchProgress.track.value = summary?.next ? summary.progress ?? 0 : null;
-    if (summary?.next && !isSearchCancelled() && !this.#summary.error) this.#summary.refresh();
+    search.report('track', summary?.next ? summary.progress ?? 0 : null);
+    if (summary?.next && !search.isCancelled && !this.#summary.error) this.#summary.loadMore();
     this.#revealPicked();
   }
 }

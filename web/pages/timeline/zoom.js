@@ -3,30 +3,41 @@
 /** @import { Extent, Stretch } from '../../lib/timeline-viewport.js' */
 /** @import { EventRow } from '../../lib/types.js' */
 import { MILLISECOND_NS } from '../../lib/format.js';
+import { Signal } from '../../lib/signal.js';
 import {
   MAX_FOLLOW_NS, MIN_WIDTH_NS, scaled, shifted, viewportOf, widthOf, zoomShowing,
 } from '../../lib/timeline-viewport.js';
-import { retention } from '../../state/notes.js';
 import { param, setParams } from '../../state/route.js';
-import { selectedWorlds } from '../../state/selection.js';
-import { isLive } from '../../state/session.js';
-import { cursorNs, nowNs } from '../../state/time.js';
+import { showsRunningWorld } from '../../state/selection.js';
+import { status } from '../../state/session.js';
+import { cursorNs, pausedAtNs, peekNowNs, shownRange } from '../../state/time.js';
 
 const STEP_FACTOR = 1.6;
 /** What is zoomed to gets this much more room than it needs. */
 const FRAMING_FACTOR = 1.25;
 const AROUND_EVENT_NS = 50 * MILLISECOND_NS;
 
-export const showsRunningWorld = () => isLive() && selectedWorlds().some((world) => world.state === 'running');
+/** About a pixel. */
+const SCROLL_SHARE = 1 / 1500;
+const CALM_SCROLL_NS = 200 * MILLISECOND_NS;
+
+const prefersCalm = matchMedia('(prefers-reduced-motion: reduce)');
+/** Now, in steps that can be seen, as each one paints the track again. */
+const scrolledToNs = new Signal(status.peek()?.now_ns ?? 0);
+
+status.subscribe(() => {
+  const [nowNs, view] = [status.peek()?.now_ns ?? 0, viewport()];
+  const stepNs = view.follows && !prefersCalm.matches ? widthOf(view) * SCROLL_SHARE : CALM_SCROLL_NS;
+  if (!showsRunningWorld() || Math.abs(nowNs - scrolledToNs.peek()) >= stepNs) scrolledToNs.value = nowNs;
+});
 
 /** @returns {Extent} */
 export function extent() {
-  const shown = selectedWorlds();
-  const openedNs = shown.length ? Math.min(...shown.map((world) => world.cleared_ns ?? world.begin_ns)) : 0;
-  // A world may have opened hours before the part of it that a trim or the size cap has left.
-  const fromNs = Math.max(openedNs, retention.value.begin_ns);
-  const toNs = Math.max(fromNs + MIN_WIDTH_NS, ...shown.map((world) => world.end_ns ?? nowNs()));
-  return { fromNs, toNs, isLive: showsRunningWorld() };
+  const isLive = showsRunningWorld();
+  // Without a running world nothing moves, and so nothing is painted again.
+  const nowNs = pausedAtNs.value ?? (isLive ? scrolledToNs.value : peekNowNs());
+  const { beginNs, endNs } = shownRange(nowNs, (world) => world.cleared_ns ?? world.begin_ns);
+  return { fromNs: beginNs, toNs: Math.max(beginNs + MIN_WIDTH_NS, endNs), isLive };
 }
 
 export const viewport = () => viewportOf(param('zoom'), extent());

@@ -46,9 +46,6 @@ export function valueText(value, digits) {
 export const changeText = (change) =>
   (change.old === null ? valueText(change.new) : `${valueText(change.old)} → ${valueText(change.new)}`);
 
-/** @param {Change} change */
-export const siteText = ({ file, line }) => (file === null ? '' : `${file.split(/[\\/]/).at(-1)}:${line}`);
-
 /** @param {Value} value */
 export const hasNan = (value) => [value].flat().includes('NaN');
 

@@ -84,10 +84,11 @@ function orderTable({ frame, a, b }) {
     </table>`);
 }
 
-export class TraceDiff extends View {
+class TraceDiff extends View {
   #diff = new Query(this, () => {
     const [a, b] = [mainWorld()?.id, worldB()?.id];
-    return a === undefined || b === undefined ? null : { a, b, tolerance: param('tolerance'), offset: param('offset') };
+    if (a === undefined || b === undefined) return null;
+    return { a, b, tolerance: param('tolerance'), frame_offset: param('offset') };
   }, (args) => /** @type {Promise<Diff>} */ (get('/diff', args)), { everyMs: 2000 });
 
   render() {

@@ -2,8 +2,8 @@
 /** @import { Finding, Stage, Story, Value } from './answers.js' */
 import { html, nothing } from '/vendor/lit.js';
 import { severityIcon } from '../../blocks/marks.js';
-import { formatDuration, formatName } from '../../lib/format.js';
-import { changeText, hasNan, siteText, valueText } from './answers.js';
+import { formatDuration, formatName, formatSite } from '../../lib/format.js';
+import { changeText, hasNan, valueText } from './answers.js';
 
 const CELL_DIGITS = 6;
 
@@ -26,7 +26,7 @@ function cell(stage, field) {
   const writes = stage.writes.filter((write) => write.field === field);
   const last = writes.at(-1);
   if (last) {
-    const title = writes.map((write) => `${changeText(write)} ${siteText(write)}`.trim()).join('\n');
+    const title = writes.map((write) => `${changeText(write)} ${formatSite(write)}`.trim()).join('\n');
     return html`
       <span class="trace-write ${hasNan(last.new) ? 'tone-error' : 'tone-busy'}" title=${title}>
         ${valueText(last.new, CELL_DIGITS)}${writes.length > 1 ? html` <small>×${writes.length}</small>` : nothing}

@@ -7,11 +7,11 @@ import { chip, severityIcon } from '../../blocks/marks.js';
 import { objectActions } from '../../blocks/object-actions.js';
 import { View } from '../../blocks/view.js';
 import { get } from '../../lib/api.js';
-import { formatName, formatObject } from '../../lib/format.js';
+import { formatName, formatObject, formatSite } from '../../lib/format.js';
 import { Query } from '../../state/query.js';
 import { param, setParams } from '../../state/route.js';
 import { momentNs, setCursor } from '../../state/time.js';
-import { changeText, siteText } from './answers.js';
+import { changeText } from './answers.js';
 import { severityOf, storyGrid } from './grid.js';
 import './plots.js';
 
@@ -70,7 +70,7 @@ function changeList({ field, changes, has_earlier_changes: hasEarlier, story }) 
       <td class="number">${frameLink(change, change.frame)}</td>
       <td class="clip" title=${change.stage}>${formatName(change.stage)}</td>
       <td class="clip" title=${changeText(change)}>
-        ${changeText(change)} <span class="faint" title=${change.file ?? nothing}>${siteText(change)}</span>
+        ${changeText(change)} <span class="faint" title=${change.file ?? nothing}>${formatSite(change)}</span>
       </td>
     </tr>`);
   const actions = hasEarlier ? html`<span class="faint">The last ${changes.length}</span>` : nothing;
@@ -83,7 +83,7 @@ function changeList({ field, changes, has_earlier_changes: hasEarlier, story }) 
     </div>` : emptyHint('None up to this frame'));
 }
 
-export class TraceObject extends View {
+class TraceObject extends View {
   static properties = { world: { type: Number }, object: {} };
 
   #why = new Query(this,

@@ -1,9 +1,10 @@
 // Trace: which stage wrote which field of an object at the time cursor, and where two worlds part.
 /** @import { Place, Traced } from './answers.js' */
 import { html, nothing } from '/vendor/lit.js';
-import { searchField, segmented, separator, spacer, toolbar } from '../../blocks/controls.js';
+import { segmented, separator, spacer, toolbar } from '../../blocks/controls.js';
 import { emptyHint, queryError } from '../../blocks/layout.js';
 import { splitter } from '../../blocks/splitter.js';
+import { urlSearchField } from '../../blocks/url-controls.js';
 import { View, loadStyles } from '../../blocks/view.js';
 import '../../blocks/virtual-list.js';
 import { get } from '../../lib/api.js';
@@ -23,7 +24,7 @@ const FIRST_CALLS = `ph_stage stage = ph_stage_begin(world, "movement");
 PH_WROTE(ph_obj(world, id), "x", body->x);
 ph_stage_end(stage);`;
 
-const listWidthPx = preference('trace-list-width', 200);
+const listWidthPx = preference('trace.listWidth', 200);
 
 const showsDiff = () => param('diff') !== null;
 
@@ -42,11 +43,7 @@ export default class TracePage extends View {
     const { objects = [], object_count: count = 0 } = this.#traced.data ?? {};
     const share = objects.length < count ? `${objects.length} of ` : '';
     return [
-      searchField({
-        label: 'Search objects',
-        value: param('q') ?? '',
-        onInput: (q) => setParams({ q: q || null }, { replace: true }),
-      }),
+      urlSearchField('Search objects'),
       spacer(),
       html`<span class="faint">${share}${plural(count, 'object')}</span>`,
     ];

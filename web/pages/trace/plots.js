@@ -7,6 +7,7 @@ import '../../blocks/plot.js';
 import { View } from '../../blocks/view.js';
 import { getAll } from '../../lib/api.js';
 import { toggled } from '../../lib/collections.js';
+import { colorAt } from '../../lib/colors.js';
 import { SECOND_NS } from '../../lib/format.js';
 import { preference } from '../../state/preferences.js';
 import { Query } from '../../state/query.js';
@@ -18,7 +19,7 @@ import { seriesOf } from './answers.js';
 const MAX_WRITES = 40000;
 const SPANS = [{ value: 2, label: '2 s' }, { value: 10, label: '10 s' }, { value: 60, label: '1 min' }];
 
-const spanSeconds = preference('trace-plot-seconds', 10);
+const spanSeconds = preference('trace.plotSeconds', 10);
 
 /**
  * Up to now, or around the cursor. The range moves by halves, so that it holds still while the cursor steps.
@@ -36,7 +37,7 @@ async function loadWrites({ spanNs, half, ...filter }, outdated) {
   return { writes, fromNs: from, toNs: next === null ? to : writes[writes.length - 1].time_ns };
 }
 
-export class TracePlots extends View {
+class TracePlots extends View {
   static properties = { why: { attribute: false } };
 
   #writes = new Query(this, () => {
@@ -63,7 +64,7 @@ export class TracePlots extends View {
     const series = seriesOf(field, data.writes.filter((write) => write.field === field), { ...data, value: after });
     return html`
       <div class="trace-legend">${series.map(({ label }, index) => html`
-        <span class="swatch" .style=${`--color:var(--series-${index})`}></span>${label}`)}
+        <span class="swatch" .style=${`--color:${colorAt(index)}`}></span>${label}`)}
       </div>
       <ph-plot label=${field} .series=${series} .fromNs=${data.fromNs} .toNs=${data.toNs}></ph-plot>`;
   }

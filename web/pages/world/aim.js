@@ -76,7 +76,7 @@ export function cameraControls(onFit) {
         icon: 'target',
         disabled: param('object') === null,
         pressed: param('follow') !== null,
-        onChange: (on) => setParams({ follow: on ? 1 : null }, { replace: true }),
+        onChange: (on) => setParams({ follow: on }, { replace: true }),
       })),
   ];
 }

@@ -1,5 +1,6 @@
 // The camera, in the game's own coordinates: it circles a target in 3D, and looks straight down on it in 2D.
 /** @import { Bounds, Vec3 } from './layer.js' */
+import { clamp } from '../../lib/numbers.js';
 import { centerOf } from './layer.js';
 
 /** @typedef {{ up: 'x' | 'y' | 'z', leftHanded: boolean }} Axes */
@@ -21,12 +22,9 @@ const GROUNDS = {
 };
 
 /** @type {(a: Vec3, b: Vec3) => number} */
-export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 /** @type {(a: Vec3, aTimes: number, b: Vec3, bTimes: number) => Vec3} */
 const mix = (a, aTimes, b, bTimes) => /** @type {Vec3} */ (a.map((value, axis) => value * aTimes + b[axis] * bTimes));
-/** @type {(value: number, low: number, high: number) => number} */
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-
 /**
  * A level is wider than it is high, so its thinnest side is most likely up.
  * @param {Bounds} bounds

@@ -53,6 +53,3 @@ export async function loadDrawn(asked, before) {
 export const countShapes = ({ layers }, channel) => layers
   .flatMap(({ counts }) => (channel === undefined ? counts : counts[channel] ?? 0))
   .reduce((sum, count) => sum + count, 0);
-
-/** @param {{ file: string | null, line: number | null }} [site] */
-export const siteText = (site) => (site?.file ? `${site.file.split(/[\\/]/).at(-1)}:${site.line}` : '');

@@ -2,17 +2,17 @@
 /** @import { Provider } from '../../lib/types.js' */
 /** @import { Channel, Drawn } from './frames.js' */
 import { html, live, nothing } from '/vendor/lit.js';
-import { button, searchField } from '../../blocks/controls.js';
+import { button } from '../../blocks/controls.js';
 import { sectionHeader } from '../../blocks/layout.js';
+import { urlSearchField } from '../../blocks/url-controls.js';
 import { inputValue } from '../../blocks/view.js';
-import { toggled } from '../../lib/collections.js';
+import { compareNames, toggled } from '../../lib/collections.js';
 import { formatCount, formatName, formatObject } from '../../lib/format.js';
 import { providerLabel } from '../../lib/snapshots.js';
 import { param, paramList, setParams } from '../../state/route.js';
 import { canAct, worldName } from '../../state/session.js';
 
 const MAX_LISTED = 100;
-const byName = new Intl.Collator(undefined, { numeric: true });
 
 /** @param {string} color */
 const swatch = (color) => html`<span class="swatch" .style=${`--color:${color}`}></span>`;
@@ -74,12 +74,10 @@ export function objectList(drawn, names, select) {
     if (`${row.label} ${row.kind ?? ''} ${object}`.toLowerCase().includes(search.toLowerCase())) listed.push(row);
     if (listed.length > MAX_LISTED) break;
   }
-  const sorted = listed.slice(0, MAX_LISTED).sort((a, b) => byName.compare(a.label, b.label));
-  /** @param {string} q */
-  const onInput = (q) => setParams({ q: q || null }, { replace: true });
+  const sorted = listed.slice(0, MAX_LISTED).sort((a, b) => compareNames(a.label, b.label));
   return html`
     ${sectionHeader('Objects', html`<span class="faint">${formatCount(ids.size)}</span>`)}
-    ${searchField({ label: 'Find an object', value: search, onInput })}
+    ${urlSearchField('Find an object')}
     ${sorted.map(({ object, label, kind }) => html`
       <button type="button" class="world-item" aria-pressed=${object === param('object')}
         @click=${() => select(object === param('object') ? null : object)}>

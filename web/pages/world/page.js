@@ -9,7 +9,7 @@ import { objectActions } from '../../blocks/object-actions.js';
 import { splitter } from '../../blocks/splitter.js';
 import { View, loadStyles } from '../../blocks/view.js';
 import { post } from '../../lib/api.js';
-import { formatObject, plural } from '../../lib/format.js';
+import { formatObject, formatSite, plural } from '../../lib/format.js';
 import { attempt } from '../../state/notices.js';
 import { preference } from '../../state/preferences.js';
 import { Query, query } from '../../state/query.js';
@@ -19,7 +19,7 @@ import { canAct, worldName } from '../../state/session.js';
 import { gatherEvery, getSnapshots, snapshotScope } from '../../state/snapshots.js';
 import { momentNs } from '../../state/time.js';
 import { aimCamera, cameraControls, fit, hasGrid, stopFollowing } from './aim.js';
-import { countShapes, loadDrawn, siteText } from './frames.js';
+import { countShapes, loadDrawn } from './frames.js';
 import { snapshotList } from './inspector.js';
 import { loadNames } from './names.js';
 import { channelList, objectList, providerChoice, worldList } from './outline.js';
@@ -185,7 +185,7 @@ export default class WorldPage extends View {
     return html`
       <b class="clip">${formatObject(this.#place(shown.worldId, object))}</b>
       <span class="clip">${facts.filter(Boolean).join(' · ')}</span>
-      <span class="mono faint clip">${siteText(site)}</span>`;
+      <span class="mono faint clip">${formatSite(site)}</span>`;
   };
 
   render() {

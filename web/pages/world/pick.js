@@ -3,6 +3,7 @@
 /** @import { Label } from './labels.js' */
 /** @import { Vec3 } from './layer.js' */
 /** @import { Hit, Shown } from './renderer.js' */
+import { clamp } from '../../lib/numbers.js';
 import { CORNER_WORDS } from './layer.js';
 
 const REACH_PX = 6;
@@ -10,7 +11,7 @@ const REACH_PX = 6;
 /** @type {(x: number, y: number, a: Vec3, b: Vec3) => number} */
 function distanceToLine(x, y, a, b) {
   const [dx, dy] = [b[0] - a[0], b[1] - a[1]];
-  const along = Math.min(Math.max(((x - a[0]) * dx + (y - a[1]) * dy) / (dx * dx + dy * dy) || 0, 0), 1);
+  const along = clamp(((x - a[0]) * dx + (y - a[1]) * dy) / (dx * dx + dy * dy) || 0, 0, 1);
   return Math.hypot(a[0] + dx * along - x, a[1] + dy * along - y);
 }
 

@@ -1,0 +1,44 @@
+// A search that takes the server many steps: how far it has come, and the button that cancels or resumes it.
+import { html, nothing } from '/vendor/lit.js';
+import { Signal } from '../lib/signal.js';
+import { button } from './controls.js';
+import { meter } from './marks.js';
+
+export class LongSearch {
+  #progress = new Signal(/** @type {Record<string, number | null>} */ ({}));
+  #cancelledFilter = new Signal('');
+  #readFilter;
+
+  /** @param {() => unknown} readFilter plain data. Cancelling holds only for the filter in force */
+  constructor(readFilter) {
+    this.#readFilter = readFilter;
+  }
+
+  get isCancelled() {
+    return this.#cancelledFilter.value === JSON.stringify(this.#readFilter());
+  }
+
+  set isCancelled(cancelled) {
+    this.#cancelledFilter.value = cancelled ? JSON.stringify(this.#readFilter()) : '';
+  }
+
+  /**
+   * @param {string} part one of the views that search side by side
+   * @param {number | null} progress from 0 to 1, or null while it is not searching
+   */
+  report(part, progress) {
+    this.#progress.setIfDifferent({ ...this.#progress.peek(), [part]: progress });
+  }
+
+  render() {
+    const progress = Math.min(...Object.values(this.#progress.value).map((share) => share ?? Infinity));
+    if (progress > 1) return nothing;
+    const { isCancelled } = this;
+    const percentage = Math.floor(progress * 100);
+    return html`
+      <span class="search-progress" role="progressbar" aria-label="Search" aria-valuenow=${percentage}>
+        ${meter(progress)}${isCancelled ? 'Search cancelled at' : 'Searching'} ${percentage}%
+      </span>
+      ${button({ label: isCancelled ? 'Resume' : 'Cancel', onClick: () => (this.isCancelled = !isCancelled) })}`;
+  }
+}
