@@ -32,8 +32,9 @@ static cJSON *clear_timeline(api_call *call)
 const route timeline_routes[] = {
     {"GET", "/events", "Events and markers, in time order",
      PARAMS(TIMELINE_FILTER_PARAMS,
-            PARAM_ROW("kind", CHOICES, "event,marker by default", .choices = timeline_kind_names), PAGE_PARAMS),
-     SCOPE_BY_TIME, .query = query_events},
+            PARAM_ROW("kind", CHOICES, "event,marker by default", .choices = timeline_kind_names),
+            PARAM_ROW("payloads", BOOL, "Also each row's payload"), PAGE_PARAMS),
+     SCOPE_BY_TIME, .query = query_events_with_payloads},
     {"GET", "/events/{seq}", "One event, marker or span in full", PARAMS(PARAM_ROW("seq", ID, "The row's seq")),
      SCOPE_ONE_FILE, .query = query_event},
     {"GET", "/spans", "Spans, in the order they began", PARAMS(TIMELINE_FILTER_PARAMS, PAGE_PARAMS), SCOPE_BY_TIME,
