@@ -5,6 +5,8 @@
 #include "record/problems.h"
 #include "record/report_policy.h"
 
+enum { MAX_RECOVERED_FILES = 10 }; /* of each source */
+
 typedef ARRAY_OF(char *) path_list;
 
 void report_files_folder(buffer *out, const char *session_path)
@@ -43,7 +45,7 @@ static void remove_oldest(const char *folder, const char *written)
     ARRAY_FREE(&paths);
 }
 
-static void write_report(cJSON *report, const cJSON *session, const char *session_path, failure *why)
+static void write_report(cJSON *report, const cJSON *session, const char *session_path, bool makes_room, failure *why)
 {
     int64_t unix_ms = json_get_int(session, "started_unix_ms", 0) + json_get_int(report, "time_ns", 0) / NS_PER_MS;
     buffer folder = {0};
@@ -68,7 +70,7 @@ static void write_report(cJSON *report, const cJSON *session, const char *sessio
     json_add(report, "session", json_text(os_path_name(session_path)));
     json_print(&text, report);
     buffer_append_char(&text, '\n');
-    if (os_make_folder(buffer_text(&folder), why) && files_write(buffer_text(&path), &text, why)) {
+    if (os_make_folder(buffer_text(&folder), why) && files_write(buffer_text(&path), &text, why) && makes_room) {
         remove_oldest(buffer_text(&folder), buffer_text(&path));
     }
     buffer_free(&folder);
@@ -77,30 +79,43 @@ static void write_report(cJSON *report, const cJSON *session, const char *sessio
 }
 
 /* Of a flood, only those are written that would be kept. */
-void report_files_write(db *file, const char *session_path)
+static bool write_waiting(db *file, const char *session_path, int most, bool makes_room, failure *why)
 {
     cJSON *waiting =
         DB_OBJECTS(file,
                    "SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY source ORDER BY id DESC) AS age"
                    " FROM report_heads WHERE needs_file) WHERE age <= ? ORDER BY id",
-                   db_int(report_files_kept()));
-    if (cJSON_GetArraySize(waiting) > 0) {
+                   db_int(most));
+    bool has_any = cJSON_GetArraySize(waiting) > 0;
+    if (has_any) {
         cJSON *session = query_session(file, NULL);
-        failure why = {0};
         const cJSON *arguments;
         cJSON_ArrayForEach (arguments, waiting) {
             cJSON *report = query_report(file, arguments);
             if (report != NULL) {
-                write_report(report, session, session_path, &why);
+                write_report(report, session, session_path, makes_room, why);
             }
             cJSON_Delete(report);
         }
         cJSON_Delete(session);
         DB_RUN(file, "UPDATE report_heads SET needs_file = 0 WHERE needs_file");
+    }
+    cJSON_Delete(waiting);
+    db_end(file);
+    return has_any;
+}
+
+void report_files_write(db *file, const char *session_path)
+{
+    failure why = {0};
+    if (write_waiting(file, session_path, report_files_kept(), true, &why)) {
         has_failed(&why)
             ? problem_report("report_files", "A report is in the session, but not in a file: %s", why.message)
             : problem_clear("report_files");
     }
-    cJSON_Delete(waiting);
-    db_end(file);
+}
+
+void report_files_complete(db *file, const char *session_path)
+{
+    write_waiting(file, session_path, MAX_RECOVERED_FILES, false, &(failure){0});
 }

@@ -17,5 +17,7 @@ int report_files_kept(void);
 void report_files_folder(buffer *out, const char *session_path);
 /* Writes the files that the session's reports are waiting for, and removes each source's oldest. For the writer. */
 void report_files_write(db *file, const char *session_path);
+/* The same after recovery. It removes none, as only the game knows how many it keeps. */
+void report_files_complete(db *file, const char *session_path);
 
 #endif
