@@ -41,6 +41,7 @@ typedef struct value {
 /* Reads text as a parameter's type. An object must be an id here. */
 bool value_parse(const cJSON *param, const char *text, value *out, failure *why);
 void number_append(buffer *out, double number);
+/* By the rules of an event's text. */
 void text_append_vprintf(buffer *out, const char *format, va_list arguments);
 
 #endif

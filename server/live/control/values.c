@@ -2,6 +2,7 @@
 #include "live/control/syntax.h"
 
 #include "base/text.h"
+#include "journal/format.h"
 #include "os/os.h"
 
 #include <math.h>
@@ -12,7 +13,7 @@ typedef struct conversion {
     double number;
     char digits[JSON_NUMBER_SIZE];
     buffer *out;
-    va_list *arguments;
+    bytes packed;
 } conversion;
 
 static void read_number(void *argument)
@@ -32,7 +33,7 @@ static void write_number(void *argument)
 static void write_format(void *argument)
 {
     conversion *self = argument;
-    buffer_vprintf(self->out, self->text, *self->arguments);
+    format_render(self->out, self->text, &self->packed);
 }
 
 void number_append(buffer *out, double number)
@@ -42,12 +43,19 @@ void number_append(buffer *out, double number)
     buffer_append_text(out, job.digits);
 }
 
+static void append_bytes(void *packed, const void *data, size_t size)
+{
+    buffer_append(packed, data, size);
+}
+
 void text_append_vprintf(buffer *out, const char *format, va_list arguments)
 {
-    va_list copy;
-    va_copy(copy, arguments);
-    os_in_c_locale(write_format, &(conversion){.text = text_or(format, ""), .out = out, .arguments = &copy});
-    va_end(copy);
+    buffer packed = {0};
+    conversion job = {.text = text_or(format, ""), .out = out};
+    format_pack(job.text, arguments, append_bytes, &packed);
+    job.packed = bytes_of(packed.data, packed.size);
+    os_in_c_locale(write_format, &job);
+    buffer_free(&packed);
 }
 
 bool param_is(const cJSON *param, const char *type)
