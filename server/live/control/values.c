@@ -8,17 +8,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct conversion {
+typedef struct locale_job {
     const char *text;
     double number;
     char digits[JSON_NUMBER_SIZE];
     buffer *out;
     bytes packed;
-} conversion;
+} locale_job;
 
 static void read_number(void *argument)
 {
-    conversion *self = argument;
+    locale_job *self = argument;
     char *end;
     self->number = strtod(self->text, &end);
     self->number = end != self->text && *end == '\0' ? self->number : NAN;
@@ -26,19 +26,19 @@ static void read_number(void *argument)
 
 static void write_number(void *argument)
 {
-    conversion *self = argument;
+    locale_job *self = argument;
     json_format_double(self->digits, self->number);
 }
 
 static void write_format(void *argument)
 {
-    conversion *self = argument;
+    locale_job *self = argument;
     format_render(self->out, self->text, &self->packed);
 }
 
 void number_append(buffer *out, double number)
 {
-    conversion job = {.number = number};
+    locale_job job = {.number = number};
     os_in_c_locale(write_number, &job);
     buffer_append_text(out, job.digits);
 }
@@ -51,7 +51,7 @@ static void append_bytes(void *packed, const void *data, size_t size)
 void text_append_vprintf(buffer *out, const char *format, va_list arguments)
 {
     buffer packed = {0};
-    conversion job = {.text = text_or(format, ""), .out = out};
+    locale_job job = {.text = text_or(format, ""), .out = out};
     format_pack(job.text, arguments, append_bytes, &packed);
     job.packed = bytes_of(packed.data, packed.size);
     os_in_c_locale(write_format, &job);
@@ -87,7 +87,7 @@ static const char *parse_int(const char *text, value *out)
 
 static const char *parse_float(const char *text, value *out)
 {
-    conversion job = {.text = text};
+    locale_job job = {.text = text};
     os_in_c_locale(read_number, &job);
     out->number = job.number;
     out->whole = fabs(job.number) < 9e18 ? (int64_t)job.number : 0;
