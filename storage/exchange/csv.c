@@ -152,14 +152,15 @@ static void add_row(csv_reader *self, const cJSON *header, cJSON *cells)
     cJSON_Delete(row);
 }
 
-/* The line that names the columns, which may come after a title. NULL where there is none. */
+/* The line that names the columns, which may come after a title, and is not JSON. NULL where there is none. */
 static const char *find_header(const char *start)
 {
     for (int count = 0; count < MAX_LINES_BEFORE_HEADER && *(start += strspn(start, "\r\n")) != '\0'; count++) {
         char line[1024];
         size_t size = strcspn(start, "\r\n");
         snprintf(line, sizeof line, "%.*s", (int)size, start);
-        if (text_contains(line, "kind") && text_contains(line, "time_ns") && strpbrk(line, ",;\t") != NULL) {
+        if (text_contains(line, "kind") && text_contains(line, "time_ns") && strpbrk(line, ",;\t") != NULL &&
+            strstr(line, "\":") == NULL) {
             return start;
         }
         start += size;

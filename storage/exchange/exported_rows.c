@@ -39,6 +39,18 @@ static bool as_int(const cJSON *item, int64_t *value)
             json_as_double(item, &number.valuedouble) && json_as_int(&number, value));
 }
 
+/* An id that has been through a double is taken only where that kept its digits. */
+static bool as_object_id(const cJSON *item, uint64_t *id)
+{
+    int64_t number = 0;
+    if (cJSON_IsString(item) && text_to_u64(item->valuestring, id)) {
+        return true;
+    }
+    bool is_exact = as_int(item, &number) && number >= 0 && number < INT64_C(1) << 53;
+    *id = (uint64_t)number;
+    return is_exact;
+}
+
 /* `value` is left alone where it is absent. */
 static bool read_int(importer *self, const cJSON *json, const char *key, db_value *value)
 {
@@ -76,7 +88,9 @@ static void add_worlds(importer *self, const cJSON *worlds)
 {
     const cJSON *world;
     cJSON_ArrayForEach (world, worlds) {
-        int64_t id = world_of(self, db_int(json_get_int(world, "id", 0)), json_get_text(world, "name", NULL));
+        int64_t own_id = 0;
+        bool has_id = as_int(json_get(world, "id"), &own_id);
+        int64_t id = world_of(self, db_int_if(has_id, own_id), json_get_text(world, "name", NULL));
         int role = text_index(world_role_names, json_get_text(world, "role", ""));
         if (role >= 0 && !has_failed(self->why)) {
             self->worlds.list.items[id].role = world_role_names[role];
@@ -107,7 +121,7 @@ bool import_exported_details(importer *self, const cJSON *json, import_row *row)
 {
     uint64_t object = 0;
     bool has_object = !is_absent(json_get(json, "object"));
-    if (has_object && !text_to_u64(json_get_text(json, "object", ""), &object)) {
+    if (has_object && !as_object_id(json_get(json, "object"), &object)) {
         return skip_for_field(self, "object");
     }
     if ((row->severity = text_index(severity_names, json_get_text(json, "severity", "info"))) < 0) {
@@ -131,6 +145,9 @@ static db_value spelled(const cJSON *json, const char *spelling, const char *key
 
 static bool read_point(importer *self, const cJSON *json, import_row *row)
 {
+    if (json_get_text(json, "name", NULL) == NULL) {
+        return skip_for_field(self, "name");
+    }
     row->number.type = DB_DOUBLE;
     return json_as_double(json_get(json, "value"), &row->number.real) || skip_for_field(self, "value");
 }

@@ -182,6 +182,7 @@ for (const [what, content, cause] of [
   ['cut-off CSV', 'kind,time_ns,text\nevent,1,a\nevent,2', /line 2 is cut off/],
   ['a time that a spreadsheet has rounded', 'kind,time_ns\nevent,1.23E+11',
     /rows whose time_ns is missing or not valid/],
+  ['JSON under a comment', '// saved\n{"kind":"event","time_ns":1}', /not a Porthole session or export/],
   ['a huge entry', `[{"ph":"i","ts":1,"name":"${'a'.repeat(17 << 20)}"}]`, /past the limit of 16 MiB/]]) {
   test(`${what} gets its cause, and leaves no output`, async () => {
     const file = write(content);
@@ -222,4 +223,11 @@ test('the viewer takes a folder of sessions and a log, and merges them by wall c
   assert.deepEqual(worlds.map((world) => world.file), ['b.db', 'a.db', 'c.log']);
   assert.match(viewer.stderr, /skipped: .*foreign\.db/);
   assert.match((await porthole(['view', scratchDir(), '--no-open'])).stderr, /there is no session file in/);
+});
+
+test('a CSV that has been through pandas keeps the ids that are still exact, and says what it skips', async () => {
+  const { rows, skipped } = await importText(
+    'kind,time_ns,object,text,value\nevent,1,5.0,a,\nevent,2,18446744073709551616.0,b,\npoint,3,,,1.5\n');
+  assert.deepEqual(await rows('SELECT object, text FROM events'), [['5', 'a']]);
+  assert.deepEqual(skipped.map(({ reason }) => reason.match(/whose (\w+)/)[1]), ['object', 'name']);
 });
