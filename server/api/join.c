@@ -51,9 +51,7 @@ void join_answers(cJSON *into, cJSON *other)
     cJSON *member;
     cJSON_ArrayForEach (member, other) {
         cJSON *known = json_get(into, member->string);
-        while (cJSON_IsArray(known) && member->child != NULL) {
-            json_push(known, cJSON_DetachItemViaPointer(member, member->child));
-        }
+        json_move_items(known, cJSON_IsArray(known) ? member : NULL);
         if (cJSON_IsTrue(member) || strcmp(member->string, "next") == 0 || strcmp(member->string, "progress") == 0) {
             json_set(into, member->string, cJSON_Duplicate(member, false));
         }

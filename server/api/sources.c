@@ -2,7 +2,6 @@
 #include "api/sources.h"
 
 #include "api/processes.h"
-#include "api/relay.h"
 #include "base/text.h"
 #include "query/query.h"
 #include "query/tables.h"
@@ -11,8 +10,6 @@
 #include "record/writer.h"
 
 #define TIME_LIMIT_NS (10 * NS_PER_S)
-#define WAIT_STEP_NS (20 * NS_PER_MS)
-#define GROWING_FILE_PERIOD_NS (500 * NS_PER_MS)
 
 api *api_create(bool read_only)
 {
@@ -209,40 +206,6 @@ void source_disconnect(api_source *source, api_connection *connection, failure *
     }
     os_unlock(&self->lock);
     close_connection(connection);
-}
-
-/* Adding a file counts as a change. A file that another process writes is taken to change twice a second. */
-static uint64_t revision_of_files(api *self)
-{
-    size_t count = atomic_load(&self->source_count);
-    for (size_t i = 0; i < count; i++) {
-        if (self->sources[i]->is_growing) {
-            return count + (uint64_t)(os_monotonic_ns() / GROWING_FILE_PERIOD_NS);
-        }
-    }
-    return count;
-}
-
-uint64_t api_wait_for_change(api *self, uint64_t seen, int64_t timeout_ns)
-{
-    int64_t until_ns = os_monotonic_ns() + timeout_ns;
-    if (self->has_game && timeout_ns > 0) {
-        writer_be_eager(timeout_ns);
-    }
-    for (;;) {
-        uint64_t commits = self->has_game ? writer_wait_for_commit(0, 0) : 0;
-        uint64_t revision = commits + revision_of_files(self) + atomic_load(&self->edits);
-        /* Two servers that show each other would otherwise keep changing each other's revision. */
-        revision += relay_is_serving() ? 0 : atomic_load(&self->process_changes);
-        if (revision != seen || atomic_load(&self->is_interrupted) || os_monotonic_ns() >= until_ns) {
-            return revision;
-        }
-        if (self->has_game) {
-            writer_wait_for_commit(commits, WAIT_STEP_NS);
-        } else {
-            os_sleep_ns(WAIT_STEP_NS);
-        }
-    }
 }
 
 static int64_t within_limits(int64_t time_ns)

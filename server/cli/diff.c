@@ -155,7 +155,6 @@ static cJSON *read_arguments(cli_input *input)
     if (cli_flag(input, "field")) {
         json_add(arguments, "field", json_split(json_get_text(input->options, "field", "")));
     }
-    pass_int_option(input, "offset", INT64_MIN, arguments, "frame_offset");
     pass_int_option(input, "frame-offset", INT64_MIN, arguments, "frame_offset");
     pass_int_option(input, "from-frame", INT64_MIN, arguments, "from_frame");
     pass_int_option(input, "to-frame", INT64_MIN, arguments, "to_frame");
@@ -196,7 +195,6 @@ const cli_command diff_command = {
         {.name = "world", .value = "NAME", .help = "only this world (default: each one that both have)"},
         {.name = "world-b", .value = "NAME", .help = "compare it with this world of B; B may then be left out"},
         {.name = "tolerance", .value = "NUMBER", .help = "how far apart floats may be (default: the same bits)"},
-        {.name = "offset", .value = "FRAMES", .help = "the old name of --frame-offset"},
         {.name = "frame-offset", .value = "FRAMES", .help = "compare frame N of A with frame N + FRAMES of B"},
         {.name = "field", .value = "LIST", .help = "only these fields, separated by commas"},
         {.name = "from-frame", .value = "N", .help = "the first frame of A to compare"},

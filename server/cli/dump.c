@@ -31,9 +31,7 @@ static cJSON *ask_all(cli_input *input, api *files)
     cJSON *snapshots = cJSON_CreateArray();
     for (bool has_more = !has_failed(&input->why); has_more;) {
         cJSON *answer = ask_page(input, files, arguments);
-        for (cJSON *list = json_get(answer, "snapshots"); list != NULL && list->child != NULL;) {
-            json_push(snapshots, cJSON_DetachItemViaPointer(list, list->child));
-        }
+        json_move_items(snapshots, json_get(answer, "snapshots"));
         has_more = cJSON_IsString(json_get(answer, "next"));
         json_set(arguments, "after", json_text(json_get_text(answer, "next", "")));
         cJSON_Delete(answer);

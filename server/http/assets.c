@@ -4,6 +4,7 @@
 #include "base/embedded.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "os/files.h"
 
 #include <inttypes.h>
 
@@ -57,20 +58,14 @@ static bool send_from_folder(exchange *request, const char *folder, const char *
     buffer_printf(&path, "%s/%s", folder, name);
     os_file_info info;
     bool is_there = os_file_stat(buffer_text(&path), &info) && !info.is_folder;
-    FILE *file = is_there ? os_file_open(buffer_text(&path), "rb", why) : NULL;
-    buffer_free(&path);
-    if (file == NULL) {
-        return false;
-    }
     buffer content = {0};
-    char *room = buffer_room(&content, (size_t)info.size);
-    if (room != NULL) {
-        send_content(request, name, room, fread(room, 1, (size_t)info.size, file));
+    bool is_read = is_there && files_read(buffer_text(&path), SIZE_MAX, &content, why);
+    if (is_read) {
+        send_content(request, name, content.data, content.size);
     }
-    bool is_sent = room != NULL || fail_out_of_memory(why);
     buffer_free(&content);
-    fclose(file);
-    return is_sent;
+    buffer_free(&path);
+    return is_read;
 }
 
 bool assets_send(exchange *request, const char *web_dir, failure *why)

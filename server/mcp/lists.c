@@ -1,4 +1,5 @@
 /* The tools that list things, a page at a time. */
+#include "base/text.h"
 #include "mcp/tools.h"
 #include "query/snapshot_text.h"
 
@@ -237,7 +238,7 @@ static const struct {
 static void append_session_problems(tool_call *call)
 {
     cJSON *status = tool_get(call, "/status", NULL);
-    if (strcmp(json_get_text(status, "ended", "clean"), "clean") != 0) {
+    if (text_index((const char *const[]){"crashed", "killed", NULL}, json_get_text(status, "ended", "")) >= 0) {
         append_field(&call->text, "The game did not stop cleanly: ", status, "ended", ".\n");
     }
     if (json_get_int(status, "dropped", 0) > 0) {

@@ -139,6 +139,13 @@ void json_merge(cJSON *object, cJSON *more)
     cJSON_Delete(more);
 }
 
+void json_move_items(cJSON *array, cJSON *more)
+{
+    while (more != NULL && more->child != NULL) {
+        json_push(array, cJSON_DetachItemViaPointer(more, more->child));
+    }
+}
+
 cJSON *json_get(const cJSON *object, const char *key)
 {
     return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
@@ -166,6 +173,28 @@ int64_t json_get_int(const cJSON *object, const char *key, int64_t fallback)
 {
     int64_t value;
     return json_as_int(json_get(object, key), &value) ? value : fallback;
+}
+
+bool json_lists_text(const cJSON *list, const char *text)
+{
+    const cJSON *item;
+    cJSON_ArrayForEach (item, list) {
+        if (cJSON_IsString(item) && strcmp(item->valuestring, text) == 0) {
+            return true;
+        }
+    }
+    return list == NULL;
+}
+
+bool json_lists_number(const cJSON *list, int64_t number)
+{
+    const cJSON *item;
+    cJSON_ArrayForEach (item, list) {
+        if (!cJSON_IsString(item) && item->valuedouble == (double)number) {
+            return true;
+        }
+    }
+    return list == NULL;
 }
 
 cJSON *json_parse(const char *text, size_t size, const char *what, failure *why)

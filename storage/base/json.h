@@ -28,12 +28,17 @@ cJSON *json_set(cJSON *object, const char *key, cJSON *item);
 cJSON *json_push(cJSON *array, cJSON *item);
 /* Moves the members of `more` into `object`, and frees `more`. */
 void json_merge(cJSON *object, cJSON *more);
+/* Moves the items of `more`, which may be NULL, to the end of `array`. */
+void json_move_items(cJSON *array, cJSON *more);
 
 cJSON *json_get(const cJSON *object, const char *key);
 const char *json_get_text(const cJSON *object, const char *key, const char *fallback);
 /* Whether `item` is a whole number, parsed or made by json_int. */
 bool json_as_int(const cJSON *item, int64_t *value);
 int64_t json_get_int(const cJSON *object, const char *key, int64_t fallback);
+/* Whether a filter, an array of strings or of numbers, lets a value through. One that is NULL lets all through. */
+bool json_lists_text(const cJSON *list, const char *text);
+bool json_lists_number(const cJSON *list, int64_t number);
 
 /* Refuses trailing junk. `what` names the text in the message, as in "the request body". */
 cJSON *json_parse(const char *text, size_t size, const char *what, failure *why);

@@ -20,6 +20,8 @@ static void run_all(db *file, int64_t value, const char *const *statements)
     "SELECT coalesce((SELECT " key " FROM " table " WHERE time_ns >= ?1 ORDER BY " key " LIMIT 1), (SELECT max(" key \
     ") + 1 FROM " table "), 0)"
 
+#define FIRST_SEQ FIRST_KEY("seq", "timeline")
+#define FIRST_SNAPSHOT FIRST_KEY("id", "snapshots")
 #define IS_ON_A_NOTE "seq IN (SELECT seq FROM notes WHERE seq IS NOT NULL)"
 #define WITHOUT_ITS_ROW(table) \
     "DELETE FROM " table " WHERE seq < ?1 AND NOT EXISTS (SELECT 1 FROM timeline t WHERE t.seq = " table ".seq)"
@@ -39,9 +41,7 @@ static void delete_summaries(db *file, int64_t seq, bool before)
 static void timeline_before(db *file, int64_t time_ns)
 {
     int64_t seq = DB_NUMBER(
-        file,
-        "SELECT min((" FIRST_KEY(
-            "seq", "timeline") "), (SELECT max(seq) + (SELECT ended IS NOT NULL FROM session) FROM timeline))",
+        file, "SELECT min((" FIRST_SEQ "), (SELECT max(seq) + (SELECT ended IS NOT NULL FROM session) FROM timeline))",
         db_int(time_ns));
     DB_RUN(file, "DELETE FROM timeline_spans WHERE seq < ? AND end_ns < ? AND NOT " IS_ON_A_NOTE, db_int(seq),
            db_int(time_ns));
@@ -56,20 +56,19 @@ static void timeline_before(db *file, int64_t time_ns)
 
 static void timeline_from(db *file, int64_t time_ns)
 {
-    int64_t seq = DB_NUMBER(file, FIRST_KEY("seq", "timeline"), db_int(time_ns));
+    int64_t seq = DB_NUMBER(file, FIRST_SEQ, db_int(time_ns));
     RUN_ALL(file, seq, "DELETE FROM timeline WHERE seq >= ?1", "DELETE FROM timeline_spans WHERE seq >= ?1",
             "DELETE FROM timeline_payloads WHERE seq >= ?1", "DELETE FROM attachments WHERE seq >= ?1",
             "UPDATE worlds SET cleared_seq = 0, cleared_ns = NULL WHERE cleared_seq >= ?1");
     delete_summaries(file, seq, false);
 }
 
-#define UNCOUNT_LOG_LINES(which)                                                                                  \
-    "UPDATE log_channels SET count = count - gone.lines, warnings = warnings - gone.warned, errors = errors - "   \
-    "gone.failed"                                                                                                 \
-    " FROM (SELECT channel_id, count(*) AS lines, sum(severity = 1) AS warned, sum(severity = 2) AS failed FROM " \
-    "log_lines"                                                                                                   \
-    "  WHERE " which                                                                                              \
-    " AND seq >= (SELECT cleared_seq FROM log_state) GROUP BY channel_id) AS gone WHERE gone.channel_id = id"
+#define UNCOUNT_LOG_LINES(which)                                                                                   \
+    "UPDATE log_channels SET count = count - gone.lines, warnings = warnings - gone.warned,"                       \
+    " errors = errors - gone.failed"                                                                               \
+    " FROM (SELECT channel_id, count(*) AS lines, sum(severity = 1) AS warned, sum(severity = 2) AS failed"        \
+    "  FROM log_lines WHERE " which " AND seq >= (SELECT cleared_seq FROM log_state) GROUP BY channel_id) AS gone" \
+    " WHERE gone.channel_id = id"
 
 static void logs_before(db *file, int64_t time_ns)
 {
@@ -89,10 +88,8 @@ static void snapshots_before(db *file, int64_t time_ns)
 {
     RUN_ALL(file, time_ns, "INSERT OR IGNORE INTO seen_marks SELECT 'category', category " GONE_PROVIDERS,
             "DELETE FROM snapshots WHERE provider_id IN (SELECT id " GONE_PROVIDERS ")", "DELETE " GONE_PROVIDERS,
-            "DELETE FROM snapshots WHERE id < (" FIRST_KEY(
-                "id", "snapshots") ") AND id != (SELECT l.id FROM snapshots l"
-                                   " WHERE l.provider_id = snapshots.provider_id AND l.time_ns <= ?1 ORDER BY "
-                                   "l.time_ns DESC LIMIT 1)");
+            "DELETE FROM snapshots WHERE id < (" FIRST_SNAPSHOT ") AND id != (SELECT l.id FROM snapshots l"
+            " WHERE l.provider_id = snapshots.provider_id AND l.time_ns <= ?1 ORDER BY l.time_ns DESC LIMIT 1)");
 }
 
 static void snapshots_from(db *file, int64_t time_ns)

@@ -83,6 +83,21 @@ cJSON *list_reply(const char *key, cJSON *rows)
     return reply;
 }
 
+cJSON *page_rows(page *self, db *file, sqlite3_stmt *statement)
+{
+    cJSON *rows = cJSON_CreateArray();
+    size_t size = 0;
+    for (int64_t count = 1; count <= self->limit + 1 && db_next(file, statement); count++) {
+        const cJSON *row = json_push(rows, db_row(statement));
+        const cJSON *value;
+        cJSON_ArrayForEach (value, row) {
+            size += strlen(text_or(value->valuestring, ""));
+        }
+        self->limit = size > PAGE_MAX_BYTES && count < self->limit ? count : self->limit;
+    }
+    return rows;
+}
+
 cJSON *page_reply(const page *self, const char *key, cJSON *rows)
 {
     const cJSON *last = cJSON_GetArrayItem(rows, (int)self->limit - 1);

@@ -26,11 +26,12 @@ static cJSON *with_attachments(db *file, cJSON *note)
 cJSON *query_notes(db *file, const cJSON *arguments)
 {
     page paging = page_of(arguments);
-    cJSON *notes =
-        DB_OBJECTS(file, paging.descending ? NOTES("<", "DESC") : NOTES(">", "ASC"), db_int(paging.after_ns),
-                   db_int(paging.after_id), db_int(argument_from_ns(arguments)), db_int(argument_to_ns(arguments)),
-                   argument_list(arguments, "world"), argument_object(arguments, "object"),
-                   argument_int(arguments, "seq"), db_int(paging.limit + 1));
+    sqlite3_stmt *rows =
+        DB_QUERY(file, paging.descending ? NOTES("<", "DESC") : NOTES(">", "ASC"), db_int(paging.after_ns),
+                 db_int(paging.after_id), db_int(argument_from_ns(arguments)), db_int(argument_to_ns(arguments)),
+                 argument_list(arguments, "world"), argument_object(arguments, "object"),
+                 argument_int(arguments, "seq"), db_int(paging.limit + 1));
+    cJSON *notes = page_rows(&paging, file, rows);
     cJSON *note;
     cJSON_ArrayForEach (note, notes) {
         with_attachments(file, note);

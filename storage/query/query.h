@@ -64,6 +64,8 @@ typedef struct page {
 } page;
 
 page page_of(const cJSON *arguments);
+/* The rows of a statement, for page_reply. Past PAGE_MAX_BYTES it lowers the limit to the rows so far. */
+cJSON *page_rows(page *self, db *file, sqlite3_stmt *statement);
 /* Takes up to limit + 1 rows that each have a cursor, and gives {key: rows, "next": cursor or null}. */
 cJSON *page_reply(const page *self, const char *key, cJSON *rows);
 /* The same for a list that is never paged. */

@@ -24,12 +24,12 @@
 cJSON *query_reports(db *file, const cJSON *arguments)
 {
     page paging = page_of(arguments);
-    return page_reply(&paging, "reports",
-                      DB_OBJECTS(file, paging.descending ? REPORTS("<", "DESC") : REPORTS(">", "ASC"),
-                                 db_int(paging.after_ns), db_int(paging.after_id), db_int(argument_from_ns(arguments)),
-                                 db_int(argument_to_ns(arguments)), argument_list(arguments, "world"),
-                                 argument_list(arguments, "source"), argument_list(arguments, "result"),
-                                 argument_text(arguments, "q"), db_int(paging.limit + 1)));
+    sqlite3_stmt *rows =
+        DB_QUERY(file, paging.descending ? REPORTS("<", "DESC") : REPORTS(">", "ASC"), db_int(paging.after_ns),
+                 db_int(paging.after_id), db_int(argument_from_ns(arguments)), db_int(argument_to_ns(arguments)),
+                 argument_list(arguments, "world"), argument_list(arguments, "source"),
+                 argument_list(arguments, "result"), argument_text(arguments, "q"), db_int(paging.limit + 1));
+    return page_reply(&paging, "reports", page_rows(&paging, file, rows));
 }
 
 cJSON *query_report(db *file, const cJSON *arguments)

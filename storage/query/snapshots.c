@@ -105,16 +105,12 @@ static cJSON *list_providers(db *file, const cJSON *arguments, const char *key, 
     escape_as_json(&escaped, search.text);
     search.escaped = buffer_text(&escaped) + (escaped.size > 0);
 
-    cJSON *providers = cJSON_CreateArray();
     db_value more[] = {argument_text(arguments, "q"), db_int(argument_flag(arguments, "problems")),
                        db_pointer(&search)};
-    sqlite3_stmt *row = select_providers(file, sql, arguments, more);
-    size_t bytes_taken = 0;
-    for (int64_t count = 1; count <= paging.limit + 1 && db_next(file, row); count++) {
-        cJSON *provider = json_push(providers, db_row(row));
+    cJSON *providers = page_rows(&paging, file, select_providers(file, sql, arguments, more));
+    cJSON *provider;
+    cJSON_ArrayForEach (provider, providers) {
         json_add(provider, "name", cJSON_DetachItemFromObjectCaseSensitive(provider, "shown_name"));
-        bytes_taken += (size_t)sqlite3_column_bytes(row, sqlite3_column_count(row) - 1);
-        paging.limit = bytes_taken > PAGE_MAX_BYTES && count < paging.limit ? count : paging.limit;
     }
     buffer_free(&escaped);
     return page_reply(&paging, key, providers);

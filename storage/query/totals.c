@@ -1,15 +1,12 @@
 /* How many things and problems each world has, for each page. */
 #include "query/query.h"
 
-#define TOTALS(topic, warnings, errors)                                                                    \
-    "SELECT world_id, '" topic "' AS topic, count(*) AS count, sum(" warnings ") AS warnings, sum(" errors \
-    ") AS errors "
-
 static const char *const statements[] = {
-    TOTALS("reports", "result = 'warning'", "result = 'failure'") "FROM report_heads WHERE published_ns IS NOT NULL "
-                                                                  "AND listed(?, world_id) GROUP BY world_id",
-    TOTALS("snapshots", "warnings",
-           "errors") "FROM providers WHERE removed_ns IS NULL AND listed(?, world_id) GROUP BY world_id",
+    "SELECT world_id, 'reports' AS topic, count(*) AS count, sum(result = 'warning') AS warnings,"
+    " sum(result = 'failure') AS errors FROM report_heads WHERE published_ns IS NOT NULL AND listed(?, world_id)"
+    " GROUP BY world_id",
+    "SELECT world_id, 'snapshots' AS topic, count(*) AS count, sum(warnings) AS warnings, sum(errors) AS errors"
+    " FROM providers WHERE removed_ns IS NULL AND listed(?, world_id) GROUP BY world_id",
 };
 
 /* The sources come sorted by world. */

@@ -77,7 +77,7 @@ cJSON *query_objects(db *file, const cJSON *arguments)
     db_value object = argument_object(arguments, "object");
     const char *sql = object.type != DB_NULL ? OBJECTS("o.world_id IN (SELECT id FROM worlds) AND o.object = ?2")
                                              : OBJECTS("?2 IS NULL");
-    return page_reply(&paging, "objects",
-                      DB_OBJECTS(file, sql, argument_list(arguments, "world"), object, argument_text(arguments, "q"),
-                                 argument_int(arguments, "at"), db_int(paging.after_id), db_int(paging.limit + 1)));
+    sqlite3_stmt *rows = DB_QUERY(file, sql, argument_list(arguments, "world"), object, argument_text(arguments, "q"),
+                                  argument_int(arguments, "at"), db_int(paging.after_id), db_int(paging.limit + 1));
+    return page_reply(&paging, "objects", page_rows(&paging, file, rows));
 }

@@ -17,14 +17,10 @@ static void sql_listed(sqlite3_context *context, int count, sqlite3_value **valu
     (void)count;
     const cJSON *list = db_pointer_of(values[0]);
     int type = sqlite3_value_type(values[1]);
-    bool found = list == NULL;
-    for (const cJSON *item = found ? NULL : list->child; item != NULL && !found; item = item->next) {
-        if (cJSON_IsString(item)) {
-            found = type == SQLITE_TEXT && strcmp(item->valuestring, (const char *)sqlite3_value_text(values[1])) == 0;
-        } else {
-            found = type == SQLITE_INTEGER && item->valuedouble == sqlite3_value_double(values[1]);
-        }
-    }
+    bool found =
+        list == NULL ||
+        (type == SQLITE_TEXT && json_lists_text(list, text_or((const char *)sqlite3_value_text(values[1]), ""))) ||
+        (type == SQLITE_INTEGER && json_lists_number(list, sqlite3_value_int64(values[1])));
     sqlite3_result_int(context, found);
 }
 

@@ -26,6 +26,7 @@ async function answerToHead(server, line, bodyBytes) {
 
 describe('a session with too much of everything', () => {
   let viewer;
+  let stalled;
   const refusal = async (method, route, options) => {
     const { status, json } = await viewer.request(method, route, options);
     return `${status} ${json.error?.code} ${json.error?.message}`;
@@ -43,6 +44,7 @@ describe('a session with too much of everything', () => {
       ]),
     );
     viewer = await startViewer([trace]);
+    stalled = answerToHead(viewer, 'POST /api/v1/sql', 100);
   });
   afterEach(() => assertWithinMemory(viewer));
   after(() => viewer.stop());
@@ -82,6 +84,15 @@ describe('a session with too much of everything', () => {
       await answerToHead(viewer, 'POST /api/v1/attachments?note=1', 16 * MIB + 1),
       /^HTTP\/1.1 413.*16 MiB/s,
     );
+  });
+
+  test('a page of notes ends early too', async () => {
+    for (let at = 0; at < 36; at++) await viewer.post('/notes', { at, text: 'x'.repeat(250_000) });
+    assert.equal((await viewer.get('/notes')).notes.length, Math.ceil((8 * MIB) / 250_000));
+  });
+
+  test('a request whose body never comes is given up', async () => {
+    assert.match(await stalled, /^HTTP\/1.1 400.*broke off after 0 bytes/s);
   });
 
   test('a request past 32 connections is not lost, but answered once they close', async () => {

@@ -53,23 +53,10 @@ static cJSON *all_worlds(const api_call *call, const process_list *processes)
     cJSON_Delete(unfiltered.arguments);
     for (size_t i = 0; i < processes->count; i++) {
         cJSON *more = process_worlds(processes->items[i]);
-        while (more != NULL && more->child != NULL) {
-            json_push(worlds, cJSON_DetachItemViaPointer(more, more->child));
-        }
+        json_move_items(worlds, more);
         cJSON_Delete(more);
     }
     return worlds;
-}
-
-static bool is_listed(const cJSON *ids, int64_t wanted)
-{
-    const cJSON *id;
-    cJSON_ArrayForEach (id, ids) {
-        if ((int64_t)id->valuedouble == wanted) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static cJSON *list_worlds(api_call *call)
@@ -79,7 +66,7 @@ static cJSON *list_worlds(api_call *call)
     const cJSON *asked = json_get(call->arguments, "world");
     for (cJSON *world = asked != NULL && worlds != NULL ? worlds->child : NULL, *next; world != NULL; world = next) {
         next = world->next;
-        if (!is_listed(asked, json_get_int(world, "id", -1))) {
+        if (!json_lists_number(asked, json_get_int(world, "id", -1))) {
             cJSON_Delete(cJSON_DetachItemViaPointer(worlds, world));
         }
     }
@@ -167,8 +154,6 @@ const route state_routes[] = {
     {"GET", "/totals", "How many events, reports and providers each world has, and their problems",
      PARAMS(WORLDS_PARAM), SCOPE_IN_TURN, .query = query_totals},
     {"GET", "/frame", "One frame of a world: the latest, unless another is asked for", PARAMS(FRAME_PARAMS),
-     SCOPE_ONE_FILE, .query = query_frame},
-    {"GET", "/frames", "One frame of a world: the latest, unless another is asked for", PARAMS(FRAME_PARAMS),
      SCOPE_ONE_FILE, .query = query_frame},
     {"GET", "/objects", "Objects that have been named",
      PARAMS(WORLDS_PARAM, PARAM_ROW("object", OBJECT, "Only this one"),

@@ -26,7 +26,6 @@ const route trace_routes[] = {
      PARAMS(PARAM_ROW("a", WORLD, "A world's id or name", .is_required = true),
             PARAM_ROW("b", WORLD, "The other world, which may be in another file", .is_required = true),
             PARAM_ROW("tolerance", NUMBER, "How far apart floats may be. Without it, they must have the same bits"),
-            PARAM_ROW("offset", INT, "The old name of frame_offset"),
             PARAM_ROW("frame_offset", INT, "Frame N of `a` is compared with frame N + frame_offset of `b`"),
             PARAM_ROW("field", TEXTS, "Only these fields"),
             PARAM_ROW("from_frame", INT, "The first frame of `a` to compare"),

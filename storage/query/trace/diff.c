@@ -116,7 +116,7 @@ static void compare_frame(comparison *self, const last_pass *const passes[2], in
  * is found without reading far past it. */
 static tally compare_frames(comparison *self, const pass_list passes[2], const cJSON *arguments)
 {
-    uint64_t offset = (uint64_t)json_get_int(arguments, "frame_offset", json_get_int(arguments, "offset", 0));
+    uint64_t offset = (uint64_t)json_get_int(arguments, "frame_offset", 0);
     int64_t from_frame = json_get_int(arguments, "from_frame", INT64_MIN);
     int64_t to_frame = json_get_int(arguments, "to_frame", INT64_MAX);
     int64_t ends[2];
