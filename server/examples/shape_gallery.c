@@ -165,8 +165,8 @@ int main(int argc, char **argv)
         draw_places(&self, frame);
         ph_tick(self.world);
         if (argc < 2) {
- wait_for_frame();
-}
+            wait_for_frame();
+        }
     }
     ph_stop();
     return 0;

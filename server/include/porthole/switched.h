@@ -3,7 +3,7 @@
 #ifndef PORTHOLE_SWITCHED_H
 #define PORTHOLE_SWITCHED_H
 
-#define PH_SWITCHED_(which, call) (PH_ON_(which) ? call : (void)0)
+#define PH_SWITCHED_(which, call) (PH_ON_(which) ? (call) : (void)0)
 
 #define ph_marker(...) PH_SWITCHED_(PH_SWITCH_TIMELINE, ph_marker(__VA_ARGS__))
 #undef ph_attach
