@@ -1,6 +1,7 @@
 // Builds a game on Porthole as its users would, and checks that it works.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { ROOT, runProgram, scratchDir, sharedFile, startProgram, waitUntil } from '../support/program.js';
@@ -32,6 +33,11 @@ export async function buildConsumer(variables) {
   await run('cmake', ['-S', join(ROOT, 'tests/consumer'), '-B', folder, '-G', 'Ninja', ...defines]);
   await run('cmake', ['--build', folder]);
   return folder;
+}
+
+/** The names in server/exports.def, sorted. */
+export function listedExports() {
+  return readFileSync(join(ROOT, 'server/exports.def'), 'utf8').match(/^ph_\w+/gm).sort();
 }
 
 /** @param {string} program */

@@ -1,0 +1,206 @@
+// Windows builds under Wine, used from outside: scripts/test-platforms makes the build and starts Wine.
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { before, describe, test } from 'node:test';
+import { HELLO, assertGameWorks, assertHelloWorks, buildConsumer, listedExports, run } from '../consumer/consumer.js';
+import { numberedLines } from '../support/logs.js';
+import { BUILD_DIR, ROOT, runProgram, scratchDir, startProgram, waitUntil } from '../support/program.js';
+import { LiveClient, openSocket } from '../support/wire.js';
+
+const TOOLCHAIN = basename(BUILD_DIR);
+const IS_MINGW = TOOLCHAIN === 'mingw';
+const OWN_EXIT_CODE = 42;
+const FOLDER = 'Sitzungen ü 会话 🎮';
+process.env.LC_ALL = 'C.UTF-8'; // Wine reads names in the locale's encoding.
+
+/** A script that stands for a Windows program, so that it is started like any other. */
+function underWine(program) {
+  const script = join(scratchDir(), basename(program));
+  writeFileSync(script, `#!/bin/sh\nexec wine '${program}.exe' "$@"\n`, { mode: 0o755 });
+  return script;
+}
+const built = (name) => underWine(join(BUILD_DIR, 'bin', name));
+const porthole = (args, dir) => runProgram(built('porthole'), { args, dir });
+
+async function startGame({ args, dir = scratchDir(), folder = FOLDER } = {}) {
+  const game = await startProgram(built('windows_game'), { args, dir, env: { PORTHOLE_DIR: folder } });
+  game.session = `${folder}/${basename(game.sessionPath)}`;
+  return game;
+}
+
+/** The first column, through the porthole command, which recovers a session first. */
+async function column(game, query) {
+  const { code, stdout, stderr } = await porthole(['sql', '--format', 'json', game.session, query], game.dir);
+  assert.equal(code, 0, stderr);
+  return JSON.parse(stdout).map((row) => Object.values(row)[0]);
+}
+const logOf = (game) => column(game, 'SELECT text FROM logs ORDER BY seq');
+const endOf = async (game) => (await column(game, 'SELECT ended FROM session'))[0];
+const filesOf = (game) => readdirSync(join(game.dir, dirname(game.session)));
+
+async function endBy(order, args) {
+  const game = await startGame({ args });
+  game.send(order);
+  await game.ended();
+  return game;
+}
+
+describe('files', () => {
+  for (const [what, folder] of [['is not ASCII', FOLDER], ['is new at each level', 'a\\b/c']]) {
+    test(`a session folder that ${what} gets one file and its log`, async () => {
+      const game = await startGame({ folder });
+      await game.ask('log');
+      await game.stop();
+      game.session = game.session.replaceAll('\\', '/');
+      assert.deepEqual(filesOf(game).sort(), [basename(game.session), 'windows.log'].sort());
+      assert.deepEqual(await logOf(game), numberedLines(500));
+    });
+  }
+
+  test('a killed game loses nothing, and the next one recovers it', async () => {
+    const killed = await endBy('kill');
+    assert.ok(existsSync(join(killed.dir, `${killed.session}.journal`)));
+    await (await startGame({ dir: killed.dir })).stop();
+    assert.deepEqual(filesOf(killed).filter((name) => !/\.(db|log)$/.test(name)), []);
+    assert.deepEqual(await logOf(killed), numberedLines(500));
+    assert.equal(await endOf(killed), 'killed');
+  });
+
+  test('a running game is read, and not taken for a dead one', async () => {
+    const game = await startGame();
+    await game.ask('log');
+    await porthole(['recover', game.session], game.dir);
+    assert.equal(await endOf(game), null);
+    await game.ask('log');
+    assert.equal((await logOf(game)).length, 1000);
+    await game.stop();
+  });
+
+  test('the porthole command takes and gives names that are not ASCII', async () => {
+    const game = await startGame();
+    await game.ask('log');
+    await game.stop();
+    for (const args of [['export', game.session, '-o', 'é→.json'], ['import', 'é→.json', '-o', 'é→.db']]) {
+      const { code, stderr } = await porthole(args, game.dir);
+      assert.equal(code, 0, stderr);
+    }
+    assert.deepEqual(await logOf({ ...game, session: 'é→.db' }), numberedLines(500));
+    assert.match((await porthole(['sql', 'kein ü.db', 'SELECT 1'], game.dir)).stderr, /kein ü\.db/);
+  });
+});
+
+describe('crashes', () => {
+  const source = readFileSync(join(ROOT, 'tests/platforms/windows_game.c'), 'utf8').split('\n');
+  const line = source.findIndex((text) => text.includes('the line of the crash')) + 1;
+  const place = `touch_forbidden \\(windows_game.exe\\+0x\\w+\\) at windows_game.c:${line}`;
+  const fault = new RegExp(`^Crashed with EXCEPTION_ACCESS_VIOLATION .* at 0x\\w+\n#0 ${place}\n#1 main `);
+  const overflow = /^Crashed with EXCEPTION_STACK_OVERFLOW .*\n#\d+ recurse .*, \d+ times/s;
+  const abort = /^Crashed with SIGABRT \(abort\)\n.* main /s;
+
+  for (const [order, description] of Object.entries({ fault, overflow, 'thread-overflow': overflow, abort })) {
+    test(`${order}: the game dies, and the last entry says so with a stack`, async () => {
+      const game = await endBy(order);
+      assert.notEqual(game.exit.code, 0);
+      const texts = await logOf(game);
+      assert.deepEqual(texts.slice(0, 500), numberedLines(500));
+      assert.match(texts.at(-1), description);
+      assert.equal(await endOf(game), 'crashed');
+    });
+  }
+
+  test('the game\'s own filter and abort handler still run', async () => {
+    const faulted = await endBy('fault', ['own']);
+    assert.equal(faulted.exit.code, OWN_EXIT_CODE);
+    assert.match((await logOf(faulted)).at(-1), fault);
+    const aborted = await endBy('abort', ['own']);
+    assert.match(aborted.stdout, /own abort handler/);
+    assert.match((await logOf(aborted)).at(-1), abort);
+  });
+
+  test('a fault that the game mends is no crash, and ph_stop puts its handlers back', async () => {
+    const game = await startGame({ args: ['own'] });
+    assert.equal(await game.ask('survive'), 'done');
+    assert.equal(await game.ask('stop'), 'restored');
+    await game.stop();
+    assert.equal(await endOf(game), 'stopped');
+  });
+});
+
+describe('a running game', () => {
+  test('threads that end give their part of the journal back', async () => {
+    const game = await startGame();
+    await game.ask('workers');
+    await game.stop();
+    assert.equal((await logOf(game)).filter((text) => text === 'worker').length, 300);
+  });
+
+  test('numbers ignore its locale, which stays its own', { skip: IS_MINGW && 'msvcrt.dll has one locale' }, async () => {
+    const game = await startGame();
+    assert.equal(await game.ask('german'), ',');
+    await game.stop();
+    assert.equal((await logOf(game)).at(-1), '2.5 m');
+  });
+
+  test('a WebSocket is pushed to, answers a ping, and is told when the game stops', async () => {
+    const game = await startGame();
+    const [live, idle] = [await LiveClient.open(game), await openSocket(game)];
+    await waitUntil(() => live.messages.length > 0, 'a first message');
+    live.sendFrame(9, 'hello');
+    await waitUntil(() => live.pongs.includes('hello'), 'a pong');
+    assert.equal(await game.ask('stop'), 'stopped');
+    await waitUntil(() => live.isClosed, 'the close');
+    assert.equal(live.closeCode, 1001);
+    idle.destroy();
+    await game.stop();
+  });
+
+  test('two games find each other, and one sees the other end', async () => {
+    const [hub, other] = [await startGame(), await startGame()];
+    await other.ask('log');
+    const seen = async () => (await hub.get('/processes')).processes.find((it) => it.url === other.url);
+    const worldOfOther = async () => (await hub.get('/status')).worlds.find((it) => it.process);
+    const { id } = await waitUntil(seen, 'the other game');
+    const world = (await waitUntil(worldOfOther, 'its world')).id;
+    assert.equal((await hub.list('/logs', { world })).length, 500);
+    other.send('kill');
+    await other.ended();
+    const state = async () => (await hub.get('/processes')).processes.find((it) => it.id === id).state;
+    await waitUntil(async () => await state() === 'ended', 'its end');
+    await hub.stop();
+  });
+
+  test('the demo game plays, with its workers and Lua', { skip: !IS_MINGW && 'it is not built' }, async () => {
+    const { code, stderr } = await runProgram(built('arena'), { args: ['--fast', '--frames', '300'] });
+    assert.equal(code, 0, stderr);
+  });
+});
+
+describe('installed', () => {
+  const prefix = scratchDir();
+  before(() => run('cmake', ['--install', BUILD_DIR, '--prefix', prefix]));
+  const headersOf = (file) => run(IS_MINGW ? 'x86_64-w64-mingw32-objdump' : 'llvm-objdump', ['-p', file]);
+
+  test('the DLL exports the listed names, and no others', async () => {
+    const headers = await headersOf(join(prefix, 'bin/libporthole.dll'));
+    const names = [...headers.matchAll(IS_MINGW ? /^\t\[ *\d+\] (\w+)$/gm : /^ +\d+ +0x\w+ +(\w+)$/gm)];
+    assert.deepEqual(names.map(([, name]) => name).sort(), listedExports());
+  });
+
+  for (const isStatic of [false, true]) {
+    test(`find_package links the ${isStatic ? 'static library' : 'DLL'}, and the dashboard answers`, async () => {
+      const hasHello = IS_MINGW && !HELLO.skip; // It calls nanosleep.
+      const folder = await buildConsumer({
+        CMAKE_TOOLCHAIN_FILE: join(ROOT, `tests/platforms/${TOOLCHAIN}.cmake`),
+        CMAKE_PREFIX_PATH: `${prefix};${BUILD_DIR}-root`,
+        CMAKE_BUILD_TYPE: 'None',
+        PORTHOLE_STATIC: String(isStatic),
+        HELLO: hasHello ? HELLO.path : '',
+      });
+      assert.equal((await headersOf(join(folder, 'game.exe'))).includes('libporthole.dll'), !isStatic);
+      process.env.WINEPATH = join(prefix, 'bin');
+      await assertGameWorks(underWine(join(folder, 'game')));
+      if (hasHello) await assertHelloWorks(underWine(join(folder, 'hello')));
+    });
+  }
+});
