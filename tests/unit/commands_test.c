@@ -8,7 +8,7 @@ static buffer seen;
 /* What the callbacks have noted since the last call. */
 static const char *take_seen(void)
 {
-    static char text[PH_PACKET_MAX_BYTES * 2];
+    static char text[PH_MAX_PACKET_BYTES * 2];
     snprintf(text, sizeof text, "%s", buffer_text(&seen));
     buffer_free(&seen);
     return text;
@@ -240,7 +240,7 @@ static void names_choices_and_bools_complete(void **state)
 }
 
 typedef struct wire {
-    char packet[PH_PACKET_MAX_BYTES + 1];
+    char packet[PH_MAX_PACKET_BYTES + 1];
     size_t size;
     uint64_t peer;
 } wire;
@@ -248,7 +248,7 @@ typedef struct wire {
 static void keep_packet(uint64_t peer, const void *packet, size_t size, void *user)
 {
     wire *out = user;
-    assert_in_range(size, 1, PH_PACKET_MAX_BYTES);
+    assert_in_range(size, 1, PH_MAX_PACKET_BYTES);
     memcpy(out->packet, packet, size);
     out->size = size;
     out->peer = peer;
@@ -267,8 +267,8 @@ static void forwarding_takes_only_whole_packets_and_server_only_commands(void **
     int runs = 0;
     ph_world server = ph_world_open("server", PH_ROLE_SERVER);
     ph_world client = ph_world_open("client", PH_ROLE_CLIENT);
-    ph_set_forwarding(client, &(ph_forwarding){keep_packet, &up});
-    ph_set_forwarding(server, &(ph_forwarding){keep_packet, &down});
+    ph_set_forwarding(client, &(ph_forwarding){.send = keep_packet, .user = &up});
+    ph_set_forwarding(server, &(ph_forwarding){.send = keep_packet, .user = &down});
     ph_command_add(&(ph_command_desc){"much", .run = print_much, .user = &runs, .world = server, .server_only = true});
     ph_command_add(&(ph_command_desc){"mark", .world = client, .server_only = true});
 

@@ -44,7 +44,7 @@ static bool aim(double reach_m, ph_ping_place *place, void *user)
     return crosshair_hits;
 }
 
-static bool locate(uint64_t target, ph_ping_vec3 *position, void *user)
+static bool locate(uint64_t target, ph_vec3 *position, void *user)
 {
     (void)user;
     assert_int_equal(target, 42);
@@ -154,7 +154,7 @@ static void a_refusal_changes_nothing(void **state)
     ph_ping_client_ping(clients[0], "banana", NULL);
     ph_ping_client_ping(clients[0], NULL, &(ph_ping_place){.position.y = 161});
     expect("0!1:Nothing to ping there 0!2:Unknown ping type 0!3:Too far away ");
-    uint8_t bytes[PH_PING_PACKET_SIZE];
+    uint8_t bytes[PH_PING_MAX_PACKET_BYTES];
     size_t size =
         ph_ping_encode(&(ph_ping_packet){.kind = PH_PING_PACKET_REQUEST, .request = {9, "item", crosshair}}, bytes);
     for (size_t cut = 0; cut < size; cut++) {

@@ -33,8 +33,7 @@ static void a_request_needs_a_known_type_and_a_place_in_reach(void **state)
         {{.type = ""}, {0}, PH_PING_UNKNOWN_TYPE},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        ph_ping_verdict verdict =
-            ph_ping_check_request(&cases[i].settings, &cases[i].request, (ph_ping_vec3){10, 0, 0});
+        ph_ping_verdict verdict = ph_ping_check_request(&cases[i].settings, &cases[i].request, (ph_vec3){10, 0, 0});
         if (verdict != cases[i].expected) {
             fail_msg("case %zu: %s", i, ph_ping_verdict_text(verdict));
         }
@@ -197,7 +196,7 @@ static void a_request_has_these_bytes(void **state)
     const uint8_t expected[] = {1, 1,    4,    3, 2, 1, 4,    'i', 't', 'e', 'm', 0,
                                 0, 0x80, 0x3F, 0, 0, 0, 0xC0, 0,   0,   0,   0,   0};
     ph_ping_packet packet = {.kind = PH_PING_PACKET_REQUEST, .request = {0x01020304, "item", {.position = {1, -2, 0}}}};
-    uint8_t bytes[PH_PING_PACKET_SIZE];
+    uint8_t bytes[PH_PING_MAX_PACKET_BYTES];
     assert_int_equal(ph_ping_encode(&packet, bytes), sizeof expected);
     assert_memory_equal(bytes, expected, sizeof expected);
 }
@@ -210,7 +209,7 @@ static void the_largest_ping_survives_the_wire_only_whole(void **state)
                            .ping = {9, 8, "", {{1, 2, 3}, true, UINT64_MAX}, 12.5, UINT64_MAX - 1, "", -1}};
     snprintf(sent.ping.type, sizeof sent.ping.type, "%s", longest);
     snprintf(sent.ping.sender_name, sizeof sent.ping.sender_name, "%s", longest);
-    uint8_t bytes[PH_PING_PACKET_SIZE] = {0};
+    uint8_t bytes[PH_PING_MAX_PACKET_BYTES] = {0};
     size_t size = ph_ping_encode(&sent, bytes);
     ph_ping_packet got;
     for (size_t other = 0; other <= sizeof bytes; other++) {
@@ -234,7 +233,7 @@ static void markers_are_clamped_to_their_edges(void **state)
 {
     (void)state;
     const struct {
-        ph_ping_vec3 at;
+        ph_vec3 at;
         float compass_x, screen_x, screen_y, map_x, map_y;
         bool screen_clamped;
     } cases[] = {

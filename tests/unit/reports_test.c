@@ -19,10 +19,11 @@ static void a_report_is_a_tree_with_times_payloads_and_metadata(void **state)
     ph_report_meta(report, "bytes", "%d", 1);
     ph_report_meta(report, "bytes", "%d", 2);
     ph_report_section_begin(report, "Quests");
-    ph_entry_desc entry = {.category = "Objective", .object = ph_obj(0, 3), .payload = "{\"id\": 568105584918935294}"};
+    ph_report_entry_desc entry = {
+        .category = "Objective", .object = ph_obj(0, 3), .payload = "{\"id\": 568105584918935294}"};
     ph_report_entry_with(report, &entry, "Restored %d", 4);
     ph_report_section_begin(report, "Left open");
-    ph_report_entry_with(report, &(ph_entry_desc){.payload = "{\"half\": 01}"}, "Not JSON");
+    ph_report_entry_with(report, &(ph_report_entry_desc){.payload = "{\"half\": 01}"}, "Not JSON");
     os_sleep_ns(NS_PER_MS);
     ph_report_finish(report, PH_RESULT_SUCCESS);
     const cJSON *it = ask("/reports/1");
