@@ -1,2 +1,0 @@
-/* Part of os.h. */
-#include "os/os.h"
