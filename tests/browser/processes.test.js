@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { skip, startArenas } from '../support/arenas.js';
 import { startProgram, waitUntil } from '../support/program.js';
 import { useDashboard } from './support/dashboard.js';
-import { eventually } from './support/game.js';
+import { button, choose, eventually, pageLink, region } from './support/game.js';
 
 const open = useDashboard();
 
@@ -33,6 +33,23 @@ test('a ping is followed through three processes on one time axis, also after on
 
   await press('Mark');
   await waitUntil(async () => (await second.list('/events', { kind: 'marker', q: 'Mark 1' }))[0], 'the marker');
+  await pageLink(page, 'Pings').click();
+  await region(page, 'Requests').getByRole('row').filter({ hasText: key })
+    .filter({ hasText: /Asked for danger[^]*Accepted/ }).filter({ hasText: 'client 1' }).filter({ hasText: 'client 2' })
+    .waitFor();
+  await screenshot('processes-pings');
+
+  await choose(page, /^World:/, 'client 2');
+  await press('Recording');
+  await page.getByText(`Record in arena ${second.pid}`).waitFor();
+  await page.getByRole('switch', { name: 'Drawing' }).click();
+  const drawing = () =>
+    Promise.all([server, second].map(async (game) => (await game.get('/switches')).switches.drawing));
+  await eventually(drawing, [true, false]);
+  await page.goBack();
+  await button(page, 'Remove client 2').waitFor();
+  await pageLink(page, 'Timeline').click();
+
   await second.kill();
   await page.getByRole('searchbox').fill(`${key} Asked`);
   await press('Processes');

@@ -68,7 +68,7 @@ export const objectMenu = (place, timeNs) => (place.object === null ? undefined
 export const objectActions = (place, { timeNs, without } = {}) => (place.object === null ? nothing : html`
   <span class="object-actions" role="group" aria-label="Actions for ${formatObject(place)}">
     ${objectMenuItems(place, timeNs).filter(({ label }) => label !== without)
-      .map(({ label, icon, run }) => button({ label, icon, onClick: run }))}
+      .map(({ label, icon, run }) => button({ label, icon, title: label, onClick: run }))}
   </span>`);
 
 /**

@@ -194,6 +194,7 @@
  *   '/plots': { plots: Plot[] },
  *   '/providers': Paged & { providers: Provider[] },
  *   '/snapshots': Paged & { snapshots: Snapshot[] },
+ *   '/switches': { switches: Record<string, boolean> },
  *   '/history': { rate_hz: number, categories: string[] },
  *   '/reports': Paged & { reports: Report[] },
  *   '/reports/compare': { a: Report, b: Report, steps: ComparedStep[] },

@@ -6,6 +6,7 @@ import { messageOf } from '../lib/api.js';
 import { PAGES } from '../pages/registry.js';
 import { query } from '../state/query.js';
 import { currentPage } from '../state/route.js';
+import { selectedWorldIds } from '../state/selection.js';
 import { connection, session } from '../state/session.js';
 import { plugins, syncPlugins } from './plugins.js';
 
@@ -13,7 +14,7 @@ import { plugins, syncPlugins } from './plugins.js';
 const loaded = new Set();
 
 class PageHost extends View {
-  #pluginList = query(this, '/pages', () => ({}), { everyMs: 1000, poll: true });
+  #pluginList = query(this, '/pages', () => ({ world: selectedWorldIds() }), { everyMs: 1000, poll: true });
   /** @type {{ id: string, content: unknown }} */
   #shown = { id: '', content: nothing };
 

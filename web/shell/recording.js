@@ -8,23 +8,40 @@ import { compareNames, toggled } from '../lib/collections.js';
 import { formatName } from '../lib/format.js';
 import { attempt } from '../state/notices.js';
 import { Query, query } from '../state/query.js';
-import { session } from '../state/session.js';
+import { mainWorld } from '../state/selection.js';
 
 /** @type {Record<string, string>} */
 const SWITCH_LABELS = { timeline: 'Timeline', reports: 'Reports', drawing: 'Drawing', trace: 'Write trace' };
 const RATES_HZ = [0, 1, 4, 10, 30, 60];
 
+const POLLED = { everyMs: 1000, poll: true, whilePaused: true };
+
+/** The chosen world's process, if that is another one and still runs. */
+function otherProcess() {
+  const process = mainWorld()?.process;
+  return process?.state === 'running' ? process : null;
+}
+
+const gameScope = () => ({ world: otherProcess() ? mainWorld()?.id : undefined });
+
 class Recording extends View {
-  #history = query(this, '/history', () => ({}), { everyMs: 1000, poll: true, whilePaused: true });
-  #categories = new Query(this, () => ({}), async () => {
-    const { providers } = await getAll('/providers', {});
+  #switches = query(this, '/switches', gameScope, POLLED);
+  #history = query(this, '/history', gameScope, POLLED);
+  #categories = new Query(this, gameScope, async (scope) => {
+    const { providers } = await getAll('/providers', scope);
     return providers.map((provider) => provider.category);
   }, { everyMs: Infinity });
 
   /** @param {{ rate_hz?: number, categories?: string[] }} change */
   async #setHistory(change) {
-    await attempt('State history', post('/history', { ...this.#history.data, ...change }));
+    await attempt('State history', post('/history', { ...this.#history.data, ...change, ...gameScope() }));
     this.#history.refresh();
+  }
+
+  /** @param {Record<string, boolean>} change */
+  async #setSwitch(change) {
+    await attempt('Switch', post('/switches', { ...change, ...gameScope() }));
+    this.#switches.refresh();
   }
 
   /** @param {{ rate_hz: number, categories: string[] }} history */
@@ -53,17 +70,17 @@ class Recording extends View {
 
   render() {
     return html`
-      ${sectionHeader('Record')}
+      ${sectionHeader(otherProcess() ? `Record in ${otherProcess()?.name}` : 'Record')}
       <div class="switches">
-        ${Object.entries(session.value?.switches ?? {}).map(([name, checked]) => switchControl({
+        ${Object.entries(this.#switches.data?.switches ?? {}).map(([name, checked]) => switchControl({
           label: SWITCH_LABELS[name] ?? name,
           checked,
-          onChange: (on) => attempt('Switch', post('/switches', { [name]: on })),
+          onChange: (on) => this.#setSwitch({ [name]: on }),
         }))}
       </div>
       ${sectionHeader('State history')}
       <p class="faint">Stores what providers say even while nobody looks, so that any moment can be read back.</p>
-      ${queryError(this.#history)}
+      ${queryError(this.#switches, this.#history)}
       ${this.#history.data ? this.#historyControls(this.#history.data) : nothing}`;
   }
 }

@@ -9,13 +9,14 @@ import { get } from '../../lib/api.js';
 import { formatDuration, formatName, percent, plural } from '../../lib/format.js';
 import { Query } from '../../state/query.js';
 import { setParams } from '../../state/route.js';
-import { reportClock, reportUnixMs } from './report.js';
+import { reportClock, reportUnixMs, worldOfFiles } from './report.js';
 
 /** @param {string[]} keys */
 async function loadComparison([a, b]) {
-  const comparison = await get('/reports/compare', { a, b });
+  const world = worldOfFiles();
+  const comparison = await get('/reports/compare', { a, b, world });
   const isInOrder = reportUnixMs(comparison.a) <= reportUnixMs(comparison.b);
-  return isInOrder ? comparison : get('/reports/compare', { a: b, b: a });
+  return isInOrder ? comparison : get('/reports/compare', { a: b, b: a, world });
 }
 
 /** @param {number | null} durationNs */

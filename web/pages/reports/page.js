@@ -19,7 +19,7 @@ import { isMerged, selectedWorldIds } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
 import { pausedAtNs } from '../../state/time.js';
 import './comparison.js';
-import { reportClock, reportKey } from './report.js';
+import { reportClock, reportKey, worldOfFiles } from './report.js';
 import './report-view.js';
 
 await loadStyles(new URL('page.css', import.meta.url));
@@ -31,8 +31,9 @@ const SOURCE_SAMPLE = 2000;
 const listWidthPx = preference('reports.listWidth', 420);
 
 const showsFiles = () => param('files') !== null;
-const place = () =>
-  (showsFiles() ? { files: true } : { files: false, world: selectedWorldIds(), to: pausedAtNs.value });
+const place = () => (showsFiles()
+  ? { files: true, world: worldOfFiles() }
+  : { files: false, world: selectedWorldIds(), to: pausedAtNs.value });
 
 /**
  * Newest first.

@@ -2,6 +2,7 @@
 /** @import { FullReport, Report } from '../../lib/types.js' */
 import { get } from '../../lib/api.js';
 import { formatClock } from '../../lib/format.js';
+import { mainWorld } from '../../state/selection.js';
 import { toUnixMs } from '../../state/session.js';
 
 /**
@@ -16,9 +17,12 @@ export const reportUnixMs = (report) => report.unix_ms ?? toUnixMs(report.time_n
 /** @param {Report} report */
 export const reportClock = (report) => formatClock(reportUnixMs(report));
 
+/** A world of the session whose report files are meant. An import has none of its own. */
+export const worldOfFiles = () => (mainWorld()?.state === 'imported' ? undefined : mainWorld()?.id);
+
 /**
  * @param {string} key
  * @returns {Promise<FullReport>}
  */
 export const loadReport = (key) =>
-  (/^\d+$/.test(key) ? get(`/reports/${key}`) : get('/report-files/content', { path: key }));
+  (/^\d+$/.test(key) ? get(`/reports/${key}`) : get('/report-files/content', { path: key, world: worldOfFiles() }));

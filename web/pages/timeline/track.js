@@ -74,7 +74,7 @@ class TimelineTrack extends View {
   #scrollPx = 0;
   /** @type {Scene | null} */
   #unpainted = null;
-  #seen = { cursorNs: param('zoom') === null ? null : cursorNs(), zoom: param('zoom'), seq: -1 };
+  #seen = { cursorNs: param('zoom') === null ? null : cursorNs(), zoom: param('zoom'), picked: '' };
   #resizing = new ResizeObserver(([{ contentRect }]) => {
     this.#sizePx = contentRect;
     this.requestUpdate();
@@ -220,10 +220,10 @@ class TimelineTrack extends View {
     Object.assign(this.#seen, { cursorNs: timeNs, zoom: param('zoom') });
 
     const { selected } = this;
-    if (!selected || selected.seq === this.#seen.seq || !this.#layout.lanes.length) return;
-    this.#seen.seq = selected.seq;
-    this.#names.children[this.#layout.lanes.findIndex(({ key }) => key === laneOf(selected))]
-      ?.scrollIntoView({ block: 'nearest' });
+    const lane = selected ? this.#layout.lanes.findIndex(({ key }) => key === laneOf(selected)) : -1;
+    const picked = `${selected?.seq} ${lane} ${this.#sizePx.height}`;
+    if (picked !== this.#seen.picked) this.#names.children[lane]?.scrollIntoView({ block: 'nearest' });
+    this.#seen.picked = picked;
   }
 
   /** @param {Scene} scene painted at the next frame, unless a newer one comes first */

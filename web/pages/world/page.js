@@ -31,7 +31,7 @@ await loadStyles(new URL('page.css', import.meta.url));
 
 const MERGED_COLORS = 4;
 
-const inspectorWidthPx = preference('world.inspectorWidth', 360);
+const inspectorWidthPx = preference('world.inspectorWidth', innerWidth < 1200 ? 280 : 360);
 
 /** The world of the selected object or provider. */
 const inspectedWorld = () => selectedWorlds().find(({ id }) => id === numberParam('in')) ?? mainWorld();

@@ -42,18 +42,23 @@ const textOf = (rows, name) => rows.find((row) => row.name === name)?.text ?? ''
 function pathRow(page, { key, first, check, answers }) {
   /** @type {(event: Row, text: string) => unknown} */
   const step = (event, text) => html`
-    <a href=${page.links.event(event)} title=${event.text}>
+    <a href=${page.links.event(event)} title=${event.text} .style=${'white-space:nowrap'}>
       ${chip(text, event.severity === 'warning' ? 'warning' : event.category === 'Refusal' ? 'off' : 'ok')}
       ${event === first ? nothing : html`<span class="muted">+${formatDuration(event.time_ns - first.time_ns)}</span>`}
     </a>`;
+  const request = first.category === 'Request' ? withoutKey(first) : 'Not seen';
   return html`
     <tr>
       <td class="number muted">${formatTime(first.time_ns)}</td>
       <td class="mono muted">${key}</td>
-      <td>${first.object_name}</td>
-      <td><a href=${page.links.event(first)}>${first.category === 'Request' ? withoutKey(first) : 'Not seen'}</a></td>
+      <td .style=${'white-space:nowrap'}>${first.object_name}</td>
+      <td class="clip" .style=${'width:100%;max-width:0'} title=${request}>
+        <a href=${page.links.event(first)}>${request}</a>
+      </td>
       <td>${check ? step(check, withoutKey(check)) : html`<span class="faint">Not seen</span>`}</td>
-      <td>${wrapRow(answers.map((one) => step(one, one.category === 'Refusal' ? 'refusal' : one.world)))}</td>
+      <td .style=${'white-space:nowrap'}>
+        ${answers.map((one) => step(one, one.category === 'Refusal' ? 'refusal' : one.world))}
+      </td>
     </tr>`;
 }
 
@@ -91,12 +96,12 @@ function map(snapshots, onPick) {
   /** @type {(rows: Snapshot['rows'], label: string, mark: unknown, labelY: number) => unknown} */
   const at = (rows, label, mark, labelY) => svg`
     <g transform="translate(${Number(textOf(rows, 'x'))} ${height - Number(textOf(rows, 'y'))})">
-      ${mark}<text y=${labelY} text-anchor="middle" font-size="1.1" fill="var(--text)">${label}</text>
+      ${mark}<text y=${labelY} text-anchor="middle" font-size="1.4" fill="var(--text)">${label}</text>
     </g>`;
   const bots = snapshots.filter(({ category, summary }) => category === 'Bots' && summary?.active).map((bot) => {
     const name = bot.summary?.name ?? '';
     const color = name.startsWith('Blue') ? 'var(--series-0)' : 'var(--error)';
-    return at(bot.rows, name, svg`<circle r="0.7" fill=${color}/>`, 2);
+    return at(bot.rows, name, svg`<circle r="0.7" fill=${color}/>`, 2.3);
   });
   const active = snapshots.find(({ name }) => name === 'Active pings')?.rows.filter(({ section }) => section) ?? [];
   const pings = [...groupBy(active, ({ section }) => section).values()].map((rows) => at(rows,
@@ -144,14 +149,15 @@ export default function pings(page) {
     const sender = clients.find(({ name }) => name === page.param('as')) ?? clients[0];
     const type = page.param('type') || 'location';
     const snapshots = /** @type {Snapshot[]} */ (state.data ?? []);
+    const seat = sender?.name.split(' ')[1];
     const controls = sender && html`
       ${wrapRow(
         chooser('Send as', 'as', clients.map(({ name }) => name), sender.name),
         chooser('Type', 'type', Object.keys(TYPE_COLORS), type))}
       ${wrapRow(
-        button({ label: 'Ping the crosshair', onClick: () => run(sender, `ping ${type}`) }),
-        button({ label: 'Burst of five', onClick: () => run(sender, 'ping.burst 5') }),
-        button({ label: 'Change team', onClick: () => run(sender, `team ${sender.name.split(' ')[1]}`) }))}`;
+        button({ label: 'Ping the crosshair', icon: 'target', onClick: () => run(sender, `ping ${type}`) }),
+        button({ label: 'Burst of five', icon: 'follow', onClick: () => run(sender, 'ping.burst 5') }),
+        button({ label: 'Change team', icon: 'people', onClick: () => run(sender, `team ${seat}`) }))}`;
     return html`
       ${queryError(state, events)}${failure ? banner('error', failure) : nothing}
       <div .style=${COLUMNS}>
