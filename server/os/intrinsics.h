@@ -12,8 +12,6 @@
 #define OS_NONNULL(at) __attribute__((nonnull(at)))
 #define OS_UNROLL _Pragma("GCC unroll 8")
 #define OS_RETURN_ADDRESS() __builtin_return_address(0)
-#define OS_UNSANITIZED __attribute__((no_sanitize("address", "thread")))
-#define OS_MAY_ALIAS __attribute__((may_alias))
 #else
 #include <intrin.h>
 #define OS_LIKELY(condition) (condition)
@@ -22,8 +20,6 @@
 #define OS_NONNULL(at)
 #define OS_UNROLL
 #define OS_RETURN_ADDRESS() _ReturnAddress()
-#define OS_UNSANITIZED __declspec(no_sanitize_address)
-#define OS_MAY_ALIAS
 #endif
 
 /* No such variable is exported, as a DLL cannot share one. */
@@ -37,7 +33,7 @@
 
 #if defined(OS_HAS_GNU_BUILTINS) && defined(__x86_64__)
 /* The builtin only asks for the line to be read, unless the build targets newer processors. */
-#define OS_PREFETCH_FOR_WRITE(address) __asm__ volatile("prefetchw (%0)" : : "r"(address))
+#define OS_PREFETCH_FOR_WRITE(address) __asm__ volatile("prefetchw %0" : : "m"(*(const char *)(address)))
 #elif defined(OS_HAS_GNU_BUILTINS)
 #define OS_PREFETCH_FOR_WRITE(address) __builtin_prefetch(address, 1)
 #elif defined(_M_X64)
@@ -53,14 +49,6 @@
 #else
 #define OS_PROCESSOR ""
 #endif
-
-/* The aligned 8 bytes around an address. They share its page, so reading them is safe though they may reach past a
- * string's ends, which is why sanitizers must not look. */
-OS_UNSANITIZED static inline uint64_t os_load_block(uintptr_t address)
-{
-    typedef uint64_t OS_MAY_ALIAS any_bytes;
-    return *(const any_bytes *)(address & ~(uintptr_t)7);
-}
 
 static inline unsigned os_lowest_bit(uint32_t bits)
 {

@@ -87,7 +87,7 @@ static void describe_abort(os_text *out, const void *innermost)
 /* The runtime has put the default back before it calls this. */
 static void __cdecl handle_abort(int number)
 {
-    crash_report(describe_abort, OS_RETURN_ADDRESS());
+    crash_report(describe_abort, OS_RETURN_ADDRESS()); /* NOLINT(bugprone-signal-handler): made for one */
     if (crash.previous_abort == SIG_DFL) {
         abort(); /* unlike raise, it leaves a dump */
     }

@@ -6,7 +6,7 @@ import { before, describe, test } from 'node:test';
 import { HELLO, assertGameWorks, assertHelloWorks, buildConsumer, listedExports, run } from '../consumer/consumer.js';
 import { numberedLines } from '../support/logs.js';
 import { BUILD_DIR, ROOT, runProgram, scratchDir, startProgram, waitUntil } from '../support/program.js';
-import { LiveClient, openSocket } from '../support/wire.js';
+import { LiveClient, OPCODE, openSocket } from '../support/wire.js';
 
 const TOOLCHAIN = basename(BUILD_DIR);
 const IS_MINGW = TOOLCHAIN === 'mingw';
@@ -31,7 +31,7 @@ async function startGame({ args, dir = scratchDir(), folder = FOLDER } = {}) {
 
 /** The first column, through the porthole command, which recovers a session first. */
 async function column(game, query) {
-  const { code, stdout, stderr } = await porthole(['sql', '--format', 'json', game.session, query], game.dir);
+  const { code, stdout, stderr } = await porthole(['sql', '--json', game.session, query], game.dir);
   assert.equal(code, 0, stderr);
   return JSON.parse(stdout).map((row) => Object.values(row)[0]);
 }
@@ -114,7 +114,7 @@ describe('crashes', () => {
     assert.equal(faulted.exit.code, OWN_EXIT_CODE);
     assert.match((await logOf(faulted)).at(-1), fault);
     const aborted = await endBy('abort', ['own']);
-    assert.match(aborted.stdout, /own abort handler/);
+    assert.equal(aborted.exit.code, OWN_EXIT_CODE);
     assert.match((await logOf(aborted)).at(-1), abort);
   });
 
@@ -135,7 +135,7 @@ describe('a running game', () => {
     assert.equal((await logOf(game)).filter((text) => text === 'worker').length, 300);
   });
 
-  test('numbers ignore its locale, which stays its own', { skip: IS_MINGW && 'msvcrt.dll has one locale' }, async () => {
+  test('numbers ignore its locale, which is kept', { skip: IS_MINGW && 'msvcrt.dll has one locale' }, async () => {
     const game = await startGame();
     assert.equal(await game.ask('german'), ',');
     await game.stop();
@@ -146,7 +146,7 @@ describe('a running game', () => {
     const game = await startGame();
     const [live, idle] = [await LiveClient.open(game), await openSocket(game)];
     await waitUntil(() => live.messages.length > 0, 'a first message');
-    live.sendFrame(9, 'hello');
+    live.sendFrame(OPCODE.ping, 'hello');
     await waitUntil(() => live.pongs.includes('hello'), 'a pong');
     assert.equal(await game.ask('stop'), 'stopped');
     await waitUntil(() => live.isClosed, 'the close');

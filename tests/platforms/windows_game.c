@@ -27,14 +27,13 @@ static LONG WINAPI own_filter(EXCEPTION_POINTERS *caught)
     if (mends_faults && VirtualProtect(forbidden, 1, PAGE_READWRITE, &(DWORD){0})) {
         return EXCEPTION_CONTINUE_EXECUTION;
     }
-    say("own filter");
     ExitProcess(OWN_EXIT_CODE);
 }
 
 static void own_abort_handler(int number)
 {
     (void)number;
-    say("own abort handler");
+    _Exit(OWN_EXIT_CODE);
 }
 
 __declspec(noinline) static void touch_forbidden(void)
@@ -51,11 +50,21 @@ __declspec(noinline) static void recurse(void)
     sink = 0;
 }
 
+/* Windows moves a guard page down a stack as it grows, and stops where the room kept for a handler begins. Wine does
+ * so too, but only once there is such a page above that room. */
+static void overflow(void)
+{
+    MEMORY_BASIC_INFORMATION stack = {0};
+    VirtualQuery(&stack, &stack, sizeof stack);
+    VirtualAlloc((char *)stack.AllocationBase + (256 << 10), 1, MEM_COMMIT, PAGE_READWRITE | PAGE_GUARD);
+    recurse();
+}
+
 static DWORD WINAPI work(void *overflows)
 {
     PH_LOG(PH_CHANNEL_GAME, PH_INFO, "worker");
     if (overflows != NULL) {
-        recurse();
+        overflow();
     }
     return 0;
 }
@@ -112,8 +121,8 @@ static const struct {
     const char *order;
     void (*run)(void);
 } orders[] = {
-    {"fault\n", touch_forbidden}, {"overflow\n", recurse}, {"thread-overflow\n", overflow_on_thread},
-    {"abort\n", crash_on_abort},  {"survive\n", survive},  {"workers\n", run_many_workers},
+    {"fault\n", touch_forbidden}, {"overflow\n", overflow}, {"thread-overflow\n", overflow_on_thread},
+    {"abort\n", crash_on_abort},  {"survive\n", survive},   {"workers\n", run_many_workers},
     {"german\n", log_in_german},  {"stop\n", stop},
 };
 
