@@ -46,31 +46,12 @@ static bool report(export_job *job, double fraction)
     return !has_failed(job->why) && progress_report(job->progress, job->done + job->share * fraction, job->why);
 }
 
-/* Lists leave payloads out. */
-static void add_payloads(export_job *job, const cJSON *rows)
-{
-    for (size_t i = 0; i < atomic_load(&job->api->source_count); i++) {
-        api_source *source = job->api->sources[i];
-        api_connection *connection = source_connect(job->api, source, job->why);
-        bool has_any = connection != NULL && DB_NUMBER(connection->file, "SELECT 1 FROM timeline_payloads LIMIT 1");
-        for (cJSON *row = has_any ? rows->child : NULL; row != NULL; row = row->next) {
-            json_merge(row, DB_OBJECT(connection->file,
-                                      "SELECT payload AS \"payload:json\" FROM timeline_payloads WHERE seq = ?",
-                                      db_int(json_get_int(row, "seq", 0) - source->first_id)));
-        }
-        source_disconnect(source, connection, job->why);
-    }
-}
-
 static void write_list(export_job *job, const content *what, cJSON *arguments)
 {
     json_set(arguments, "limit", json_int(PAGE_ROWS));
     for (bool has_more = true; has_more;) {
         cJSON *page = api_ask(job->api, "GET", what->path, arguments, job->why);
         const cJSON *rows = json_get(page, what->path + 1);
-        if (rows != NULL && what->kind == NULL) {
-            add_payloads(job, rows);
-        }
         double time_ns = (double)job->begin_ns;
         cJSON *row;
         cJSON_ArrayForEach (row, rows) {
@@ -186,6 +167,7 @@ static cJSON *arguments_for(const export_job *job, export_content which, const c
     cJSON *own = cJSON_CreateObject();
     if (which == EXPORT_TIMELINE) {
         json_add(own, "kind", json_text("event,marker,span"));
+        json_add(own, "payloads", cJSON_CreateTrue());
     }
     if (which == EXPORT_SNAPSHOTS && argument_flag(arguments, "latest")) {
         json_add(own, "at", json_text("latest"));

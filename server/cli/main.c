@@ -123,6 +123,10 @@ int main(int argc, char **argv)
         if (strcmp(word, commands[i]->name) == 0) {
             return run_command(commands[i], argv + 2);
         }
+        if (strcmp(word, "help") == 0 && argc > 2 && strcmp(argv[2], commands[i]->name) == 0) {
+            print_help(commands[i]);
+            return 0;
+        }
     }
     if (strcmp(word, "--version") == 0) {
         puts("porthole " PH_VERSION);

@@ -35,6 +35,9 @@ static cJSON *list_notes(cli_input *input, api *files)
 
 static int run_note(cli_input *input)
 {
+    if (input->operand_count == 1 && cJSON_GetArraySize(input->options) > cli_flag(input, "json")) {
+        return fail_with(&input->why, FAILURE_INVALID, "--at, --seq, --world and --object need the note's text");
+    }
     api *files = cli_open_files(input, input->operands, 1);
     cJSON *notes = files == NULL ? NULL : input->operand_count > 1 ? add_note(input, files) : list_notes(input, files);
     if (!has_failed(&input->why) && cli_flag(input, "json")) {

@@ -66,6 +66,10 @@ void cli_print_json(const cJSON *json)
 {
     buffer text = {0};
     json_print(&text, json);
-    puts(buffer_text(&text));
+    if (os_is_terminal(stdout)) {
+        cli_print(stdout, "%s\n", buffer_text(&text)); /* JSON leaves the control characters above 127 as they are */
+    } else {
+        puts(buffer_text(&text));
+    }
     buffer_free(&text);
 }

@@ -1,14 +1,35 @@
 /* What the export formats share: counting rows, and passing text on to the file. */
 #include "exchange/exporter.h"
 
+#include "base/text.h"
+#include "os/os.h"
+
 #include <errno.h>
 
 enum { FLUSH_BYTES = 64 * 1024 };
 
 const char *const export_content_names[] = {"timeline", "logs", "plots", "snapshots", NULL};
 
+/* CSV's carriage returns go, and other control characters show as U+FFFD. */
+static void make_safe_for_terminal(buffer *text)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < text->size; i++) {
+        text->data[kept] = text->data[i];
+        kept += text->data[i] != '\r';
+    }
+    text->size = kept;
+    buffer safe = {.failed = text->failed};
+    text_append_for_terminal(&safe, buffer_text(text));
+    buffer_free(text);
+    *text = safe;
+}
+
 static void flush(exporter *self)
 {
+    if (os_is_terminal(self->stream)) {
+        make_safe_for_terminal(&self->out);
+    }
     if (self->out.failed) {
         fail_out_of_memory(self->why);
     } else if (!has_failed(self->why) && self->out.size > 0 &&

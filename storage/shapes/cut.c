@@ -1,10 +1,10 @@
 /* Cutting away the shapes before or after a time. */
 #include "shapes/stored.h"
 
-/* The world's frame that a time lies in, or else the one after its last. */
-#define TICK_AT(world, time)                                                                  \
-    "coalesce((SELECT tick FROM shape_frames WHERE world_id = " world " AND time_ns >= " time \
-    " ORDER BY tick LIMIT 1), (SELECT max(tick) + 1 FROM shape_frames WHERE world_id = " world "), 0)"
+/* The frame of the world `w` that the time ?1 lies in, or else the one after its last. */
+#define WORLD_TICK                                                                                            \
+    "coalesce((SELECT tick FROM shape_frames WHERE world_id = w.id AND time_ns >= ?1 ORDER BY tick LIMIT 1)," \
+    " (SELECT max(tick) + 1 FROM shape_frames WHERE world_id = w.id), 0)"
 
 typedef struct world_cut {
     db *file;
@@ -16,12 +16,9 @@ typedef struct world_cut {
 
 static void cut_each_world(db *file, int64_t time_ns, void (*cut)(const world_cut *world))
 {
-    sqlite3_stmt *row =
-        DB_QUERY(file,
-                 "SELECT w.id, " TICK_AT(
-                     "w.id", "?1") ","
-                                   " EXISTS (SELECT 1 FROM shape_frames WHERE world_id = w.id) FROM worlds w",
-                 db_int(time_ns));
+    sqlite3_stmt *row = DB_QUERY(
+        file, "SELECT w.id, " WORLD_TICK ", EXISTS (SELECT 1 FROM shape_frames WHERE world_id = w.id) FROM worlds w",
+        db_int(time_ns));
     while (db_next(file, row)) {
         cut(&(world_cut){file, db_int(sqlite3_column_int64(row, 0)), db_int(time_ns), sqlite3_column_int64(row, 1),
                          sqlite3_column_int(row, 2) != 0});

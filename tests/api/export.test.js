@@ -1,10 +1,12 @@
 // Exports over REST and on the command line, and that each format imports back to the same rows.
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { porthole, scratchDir, startProgram } from '../support/program.js';
+import { BUILD_DIR, porthole, scratchDir, startProgram } from '../support/program.js';
 
+const noTerminal = spawnSync('script', ['--version']).status !== 0 && "util-linux's script is not installed";
 const FORMULAS = ['=1+1', '+A1', '-2+3', '@SUM(A1)', '\'=quoted', '\t=tab'];
 const FIELDS = ['kind', 'time_ns', 'end_ns', 'frame', 'tick', 'source', 'category', 'severity', 'text', 'end_text',
   'object', 'object_name', 'object_class', 'file', 'line', 'thread'];
@@ -159,4 +161,22 @@ describe('the command line', () => {
     assert.deepEqual(JSON.parse(fs.readFileSync(at('mine.json'), 'utf8')).events, []);
     assert.deepEqual(fs.readdirSync(folder).filter((name) => name.includes('.part')), []);
   });
+});
+
+test('on a terminal, an export and JSON have no control character of the game\'s', { skip: noTerminal }, async () => {
+  const trace = path.join(scratchDir(), 'trace.json');
+  fs.writeFileSync(trace, JSON.stringify([{ ph: 'i', ts: 0, name: 'a\x1b[2Jb\x9b2Jc' }]));
+  await porthole(['import', trace, '-o', `${trace}.db`]);
+  const env = { ...process.env, PORTHOLE: path.join(BUILD_DIR, 'bin/porthole'), FILE: `${trace}.db` };
+  const shown = (words) =>
+    spawnSync('script', ['-qec', `"$PORTHOLE" ${words}`, '/dev/null'], { env, encoding: 'utf8' }).stdout;
+  assert.match(shown('export "$FILE" --format csv'), /"a\uFFFD\[2Jb\uFFFD2Jc"/);
+  assert.match(shown('sql "$FILE" "SELECT text FROM events" --json'), /"a\\u001b\[2Jb\uFFFD2Jc"/);
+});
+
+test('the command takes times in seconds, and several sources', async () => {
+  const trace = path.join(scratchDir(), 'trace.json');
+  fs.writeFileSync(trace, JSON.stringify([...'abcabc'].map((tid, i) => ({ ph: 'i', ts: i * 1e6, tid, name: `${i}` }))));
+  const { stdout } = await porthole(['export', trace, '--from', '0.5', '--to', '4', '--source', 'a', '--source', 'b']);
+  assert.deepEqual(JSON.parse(stdout).events.map(({ text }) => text), ['1', '3']);
 });

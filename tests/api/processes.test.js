@@ -116,6 +116,13 @@ describe('a server and two clients, seen from the first client', { skip }, () =>
     assert.ok(new Headers(headers).get('content-disposition').includes(games.server.sessionPath.split('/').at(-1)));
   });
 
+  test("an export has the payloads of another process's messages", async () => {
+    const exported = async (game) => (await game.get('/export', { world: 'server', category: 'Ping.Sent' })).events[0];
+    const { payload } = await exported(games.server);
+    assert.equal(payload.channel, 'Ping.Sent');
+    assert.deepEqual((await exported(hub)).payload, payload);
+  });
+
   test('porthole view URL stands in for that game alone', async (t) => {
     const viewer = await startViewer([games.server.url]);
     t.after(() => viewer.stop());

@@ -162,6 +162,8 @@ test('each command has help, and a wrong call says what is wrong', async () => {
     [['sql', session, 'SELECT 1', '--jsno'], /no option --jsno/],
     [['view', session, '--port', 'x'], /--port is "x", and must be/],
     [['view', session, '--port'], /needs a value/],
+    [['export', session, '--kind', 'span', '--kind', 'event'], /--kind is given twice/],
+    [['note', session, '--at', '1'], /need the note's text/],
     [['sql', session, 'SELEC'], /syntax error/],
   ];
   for (const [args, cause] of cases) {
