@@ -118,6 +118,7 @@ static int run_command(const cli_command *command, char **words)
 
 int main(int argc, char **argv)
 {
+    argv = os_begin_command(argv);
     const char *word = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(word, commands[i]->name) == 0) {

@@ -8,7 +8,7 @@ static bool read_port(cli_input *input, int *port)
 {
     return cli_flag(input, "port")
                ? http_read_port(json_get_text(input->options, "port", NULL), "--port", port, &input->why)
-               : http_read_port(getenv("PORTHOLE_PORT"), "PORTHOLE_PORT", port, &input->why);
+               : http_read_port(os_environment("PORTHOLE_PORT"), "PORTHOLE_PORT", port, &input->why);
 }
 
 typedef struct found_file {

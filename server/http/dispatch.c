@@ -19,6 +19,11 @@ static int open_connection(const struct mg_connection *client, void **topics)
 {
     *topics = NULL;
     connections_add(&site_of(client)->open);
+    struct mg_server_port bound = {0};
+    mg_get_server_ports(mg_get_context(client), 1, &bound);
+    /* civetweb keeps the socket to itself, a few fields after the request and the response. */
+    size_t size = sizeof(struct mg_request_info) + sizeof(struct mg_response_info) + 16 * sizeof(void *);
+    os_connection_begin(client, size, bound.port);
     return 0;
 }
 
@@ -26,6 +31,7 @@ static void before_close(const struct mg_connection *client)
 {
     subscription_destroy(mg_get_user_connection_data(client));
     connections_begin_removal(&site_of(client)->open);
+    os_connection_end();
 }
 
 static void after_close(const struct mg_connection *client)

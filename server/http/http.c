@@ -121,7 +121,7 @@ static bool set_up(http_server *server, const http_options *options, failure *wh
     if (mg_check_feature(MG_FEATURES_WEBSOCKET) == 0) {
         return fail_with(why, FAILURE_SYSTEM, "civetweb was built without WebSocket support (USE_WEBSOCKET)");
     }
-    const char *web_dir = text_or(getenv("PORTHOLE_WEB_DIR"), "");
+    const char *web_dir = os_environment("PORTHOLE_WEB_DIR");
     server->site.web_dir = web_dir[0] != '\0' ? text_copy(web_dir) : NULL;
     server->threads_started = os_signal_create();
     return (server->threads_started != NULL || fail_out_of_memory(why)) &&
@@ -171,6 +171,11 @@ const char *http_url(const http_server *server)
     return server->url;
 }
 
+static void stop_civetweb(void *context)
+{
+    mg_stop(context);
+}
+
 void http_stop(http_server *server)
 {
     if (server == NULL) {
@@ -179,7 +184,7 @@ void http_stop(http_server *server)
     api_interrupt(server->site.routes);
     /* civetweb's threads look for the order to stop every two seconds. Shutting their sockets wakes them now. */
     connections_close_all(&server->site.open, server->address, server->port);
-    mg_stop(server->context);
+    os_waking_listener(server->address, server->port, stop_civetweb, server->context);
     api_leave_processes(server->site.routes);
     destroy(server);
 }

@@ -2,6 +2,7 @@
 #include "session/db.h"
 
 #include "base/text.h"
+#include "os/os.h"
 
 #include <stdio.h>
 
@@ -99,7 +100,8 @@ bool db_fail(db *self)
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN: {
         int code = sqlite3_system_errno(self->handle);
-        return fail_with(&self->failure, FAILURE_SYSTEM, "%s", code != 0 ? strerror(code) : message);
+        return code != 0 ? os_fail_with_code(&self->failure, code)
+                         : fail_with(&self->failure, FAILURE_SYSTEM, "%s", message);
     }
     default:
         return fail_with(&self->failure, FAILURE_SYSTEM, "%s", message);
