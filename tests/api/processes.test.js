@@ -92,7 +92,11 @@ describe('a server and two clients, seen from the first client', { skip }, () =>
 
   test('snapshots, variables, actions, time control, markers and downloads reach the owner', async () => {
     const server = await worldNamed(hub, 'server');
+    // Only what has changed is stored, so frames must pass that state history does not gather.
+    await hub.post('/history', { world: 'server', rate_hz: 0 });
     const { now_ns } = await hub.get('/status');
+    await hub.post('/time', { world: 'server', step: 2 });
+    await hub.post('/time', { world: 'server', paused: false });
     const { snapshots } = await hub.get('/snapshots', { world: 'server' });
     assert.ok(snapshots.every((it) => it.world_id === server.id) && snapshots.some((it) => it.time_ns > now_ns));
 
