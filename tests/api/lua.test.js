@@ -117,7 +117,8 @@ test('custom shapes, matrices, attachments and writes reach the session', { skip
   await game.stop();
   assert.match(game.stdout, /\ndone\n$/, game.stderr);
   const rows = async (query) => (await sessionRows(game, query)).map((row) => Object.values(row).join('|'));
-  assert.deepEqual(await rows('SELECT kind, object, x, y, z, lifetime_ns FROM shapes'), ['point|3|12|24|36|2000000000']);
+  const shapes = await rows('SELECT kind, object, x, y, z, lifetime_ns FROM shapes');
+  assert.deepEqual(shapes, ['point|3|12|24|36|2000000000']);
   assert.deepEqual(await rows('SELECT name, hex(data) FROM attachments'), ['slot.sav|610062']);
   assert.deepEqual(
     await rows("SELECT stage, field, new FROM writes WHERE file LIKE '%parts.lua' ORDER BY field, new"),
