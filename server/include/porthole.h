@@ -356,7 +356,6 @@ typedef struct ph_report_entry_desc {
     ph_ref object;       /* an object in the report's world */
     const char *payload; /* JSON. Anything else is kept as a string */
 } ph_report_entry_desc;
-typedef ph_report_entry_desc ph_entry_desc;
 
 /* 0 while reports are off, or disabled for `source`. The calls below then do nothing. */
 PH_API ph_report ph_report_begin(ph_ref where, const char *source, const char *type, const char *title);

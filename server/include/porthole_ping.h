@@ -22,8 +22,6 @@ extern "C" {
 #define PH_PING_MAX_PLAYERS 256
 #define PH_PING_LIST_CAPACITY 128
 #define PH_PING_MAX_PACKET_BYTES 128
-#define PH_PING_PACKET_SIZE PH_PING_MAX_PACKET_BYTES
-#define ph_ping_vec3 ph_vec3
 
 #define PH_PING_NO_TEAM (-1)
 #define PH_PING_ALL_TEAMS (-2) /* as a sender's team: everyone receives */

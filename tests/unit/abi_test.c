@@ -32,7 +32,7 @@ static void layouts_and_numbers_are_those_of_the_first_release(void **state)
         LAST_FIELD(ph_summary, active, 28),
         LAST_FIELD(ph_report_entry_desc, payload, 32),
         LAST_FIELD(ph_command_desc, server_only, 44),
-        LAST_FIELD(ph_forwarding, user, 8),
+        LAST_FIELD(ph_forwarding, timeout_ms, 16),
         LAST_FIELD(ph_variable, string, 64),
         LAST_FIELD(ph_actions, user, 16),
         LAST_FIELD(ph_time_control, user, 24),

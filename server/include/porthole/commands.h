@@ -54,10 +54,11 @@ typedef struct ph_forwarding {
      * On the server it is an answer, and `peer` is what ph_command_receive was given. */
     void (*send)(uint64_t peer, const void *packet, size_t size, void *user);
     void *user;
+    /* How long a client waits for the answer, and a server keeps a command for its next tick. 5,000; up to 15,000. */
+    int timeout_ms;
 } ph_forwarding;
 
 #define PH_MAX_PACKET_BYTES 16384
-#define PH_PACKET_MAX_BYTES PH_MAX_PACKET_BYTES
 
 /* NULL removes it. May block. */
 #define ph_set_forwarding(world, ...) ph_set_forwarding_sized(world, PH_OPTIONS_(ph_forwarding, __VA_ARGS__))

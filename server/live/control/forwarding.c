@@ -31,6 +31,10 @@ ph_status ph_set_forwarding_sized(ph_world world, const ph_forwarding *forwardin
 {
     ph_forwarding given;
     options_read(&given, sizeof given, forwarding, forwarding_size);
+    if (given.timeout_ms < 0 || given.timeout_ms > FORWARD_LIMIT_S * 1000) {
+        return status_with(FAILURE_INVALID, "ph_set_forwarding: timeout_ms is %d, and must be from 0 to %d",
+                           given.timeout_ms, FORWARD_LIMIT_S * 1000);
+    }
     entry *it = entry_create(ENTRY_FORWARDING, world, NULL, NULL);
     if (it != NULL) {
         it->forwarding = given;
@@ -40,8 +44,10 @@ ph_status ph_set_forwarding_sized(ph_world world, const ph_forwarding *forwardin
 
 static int64_t expiry_ns(ph_world world)
 {
-    (void)world;
-    int timeout_ms = DEFAULT_TIMEOUT_MS;
+    registry_begin_reading();
+    const entry *it = registry_find_for(ENTRY_FORWARDING, world);
+    int timeout_ms = it != NULL && it->forwarding.timeout_ms > 0 ? it->forwarding.timeout_ms : DEFAULT_TIMEOUT_MS;
+    registry_end_reading();
     return os_monotonic_ns() + timeout_ms * NS_PER_MS;
 }
 
