@@ -1,0 +1,45 @@
+/* Users' SQL: the checks before it is compiled, and that what they let through compiles in little memory and time. */
+#include "api/sources.h"
+#include "query/sql.h"
+#include "support/fuzz.h"
+
+#define TIME_LIMIT_NS (5 * NS_PER_MS)
+
+static api *files;
+
+void fuzz_set_up(void)
+{
+    failure why = {0};
+    files = api_create(false);
+    fuzz_require(api_add_file(files, fuzz_record_scene(0, NULL), &why), why.message);
+    fuzz_seed_text(
+        "WITH a(x) AS (SELECT seq + seq FROM events), \"b\" AS NOT MATERIALIZED (SELECT x + [x] 'x', * FROM a"
+        " JOIN (main.spans, a c) ON 1 IN a) SELECT (SELECT x FROM b) FROM b GROUP BY 1, (1) -- end");
+    fuzz_seed_text("WITH RECURSIVE n(i) AS (VALUES (1), (2) UNION ALL SELECT i + 1 FROM n) SELECT sum(i) OVER w,"
+                   " CASE i + i + i WHEN :a(b) THEN ?1 END FROM n WHERE i BETWEEN 1 AND 2 WINDOW w AS (ORDER BY i);");
+    fuzz_seed_text("SELECT printf('%*.*f %%%c', 9, 2, new, 'c'), json_group_object(field, json_array(old)), /* c */"
+                   " stage LIKE 'M%' ESCAPE '!', trim(field, x'41') FROM writes EXCEPT SELECT 1, 2, 3, 4 ORDER BY 1");
+    fuzz_seed_text("EXPLAIN QUERY PLAN SELECT json_group_array(value) FROM shapes, json_each(shape)");
+}
+
+static bool drop_row(cJSON *row, void *unused)
+{
+    (void)unused;
+    cJSON_Delete(row);
+    return true;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    failure why = {0};
+    buffer text = {0};
+    buffer_append(&text, data, size);
+    api_connection *connection = source_connect(files, files->sources[0], &why);
+    fuzz_require(connection != NULL, why.message);
+    source_set_time_limit(connection->file, TIME_LIMIT_NS);
+    cJSON_Delete(sql_run(connection->file, buffer_text(&text), drop_row, NULL));
+    source_disconnect(files->sources[0], connection, &why);
+    fuzz_require(why.kind != FAILURE_SYSTEM, why.message);
+    buffer_free(&text);
+    return 0;
+}
