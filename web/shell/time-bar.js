@@ -10,7 +10,7 @@ import { attempt } from '../state/notices.js';
 import { query } from '../state/query.js';
 import { mainWorld } from '../state/selection.js';
 import { calmStatus, isLive } from '../state/session.js';
-import { cursorNs, momentNs, pausedAtNs, playing, setCursor, shownRange, stepCursor } from '../state/time.js';
+import { cursorNs, momentNs, nowNs, playing, setCursor, shownRange, stepCursor } from '../state/time.js';
 import { consoleIsOpen, toggleConsole } from './console.js';
 import { gameTimeControls } from './game-time.js';
 
@@ -28,7 +28,7 @@ class Scrubber extends View {
   #heldEndNs = /** @type {number | null} */ (null);
 
   render() {
-    const range = shownRange(pausedAtNs.value ?? calmStatus.value?.now_ns ?? 0);
+    const range = shownRange(nowNs());
     const { beginNs } = range;
     const endNs = this.#heldEndNs ?? Math.max(range.endNs, beginNs + 1);
     const timeNs = cursorNs() ?? endNs;

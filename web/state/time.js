@@ -6,7 +6,7 @@ import { clamp } from '../lib/numbers.js';
 import { Signal } from '../lib/signal.js';
 import { numberParam, setParams } from './route.js';
 import { mainWorld, selectedWorlds } from './selection.js';
-import { onRestart, retention, status } from './session.js';
+import { calmStatus, onRestart, retention, status } from './session.js';
 
 const PLAY_STEP_MS = 33;
 
@@ -21,8 +21,8 @@ export function pauseView(paused) {
   pausedAtNs.value = paused ? (status.peek()?.now_ns ?? null) : null;
 }
 
-/** The newest moment on show. A view that reads it redraws with every status. */
-export const nowNs = () => pausedAtNs.value ?? status.value?.now_ns ?? 0;
+/** The newest moment on show. A view that reads it redraws a few times a second. */
+export const nowNs = () => pausedAtNs.value ?? calmStatus.value?.now_ns ?? 0;
 
 /** The same without the redraws, for a query's loader. */
 export const peekNowNs = () => pausedAtNs.peek() ?? status.peek()?.now_ns ?? 0;

@@ -3,39 +3,28 @@
 /** @import { Extent, Stretch } from '../../lib/timeline-viewport.js' */
 /** @import { EventRow } from '../../lib/types.js' */
 import { MILLISECOND_NS } from '../../lib/format.js';
-import { Signal } from '../../lib/signal.js';
 import {
   MAX_FOLLOW_NS, MIN_WIDTH_NS, scaled, shifted, viewportOf, widthOf, zoomShowing,
 } from '../../lib/timeline-viewport.js';
 import { param, setParams } from '../../state/route.js';
 import { showsRunningWorld } from '../../state/selection.js';
-import { status } from '../../state/session.js';
 import { cursorNs, pausedAtNs, peekNowNs, shownRange } from '../../state/time.js';
+import { ScrollingNow } from './scrolling.js';
 
 const STEP_FACTOR = 1.6;
 /** What is zoomed to gets this much more room than it needs. */
 const FRAMING_FACTOR = 1.25;
 const AROUND_EVENT_NS = 50 * MILLISECOND_NS;
 
-/** About a pixel. */
-const SCROLL_SHARE = 1 / 1500;
-const CALM_SCROLL_NS = 200 * MILLISECOND_NS;
+const TYPICAL_WIDTH_PX = 1200;
 
-const prefersCalm = matchMedia('(prefers-reduced-motion: reduce)');
-/** Now, in steps that can be seen, as each one paints the track again. */
-const scrolledToNs = new Signal(status.peek()?.now_ns ?? 0);
-
-status.subscribe(() => {
-  const [nowNs, view] = [status.peek()?.now_ns ?? 0, viewport()];
-  const stepNs = view.follows && !prefersCalm.matches ? widthOf(view) * SCROLL_SHARE : CALM_SCROLL_NS;
-  if (!showsRunningWorld() || Math.abs(nowNs - scrolledToNs.peek()) >= stepNs) scrolledToNs.value = nowNs;
-});
+const scrollingNow = new ScrollingNow(() => (viewport().follows ? widthOf(viewport()) / TYPICAL_WIDTH_PX : null));
 
 /** @returns {Extent} */
 export function extent() {
   const isLive = showsRunningWorld();
   // Without a running world nothing moves, and so nothing is painted again.
-  const nowNs = pausedAtNs.value ?? (isLive ? scrolledToNs.value : peekNowNs());
+  const nowNs = pausedAtNs.value ?? (isLive ? scrollingNow.value : peekNowNs());
   const { beginNs, endNs } = shownRange(nowNs, (world) => world.cleared_ns ?? world.begin_ns);
   return { fromNs: beginNs, toNs: Math.max(beginNs + MIN_WIDTH_NS, endNs), isLive };
 }
