@@ -31,10 +31,10 @@ static struct {
 
 static void fill_in_defaults(ph_config *config)
 {
-    const char *dir = getenv("PORTHOLE_DIR");
+    const char *dir = os_environment("PORTHOLE_DIR");
     config->app = text_or(config->app, "game");
     config->build = text_or(config->build, "");
-    config->dir = dir != NULL && *dir != '\0' ? dir : text_or(config->dir, "porthole-sessions");
+    config->dir = *dir != '\0' ? dir : text_or(config->dir, "porthole-sessions");
     config->port = config->port != 0 ? config->port : HTTP_DEFAULT_PORT;
     config->journal_bytes = config->journal_bytes != 0 ? config->journal_bytes : (size_t)32 << 20;
     config->session_bytes = config->session_bytes != 0 ? config->session_bytes : UINT64_C(1) << 30;
@@ -47,7 +47,7 @@ static void fill_in_defaults(ph_config *config)
 static bool check_options(ph_config *config, failure *why)
 {
     int port = -1;
-    if (!http_read_port(getenv("PORTHOLE_PORT"), "PORTHOLE_PORT", &port, why)) {
+    if (!http_read_port(os_environment("PORTHOLE_PORT"), "PORTHOLE_PORT", &port, why)) {
         return false;
     }
     config->port = port < 0 ? config->port : port == 0 ? PH_PORT_ANY : port;
@@ -63,7 +63,7 @@ static bool check_options(ph_config *config, failure *why)
         return fail_with(why, FAILURE_INVALID,
                          "report_policy must be a ph_report_policy, and report_files not negative");
     }
-    const char *cap_text = text_or(getenv("PORTHOLE_SESSION_MIB"), "");
+    const char *cap_text = os_environment("PORTHOLE_SESSION_MIB");
     uint64_t cap_mib;
     if (*cap_text != '\0') {
         if (!text_to_u64(cap_text, &cap_mib) || cap_mib > UINT32_MAX) {
@@ -185,7 +185,7 @@ static void stop_in_child(void)
 
 ph_status ph_start_sized(const ph_config *config, size_t config_size)
 {
-    if (strcmp(text_or(getenv("PORTHOLE_OFF"), ""), "1") == 0) {
+    if (strcmp(os_environment("PORTHOLE_OFF"), "1") == 0) {
         return PH_OK;
     }
     int state = STOPPED;

@@ -7,6 +7,7 @@
 #include "os/os.h"
 #include "record/logs/file.h"
 #include "record/pool.h"
+#include "record/report_policy.h"
 
 #define ORPHAN_AGE_NS (3600 * NS_PER_S) /* time enough to recover a session from a folder that was moved */
 #define MAX_COPY_NS (2 * NS_PER_S)
@@ -196,6 +197,7 @@ static void replay_journal(attempt *self, db *file)
         if (replay_finish(replaying, atomic_load(&source.header->crashed) ? "crashed" : "killed")) {
             log_file_complete(file, self->path,
                               source.header->log_marks[atomic_load(&source.header->log_mark_index) % 2]);
+            report_files_complete(file, self->path);
         }
     }
     replay_close(replaying);

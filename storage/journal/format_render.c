@@ -215,6 +215,8 @@ static void append_conversion(buffer *out, conversion *it, argument_reader *argu
         long double value;
         bytes_read(arguments->values, &value, sizeof value);
         append_by_printf(out, it, "L", it->width, it->precision, value);
+    } else if (it->argument == FORMAT_POINTER && is_plain(it)) {
+        buffer_printf(out, "%p", (void *)(uintptr_t)bytes_u64(arguments->values)); /* MinGW pads only this form */
     } else if (it->argument == FORMAT_POINTER) {
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is only printed */
         append_by_printf(out, it, "", it->width, it->precision, (void *)(uintptr_t)bytes_u64(arguments->values));

@@ -149,3 +149,16 @@ test('a lost journal, as after a reboot, is said, and what was committed is kept
   assert.match(stderr, /journal is gone/);
   assert.ok(JSON.parse(stdout)[0].n > 0);
 });
+
+test('a failed report that was only in the journal gets its file', async () => {
+  const game = await startProgram('scripted_game');
+  const lock = new Program('/usr/bin/env', { args: ['sqlite3', '-cmd', '.timeout 20000', game.sessionPath] });
+  await lock.ask('BEGIN IMMEDIATE; SELECT 1;');
+  await game.ask('text Save');
+  await game.kill();
+  await lock.stop();
+  const folder = join(dirname(game.sessionPath), 'reports', 'Save');
+  assert.ok(!existsSync(folder));
+  await porthole(['recover', game.sessionPath]);
+  assert.deepEqual(readdirSync(folder).map((name) => JSON.parse(readFileSync(join(folder, name))).result), ['failure']);
+});

@@ -8,6 +8,9 @@
 #ifdef __SANITIZE_THREAD__
 /* A thread costs ThreadSanitizer a thousand times as much. */
 enum { CROWD = 100, PASSERS_BY = 400, CYCLES = 10 };
+#elif defined(_WIN32)
+/* So it does Wine. */
+enum { CROWD = 200, PASSERS_BY = 400, CYCLES = 10 };
 #elif defined(__SANITIZE_ADDRESS__)
 enum { CROWD = 1000, PASSERS_BY = 2000, CYCLES = 15 };
 #else
