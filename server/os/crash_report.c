@@ -5,11 +5,7 @@
 
 #include <stdatomic.h>
 
-#ifdef _WIN32
-#define MAX_REPORT_NS (6 * NS_PER_S) /* reading symbols takes its share */
-#else
-#define MAX_REPORT_NS (3 * NS_PER_S)
-#endif
+#define MAX_REPORT_NS (3 * NS_PER_S + OS_MAX_NAMING_NS)
 
 typedef enum crash_state { NO_CRASH, REPORTING, REPORTED } crash_state;
 

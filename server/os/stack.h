@@ -8,6 +8,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* How long os_append_stack may wait for names. A game's PDB can take seconds to read. */
+#ifdef _WIN32
+#define OS_MAX_NAMING_NS (10 * NS_PER_S)
+#else
+#define OS_MAX_NAMING_NS 0
+#endif
+
 /* A string that needs no allocation. Zeroed, it is empty; what does not fit is left out. */
 typedef struct os_text {
     size_t size;

@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 #include <wchar.h>
 
-enum { MAX_NAMING_MS = 3000, MAX_NAME_CHARS = 512 };
+enum { MAX_NAME_CHARS = 512 };
 
 typedef struct code_module {
     uintptr_t base;
@@ -112,7 +112,7 @@ static bool append_named_frames(os_text *out, const os_frames *stack)
     naming.text.size = 0;
     HANDLE thread = CreateThread(NULL, THREAD_STACK_BYTES, name_frames, NULL, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
     bool is_named =
-        thread != NULL && WaitForSingleObject(thread, MAX_NAMING_MS) == WAIT_OBJECT_0 && naming.text.size > 0;
+        thread != NULL && WaitForSingleObject(thread, win32_timeout_ms(OS_MAX_NAMING_NS)) == WAIT_OBJECT_0 && naming.text.size > 0;
     if (is_named) {
         os_text_append(out, naming.text.data);
     }

@@ -4,7 +4,7 @@
 #include "os/win32.h"
 
 #include <errno.h>
-#include <fenv.h>
+#include <float.h>
 #include <locale.h>
 #include <process.h>
 #include <stdatomic.h>
@@ -138,7 +138,7 @@ void os_thread_adopt(const char *name)
     if (take_own_locale() != -1) {
         setlocale(LC_ALL, "C");
     }
-    fesetenv(FE_DFL_ENV);
+    _fpreset();
     typedef HRESULT WINAPI describer(HANDLE thread, const wchar_t *description);
     describer *describe = (describer *)win32_find_function(L"kernelbase.dll", "SetThreadDescription");
     wchar_t *wide = win32_wide(name);

@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { before, describe, test } from 'node:test';
 import { BUILD_DIR, runProgram, scratchDir } from '../support/program.js';
 import {
-  GAME, HELLO, STRICT, assertCompiledOut, assertGameWorks, assertHelloWorks, buildConsumer, needsSharedLibrary, run,
+  GAME, HELLO, STRICT, assertCompiledOut, assertGameWorks, assertHelloWorks, buildConsumer, listedExports,
+  needsSharedLibrary, run,
 } from './consumer.js';
 
 describe('installed and moved', () => {
@@ -61,9 +62,9 @@ describe('installed and moved', () => {
     assert.match(stdout, /view/);
   });
 
-  test('both libraries export the same names, and only public ones', async () => {
+  test('both libraries export what server/exports.def lists, and nothing else', async () => {
     const shared = await namesDefinedBy('libporthole.so', '--dynamic');
-    assert.deepEqual(shared.filter(({ name }) => !name.startsWith('ph_')), []);
+    assert.deepEqual(shared.map(({ name }) => name).sort(), listedExports());
     assert.deepEqual(await namesDefinedBy('libporthole.a'), shared);
   });
 

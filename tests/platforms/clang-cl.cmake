@@ -12,6 +12,7 @@ set(headers /usr/include/wine/wine)
 set(CMAKE_C_FLAGS_INIT "/O1 /Z7 /GS- /Zl /D_UCRT /imsvc${headers}/msvcrt /imsvc${headers}/windows")
 string(APPEND CMAKE_C_FLAGS_INIT " /D_InterlockedCompareExchange128=wine_exchange") # Wine defines Clang's builtin anew
 set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT}")
+string(APPEND CMAKE_C_FLAGS_INIT " /FI${CMAKE_CURRENT_LIST_DIR}/dependencies/wine_for_porthole.h")
 
 list(TRANSFORM CMAKE_PREFIX_PATH REPLACE ".+" "/libpath:\\0/lib" OUTPUT_VARIABLE link_flags)
 list(JOIN link_flags " " link_flags)

@@ -85,7 +85,7 @@ describe('files', () => {
       const { code, stderr } = await porthole(args, game.dir);
       assert.equal(code, 0, stderr);
     }
-    assert.deepEqual(await logOf({ ...game, session: 'é→.db' }), numberedLines(500));
+    assert.deepEqual(await column({ ...game, session: 'é→.db' }, 'SELECT text FROM events'), ['begun']);
     assert.match((await porthole(['sql', 'kein ü.db', 'SELECT 1'], game.dir)).stderr, /kein ü\.db/);
   });
 });
@@ -123,7 +123,7 @@ describe('crashes', () => {
     assert.equal(await game.ask('survive'), 'done');
     assert.equal(await game.ask('stop'), 'restored');
     await game.stop();
-    assert.equal(await endOf(game), 'stopped');
+    assert.equal(await endOf(game), 'clean');
   });
 });
 

@@ -138,6 +138,7 @@ int main(int argc, char **argv)
         say(ph_last_error());
         return 1;
     }
+    PH_EVENT(ph_in(PH_DEFAULT_WORLD), "Game", "Life", PH_INFO, "begun");
     say(ph_url());
     say(ph_session_path());
     for (char line[64]; fgets(line, sizeof line, stdin) != NULL;) {
