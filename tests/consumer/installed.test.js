@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, describe, test } from 'node:test';
-import { BUILD_DIR, runProgram, scratchDir } from '../support/program.js';
+import { BUILD_DIR, ROOT, runProgram, scratchDir } from '../support/program.js';
 import {
   GAME, HELLO, STRICT, assertCompiledOut, assertGameWorks, assertHelloWorks, buildConsumer, listedExports,
   needsSharedLibrary, run,
@@ -16,6 +16,8 @@ describe('installed and moved', () => {
     await run('cmake', ['--install', BUILD_DIR, '--prefix', join(dir, 'installed')]);
     renameSync(join(dir, 'installed'), prefix);
   });
+
+  const findPackage = (variables) => buildConsumer({ CMAKE_PREFIX_PATH: prefix, EXAMPLES_OF: ROOT, ...variables });
 
   const pkgConfig = async (...args) => {
     const env = { PKG_CONFIG_PATH: `${prefix}/lib/pkgconfig:${prefix}/lib64/pkgconfig` };
@@ -46,14 +48,18 @@ describe('installed and moved', () => {
     });
 
     test(`find_package links the ${kind} library`, async () => {
-      const folder = await buildConsumer({ CMAKE_PREFIX_PATH: prefix, PORTHOLE_STATIC: String(kind === 'static') });
+      const folder = await findPackage({ PORTHOLE_STATIC: String(kind === 'static') });
       assert.equal(await needsSharedLibrary(join(folder, 'game')), kind === 'shared');
+      assert.equal(await needsSharedLibrary(join(folder, 'scripted')), kind === 'shared');
       await assertGameWorks(join(folder, 'game'));
+      assert.equal((await runProgram(join(folder, 'pings'))).code, 0);
     });
   }
 
   test('find_package with PORTHOLE_ENABLED off compiles it out', async () => {
-    await assertCompiledOut(join(await buildConsumer({ CMAKE_PREFIX_PATH: prefix, PORTHOLE_ENABLED: 'OFF' }), 'game'));
+    const folder = await findPackage({ PORTHOLE_ENABLED: 'OFF' });
+    await assertCompiledOut(join(folder, 'game'));
+    assert.equal(await needsSharedLibrary(join(folder, 'scripted')), false);
   });
 
   test('the porthole command runs', async () => {
