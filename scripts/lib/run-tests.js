@@ -14,6 +14,8 @@ const BUILDS = {
 };
 /** The build that the JavaScript tests of each folder drive. Those of other folders need none. */
 const BUILD_OF_FOLDER = { browser: BUILDS.plain, consumer: BUILDS.plain, api: BUILDS.asan };
+/** Tests that play long games, which take several times as long with sanitizers. */
+const UNSANITIZED = ['tests/api/sharing.test.js'];
 /** Tests that mostly wait, and so need no turn. */
 const SLEEPERS = ['tests/api/breakpoint.test.js'];
 /** Older sanitizers crash at random under the wider address randomization of newer kernels. */
@@ -92,7 +94,7 @@ function countCmocka(output) {
  */
 function jobsOf(file) {
   if (file.endsWith('.test.js')) {
-    const build = BUILD_OF_FOLDER[file.split('/')[1]];
+    const build = UNSANITIZED.includes(file) ? BUILDS.plain : BUILD_OF_FOLDER[file.split('/')[1]];
     const command = [process.execPath, '--import=./tests/support/node18.js', '--test-reporter=tap', file];
     return [{ name: file, build, command, count: countTap }];
   }
