@@ -14,7 +14,7 @@
 #include <arm_neon.h>
 #endif
 
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define STRING_BLOCK_UNCHECKED __attribute__((no_sanitize("address", "thread")))
 #else
 #define STRING_BLOCK_UNCHECKED __declspec(no_sanitize_address)
