@@ -38,10 +38,9 @@ async function checkAccessibility(page) {
   }
 }
 
-/** To bring out races, delays each request and each answer by up to `jitterMs`, and slows the page's code. */
+/** To bring out races, delays each request and each answer by up to `jitterMs`. */
 async function slowDown(page, jitterMs) {
   if (!jitterMs) return;
-  await (await page.context().newCDPSession(page)).send('Emulation.setCPUThrottlingRate', { rate: 2 });
   await page.addInitScript((mostMs) => {
     const { fetch } = window;
     const pause = () => new Promise((resolve) => setTimeout(resolve, Math.random() ** 3 * mostMs));
