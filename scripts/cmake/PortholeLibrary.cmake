@@ -76,5 +76,6 @@ file(GLOB cli_sources CONFIGURE_DEPENDS server/cli/*.c)
 if(PORTHOLE_CLI)
     add_executable(porthole_cli ${cli_sources})
     target_link_libraries(porthole_cli PRIVATE porthole_objects)
-    set_target_properties(porthole_cli PROPERTIES OUTPUT_NAME porthole)
+    # On Windows, an import library of its own name would replace the static library.
+    set_target_properties(porthole_cli PROPERTIES OUTPUT_NAME porthole ARCHIVE_OUTPUT_NAME porthole-command)
 endif()

@@ -44,7 +44,7 @@ if(WIN32)
 endif()
 
 if(PORTHOLE_SANITIZE)
-    add_compile_options(-fsanitize=${PORTHOLE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+    add_compile_options(-fsanitize=${PORTHOLE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -Og -g1)
     add_link_options(-fsanitize=${PORTHOLE_SANITIZE})
 endif()
 

@@ -54,11 +54,23 @@ void os_append_code_place(os_text *out, uintptr_t address)
     append_place(out, address, "?");
 }
 
+/* Windows' own modules come with no symbols, so reading them would only take time. */
+static bool is_of_system(const code_module *module)
+{
+    wchar_t folder[MAX_PATH];
+    UINT count = GetSystemDirectoryW(folder, MAX_PATH);
+    return count > 0 && count < MAX_PATH && _wcsnicmp(module->path, folder, count) == 0;
+}
+
 /* With no symbols for a module, DbgHelp offers the nearest export, which is usually some other function. */
 static void append_named_place(os_text *out, uintptr_t address)
 {
     code_module module;
-    if (find_module(&module, address) && SymGetModuleBase64(naming.session, address) == 0) {
+    if (!find_module(&module, address) || is_of_system(&module)) {
+        os_append_code_place(out, address);
+        return;
+    }
+    if (SymGetModuleBase64(naming.session, address) == 0) {
         SymLoadModuleExW(naming.session, NULL, module.path, NULL, module.base, 0, NULL, 0);
     }
     struct {

@@ -154,7 +154,7 @@ DEFINE_RUNNER(run_with_pointer, a[2].pointer)
 /* What the macro does from a site's second call on. */
 static void run_with_words(const sample *it, ph_site *site)
 {
-    uint64_t words[MAX_ARGUMENTS];
+    uint64_t words[4] = {0}; /* as the macros pass them */
     for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
         const argument *a = &it->arguments[i];
         words[i] = a->type == POINTER  ? PH_WORD_(a->pointer)

@@ -163,7 +163,7 @@ using log_output = callback_guard<ph_log_output_desc, const ph_log_entry, detail
 
 #define PH_SCOPED_(kind, ...) const ::ph::kind PH_JOIN_(ph_scope_, __LINE__)(__VA_ARGS__)
 
-#elif defined(__GNUC__)
+#elif defined(__GNUC__) || defined(__clang__)
 
 static inline void ph_leave_span_(const ph_span *span)
 {
