@@ -15,6 +15,8 @@ const browser = await launchBrowser();
 try {
   await sleep(PLAY_MS);
   const [bot] = await game.list('/objects', { world: 'server', q: 'Blue 1' });
+  const turns = await game.list('/writes', { world: 'server', object: bot.object, field: 'vx' });
+  const turn = turns.findLast((write) => Math.abs(write.new) > 2);
   const [report] = await game.list('/reports');
   /** @type {Record<string, string>} */
   const parameters = {
@@ -24,7 +26,7 @@ try {
     reports: `report=${report.id}`,
     logs: '',
     world: `object=${bot.object}`,
-    trace: `object=${bot.object}`,
+    trace: `object=${bot.object}&t=${turn.time_ns}`,
     sql: '',
     notes: '',
   };
