@@ -123,8 +123,9 @@ static bool append_named_frames(os_text *out, const os_frames *stack)
     naming.stack = *stack;
     naming.text.size = 0;
     HANDLE thread = CreateThread(NULL, THREAD_STACK_BYTES, name_frames, NULL, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
-    bool is_named =
-        thread != NULL && WaitForSingleObject(thread, win32_timeout_ms(OS_MAX_NAMING_NS)) == WAIT_OBJECT_0 && naming.text.size > 0;
+    bool is_named = thread != NULL &&
+                    WaitForSingleObject(thread, win32_timeout_ms(OS_MAX_NAMING_NS)) == WAIT_OBJECT_0 &&
+                    naming.text.size > 0;
     if (is_named) {
         os_text_append(out, naming.text.data);
     }
