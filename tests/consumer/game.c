@@ -3,7 +3,12 @@
 
 #include <stdio.h>
 
-/* Porthole has functions of these names inside. They must not clash, nor be called in place of its own. */
+/* Porthole has functions of these names inside. They must not clash, nor be called in place of its own. Only MSVC's
+ * static library cannot hide them. */
+#if defined(_MSC_VER) && defined(PORTHOLE_STATIC)
+#define buffer_free game_buffer_free
+#define http_start game_http_start
+#endif
 int buffer_free(void);
 int buffer_free(void)
 {
