@@ -78,7 +78,8 @@ static int ensure(lua_State *lua)
         const char *text = phl_optional_text(lua, 3);
         lua_Debug frame;
         ph_site site = phl_site(lua, &frame);
-        ph_ensure_failed_at(&site, where, "", *text != '\0' ? "%s" : "", text);
+        const char *format = *text != '\0' ? "%s" : "";
+        ph_ensure_failed_at(&site, where, "", format, text);
     }
     lua_settop(lua, 2);
     return 1;

@@ -170,12 +170,22 @@ static void generated_formats_give_what_snprintf_gives(void **state)
     (void)state;
     static void (*const runners[])(const sample *, ph_site *, char *) = {
         run_with_int, run_with_long_long, run_with_double, run_with_long_double, run_with_pointer};
+    char probe[32];
+    snprintf(probe, sizeof probe, "%.*f", -2, 1.5);
+    if (strcmp(probe, "1.500000") != 0) {
+        skip(); /* Wine's UCRT misreads a negative precision, so it cannot say what is right. */
+    }
     game_start((ph_config){.when_full = PH_WAIT});
     buffer all = {0};
     uint64_t seed = 2026;
     int with_words = 0;
     for (int i = 0; i < FORMAT_COUNT; i++) {
         sample it = random_sample(&seed);
+#ifdef __MINGW32__
+        if (strstr(it.format, "%*p") != NULL) {
+            continue; /* With a width of 0 it has no leading zeros there, though "%p" has. */
+        }
+#endif
         char expected[TEXT_BYTES];
         ph_site site = {.source = "", .category = "", .cache_id_ = 1};
         runners[it.arguments[2].type](&it, &site, expected);
