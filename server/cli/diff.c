@@ -21,7 +21,7 @@ static const char *name_of(const cJSON *world)
 static void add_note(diff_run *self, const char *world, const char *text)
 {
     buffer note = {0};
-    buffer_printf(&note, world != NULL ? "%s: " : "", world);
+    buffer_printf(&note, "%s%s", world != NULL ? world : "", world != NULL ? ": " : "");
     buffer_append_text(&note, text);
     json_push(self->notes, json_text(buffer_text(&note)));
     buffer_free(&note);

@@ -23,8 +23,8 @@ static void strings_of_every_alignment_and_length_are_whole_across_chunks(void *
         }
     }
     assert_int_equal(
-        sql_number("SELECT count(*) FROM (SELECT *, substr(printf('%%.99c', 'x'), 1, object + 0) || '|' AS s"
-                   " FROM events WHERE category = 'B') WHERE text || '|' = s || s || s || s || s || s || s || s"),
+        sql_number("SELECT count(*) FROM events WHERE category = 'B' AND text ="
+                   " replace('s|s|s|s|s|s|s|s', 's', substr(printf('%%.99c', 'x'), 1, object + 0))"),
         EVERY * OFFSETS * SIZES);
 }
 
