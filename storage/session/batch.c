@@ -42,6 +42,29 @@ static const char *insert_sql(buffer *sql, const char *insert, size_t rows, size
     return buffer_text(sql);
 }
 
+/* A statement keeps its values, and most numbers, such as a frame, a thread or a site, seldom change. Binding them all
+ * again would take a tenth of the writer's time. Another batch may share the statement, so none may have come between.
+ */
+static void mark_same_numbers(db *file, db_batch *batch)
+{
+    bool is_bound = file->last_full_batch == batch && batch->last_values.count == batch->values.count;
+    file->last_full_batch = NULL;
+    if (!ARRAY_RESERVE(&batch->last_values, batch->values.count)) {
+        return;
+    }
+    for (size_t i = 0; i < batch->values.count; i++) {
+        db_value *value = &batch->values.items[i];
+        db_value *last = &batch->last_values.items[i];
+        if (is_bound && value->type == DB_INT && last->type == DB_INT && value->number == last->number) {
+            value->type = DB_SAME_INT;
+        } else {
+            *last = *value;
+        }
+    }
+    batch->last_values.count = batch->values.count;
+    file->last_full_batch = batch;
+}
+
 void db_batch_flush(db *file, db_batch *batch)
 {
     if (batch->row_count == 0) {
@@ -61,11 +84,17 @@ void db_batch_flush(db *file, db_batch *batch)
     size_t columns = batch->values.count / batch->row_count;
     size_t rows = batch->row_count == BATCH_ROWS ? BATCH_ROWS : 1;
     const char *sql = insert_sql(rows == 1 ? &batch->one_row_sql : &batch->all_rows_sql, batch->insert, rows, columns);
+    if (rows == BATCH_ROWS) {
+        mark_same_numbers(file, batch);
+    }
     for (db_value *first = values; first < values + batch->values.count; first += rows * columns) {
         db_value following = first[rows * columns];
         first[rows * columns].type = DB_END;
         db_run(file, sql, first);
         first[rows * columns] = following;
+    }
+    if (!db_ok(file)) {
+        file->last_full_batch = NULL; /* it may not have been bound */
     }
     batch->row_count = batch->values.count = 0;
     buffer_clear(&batch->copies);
@@ -74,6 +103,7 @@ void db_batch_flush(db *file, db_batch *batch)
 void db_batch_free(db_batch *batch)
 {
     ARRAY_FREE(&batch->values);
+    ARRAY_FREE(&batch->last_values);
     buffer_free(&batch->copies);
     buffer_free(&batch->one_row_sql);
     buffer_free(&batch->all_rows_sql);

@@ -9,7 +9,8 @@ typedef struct db_batch {
     const char *insert; /* as in "INSERT OR FAIL INTO frames (world_id, tick) VALUES" */
     size_t row_count;
     ARRAY_OF(db_value) values;
-    buffer copies; /* of the text and blobs among the values, in their order */
+    buffer copies;                  /* of the text and blobs among the values, in their order */
+    ARRAY_OF(db_value) last_values; /* of the last time that it was full */
     buffer one_row_sql;
     buffer all_rows_sql;
 } db_batch;

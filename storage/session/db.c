@@ -150,7 +150,7 @@ sqlite3_stmt *db_query(db *self, const char *sql, const db_value *values)
 {
     sqlite3_stmt *statement = db_ok(self) ? prepared(self, sql) : NULL;
     for (int i = 0; statement != NULL && values[i].type != DB_END; i++) {
-        if (bind_value(statement, i + 1, &values[i]) != SQLITE_OK) {
+        if (values[i].type != DB_SAME_INT && bind_value(statement, i + 1, &values[i]) != SQLITE_OK) {
             db_fail(self);
             return NULL;
         }

@@ -27,12 +27,14 @@ typedef struct db {
     void *owner;
     sqlite3 *unguarded; /* these two are for query/sql/functions.c */
     bool has_guards;
+    const void *last_full_batch; /* for batch.c */
     map statement_index;
     ARRAY_OF(sqlite3_stmt *) statements;
 } db;
 
 typedef struct db_value {
-    enum { DB_END, DB_NULL, DB_INT, DB_DOUBLE, DB_TEXT, DB_BLOB, DB_POINTER } type;
+    /* DB_SAME_INT, which is for batch.c, leaves the number that the statement was last given there. */
+    enum { DB_END, DB_NULL, DB_INT, DB_DOUBLE, DB_TEXT, DB_BLOB, DB_POINTER, DB_SAME_INT } type;
     union {
         int64_t number;
         double real;
