@@ -21,6 +21,8 @@
     (ARRAY_RESERVE(array, (array)->count + 1) && ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count))
 #define ARRAY_FREE(array) (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
+/* For plain arrays that share one count. It takes the address of the pointer, which it leaves as it was on failure. */
+bool array_resize(void *items_pointer, size_t size);
 bool array_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t item_size);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -20,6 +21,19 @@ void json_format_double(char out[JSON_NUMBER_SIZE], double value)
             break;
         }
     }
+}
+
+double json_short_double(float value)
+{
+    for (int digits = FLT_DIG; isfinite(value) && digits <= FLT_DECIMAL_DIG; digits++) {
+        char text[JSON_NUMBER_SIZE];
+        snprintf(text, sizeof text, "%.*g", digits, (double)value);
+        double shorter = strtod(text, NULL);
+        if ((float)shorter == value) {
+            return shorter;
+        }
+    }
+    return value;
 }
 
 cJSON *json_int(int64_t value)

@@ -11,6 +11,8 @@ enum { JSON_NUMBER_SIZE = 32 };
 
 /* The shortest text that reads back as `value`, or NaN, Infinity or -Infinity. Needs the C locale. */
 void json_format_double(char out[JSON_NUMBER_SIZE], double value);
+/* The double with the fewest digits that reads back as the same float, so that 0.1f shows as 0.1. */
+double json_short_double(float value);
 
 cJSON *json_int(int64_t value);
 cJSON *json_double(double value);

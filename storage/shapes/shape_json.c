@@ -1,7 +1,6 @@
 /* A shape as JSON, and back. Modifiers that have their default are left out. */
 #include "shapes/shape.h"
 
-#include <float.h>
 #include <stdio.h>
 
 static const struct {
@@ -23,14 +22,7 @@ static const struct {
 
 cJSON *json_float(float value)
 {
-    char text[JSON_NUMBER_SIZE];
-    for (int digits = FLT_DIG; isfinite(value); digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, (double)value);
-        if (digits == FLT_DECIMAL_DIG || (float)strtod(text, NULL) == value) {
-            return cJSON_CreateRaw(text);
-        }
-    }
-    return json_double(value);
+    return json_double(json_short_double(value));
 }
 
 static cJSON *json_floats(const float *values, size_t count)

@@ -1,13 +1,6 @@
 /* The values of a series at one step, and keyframes of them. */
 #include "trace/series.h"
 
-static bool resize(void *pointer, size_t size)
-{
-    void *larger = realloc(*(void **)pointer, size);
-    *(void **)pointer = larger != NULL ? larger : *(void **)pointer;
-    return larger != NULL;
-}
-
 static void widen(uint64_t *numbers, size_t count, size_t lanes, size_t new_lanes)
 {
     for (size_t slot = count; slot-- > 0;) {
@@ -24,9 +17,10 @@ bool series_reserve(series_state *self, size_t count, size_t lanes)
     size_t capacity = count <= self->capacity ? self->capacity : count + count / 4;
     capacity = capacity > 8 ? capacity : 8;
     lanes = lanes > self->lanes ? lanes : self->lanes;
-    if (count > SERIES_MAX_SLOTS || lanes == 0 || !resize(&self->ids, capacity * sizeof *self->ids) ||
-        !resize(&self->formats, capacity) || !resize(&self->values, capacity * lanes * sizeof *self->values) ||
-        !resize(&self->slopes, capacity * lanes * sizeof *self->slopes)) {
+    if (count > SERIES_MAX_SLOTS || lanes == 0 || !array_resize(&self->ids, capacity * sizeof *self->ids) ||
+        !array_resize(&self->formats, capacity) ||
+        !array_resize(&self->values, capacity * lanes * sizeof *self->values) ||
+        !array_resize(&self->slopes, capacity * lanes * sizeof *self->slopes)) {
         return false;
     }
     if (lanes > self->lanes) {
@@ -67,7 +61,7 @@ static bool update_index(series_state *self)
         while (size < 3 * self->count) {
             size *= 2;
         }
-        if (!resize(&self->index, size * sizeof *self->index)) {
+        if (!array_resize(&self->index, size * sizeof *self->index)) {
             return false;
         }
         self->index_size = size;

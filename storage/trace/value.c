@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 bool lane_is_negative(value_format format, uint64_t bits, uint64_t *magnitude)
 {
@@ -34,15 +33,7 @@ static double lane_as_double(value_format format, uint64_t bits)
 double lane_as_short_double(value_format format, uint64_t bits)
 {
     double exact = lane_as_double(format, bits);
-    for (int digits = 6; format_type(format) == VALUE_F32 && isfinite(exact) && digits <= 9; digits++) {
-        char text[JSON_NUMBER_SIZE];
-        snprintf(text, sizeof text, "%.*g", digits, exact);
-        double shorter = strtod(text, NULL);
-        if ((float)shorter == (float)exact) {
-            return shorter;
-        }
-    }
-    return exact;
+    return format_type(format) == VALUE_F32 ? json_short_double((float)exact) : exact;
 }
 
 bool value_has_nan(const trace_value *value)

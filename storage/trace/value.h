@@ -66,7 +66,7 @@ static inline bool lane_is_nan(value_format format, uint64_t bits)
 
 /* Whether an integer is below zero, and its distance from zero. */
 bool lane_is_negative(value_format format, uint64_t bits, uint64_t *magnitude);
-/* The double with the fewest digits that reads back as the same float, so that 0.1f shows as 0.1. */
+/* A float as json_short_double gives it. */
 double lane_as_short_double(value_format format, uint64_t bits);
 
 bool value_has_nan(const trace_value *value);

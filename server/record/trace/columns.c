@@ -56,13 +56,6 @@ static bool describe(column *self, const ph_column_desc *desc, failure *why)
            check_stride("id_stride", self->id_stride, format_width(self->id_format), why);
 }
 
-static bool resize(void *pointer, size_t size)
-{
-    void *larger = realloc(*(void **)pointer, size);
-    *(void **)pointer = larger != NULL ? larger : *(void **)pointer;
-    return larger != NULL;
-}
-
 static bool grow(traced_world *world_state, column *self, size_t count, bool has_ids)
 {
     size_t capacity = count > self->capacity * 3 / 2 ? count : self->capacity * 3 / 2;
@@ -72,13 +65,13 @@ static bool grow(traced_world *world_state, column *self, size_t count, bool has
     }
     id_set *set = &world_state->leavers;
     if (2 * in_field > set->capacity) {
-        if (!resize(&set->ids, 2 * in_field * sizeof *set->ids) || !resize(&set->states, 2 * in_field)) {
+        if (!array_resize(&set->ids, 2 * in_field * sizeof *set->ids) || !array_resize(&set->states, 2 * in_field)) {
             return false;
         }
         set->capacity = 2 * in_field;
     }
-    if (!resize(&self->shadow, capacity * self->size) || !resize(&self->stale_tiles, tiles_in(capacity)) ||
-        (has_ids && !resize(&self->shadow_ids, capacity * sizeof *self->shadow_ids))) {
+    if (!array_resize(&self->shadow, capacity * self->size) || !array_resize(&self->stale_tiles, tiles_in(capacity)) ||
+        (has_ids && !array_resize(&self->shadow_ids, capacity * sizeof *self->shadow_ids))) {
         return false;
     }
     memset(self->stale_tiles + tiles_in(self->capacity), true, tiles_in(capacity) - tiles_in(self->capacity));
