@@ -1,5 +1,5 @@
-// Builds and runs the tests, and with --lint the linters. Tests start as soon as their own build is done, and builds
-// and linters run at low priority, so they fill the time in which tests wait.
+// Builds and runs the tests, and with --lint the linters. Tests start as soon as their own build is done, and the
+// linters after the first, so that they fill the time in which tests wait.
 import { spawn, spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
@@ -163,7 +163,7 @@ const built = new Map(Object.values(BUILDS).filter((build) => jobs.some((job) =>
 console.log(`Building ${[...built.keys()].map(({ folder }) => `${folder}/`).join(', ') || 'nothing'}, and testing`);
 
 await Promise.all([
-  wantsLint && compilers(lint),
+  wantsLint && Promise.resolve(built.get(BUILDS.plain)).then(lint),
   ...jobs.map(async ({ name, build, command, count }) => {
     if (build && !(await built.get(build))) return;
     const env = { PORTHOLE_BUILD_DIR: build?.folder, UBSAN_OPTIONS: 'print_stacktrace=1' };

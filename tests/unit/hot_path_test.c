@@ -22,10 +22,9 @@ static void strings_of_every_alignment_and_length_are_whole_across_chunks(void *
             }
         }
     }
-    assert_int_equal(
-        sql_number("SELECT count(*) FROM events WHERE category = 'B' AND text ="
-                   " replace('s|s|s|s|s|s|s|s', 's', substr(printf('%%.99c', 'x'), 1, object + 0))"),
-        EVERY * OFFSETS * SIZES);
+    assert_int_equal(sql_number("SELECT count(*) FROM events WHERE category = 'B' AND text ="
+                                " replace('s|s|s|s|s|s|s|s', 's', substr(printf('%%.99c', 'x'), 1, object + 0))"),
+                     EVERY * OFFSETS * SIZES);
 }
 
 static void each_number_of_arguments_is_whole_on_later_calls(void **state)
