@@ -32,14 +32,6 @@ int LLVMFuzzerInitialize(int *argument_count, char ***arguments)
     return 0;
 }
 
-void fuzz_require(bool condition, const char *what)
-{
-    if (!condition) {
-        fprintf(stderr, "Expected: %s\n", what);
-        abort();
-    }
-}
-
 void fuzz_seed(const void *data, size_t size)
 {
     static int count;

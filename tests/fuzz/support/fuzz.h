@@ -6,6 +6,7 @@
 #include "exchange/formats.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { INPUTS_PER_IMPORT = 16 };
 
@@ -15,7 +16,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 void fuzz_set_up(void);
 
 /* Ends the process, as a finding. */
-void fuzz_require(bool condition, const char *what);
+static inline void fuzz_require(bool condition, const char *what)
+{
+    if (!condition) {
+        fprintf(stderr, "Expected: %s\n", what);
+        abort();
+    }
+}
+
 /* Adds an input to the folder that PORTHOLE_FUZZ_SEEDS names, if it names one. */
 void fuzz_seed(const void *data, size_t size);
 void fuzz_seed_text(const char *text);
