@@ -4,7 +4,8 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { BUILD_DIR, Program, ROOT, porthole, scratchDir, startProgram, waitUntil } from '../support/program.js';
+import { holdInSqlite } from '../support/outside-lock.js';
+import { BUILD_DIR, ROOT, porthole, scratchDir, startProgram, waitUntil } from '../support/program.js';
 
 async function start(t, name = 'scripted_game', options = {}) {
   const game = await startProgram(name, options);
@@ -92,16 +93,10 @@ test(
   },
 );
 
-async function holdInSqlite(t, game, statements) {
-  const other = new Program('/usr/bin/env', { args: ['sqlite3', '-cmd', '.timeout 20000', game.sessionPath] });
-  t.after(() => other.stop());
-  await other.ask(`${statements}; SELECT count(*) FROM session;`);
-  return other;
-}
-
 test("another program's write lock holds nothing up, and loses nothing that fits in the journal", async (t) => {
   const game = await start(t);
-  const other = await holdInSqlite(t, game, 'BEGIN IMMEDIATE');
+  const other = await holdInSqlite(game, 'BEGIN IMMEDIATE');
+  t.after(() => other.stop());
   await game.ask('burst 5000');
   assert.equal(await droppedAfter(game, 'flush'), 0);
   assert.match((await problemsOf(game))[0].message, /another program has locked/);
@@ -111,7 +106,8 @@ test("another program's write lock holds nothing up, and loses nothing that fits
 
 test("another program's long read neither stops recording nor keeps the session from becoming one file", async (t) => {
   const game = await start(t);
-  await holdInSqlite(t, game, 'BEGIN');
+  const other = await holdInSqlite(game, 'BEGIN');
+  t.after(() => other.stop());
   await game.ask('burst 5000');
   await game.stop();
   assert.deepEqual(

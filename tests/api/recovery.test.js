@@ -5,6 +5,7 @@ import { copyFileSync, existsSync, readFileSync, readdirSync, rmSync } from 'nod
 import { basename, dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { holdInSqlite } from '../support/outside-lock.js';
 import { Program, porthole, scratchDir, startProgram, waitUntil } from '../support/program.js';
 
 const BY_THREAD = `
@@ -152,8 +153,7 @@ test('a lost journal, as after a reboot, is said, and what was committed is kept
 
 test('a failed report that was only in the journal gets its file', async () => {
   const game = await startProgram('scripted_game');
-  const lock = new Program('/usr/bin/env', { args: ['sqlite3', '-cmd', '.timeout 20000', game.sessionPath] });
-  await lock.ask('BEGIN IMMEDIATE; SELECT 1;');
+  const lock = await holdInSqlite(game, 'BEGIN IMMEDIATE');
   await game.ask('text Save');
   await game.kill();
   await lock.stop();

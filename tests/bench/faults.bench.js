@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { percentile } from '../support/bench.js';
-import { Program, startProgram } from '../support/program.js';
+import { holdInSqlite } from '../support/outside-lock.js';
+import { startProgram } from '../support/program.js';
 import { HANDSHAKE, LiveClient, openSocket, send } from '../support/wire.js';
 
 const FRAME_MS = 1000 / 60;
@@ -10,11 +11,7 @@ const EVENTS_A_FRAME = 2000;
 const HALF_MS = 5000;
 const MAX_VIEWERS = 16;
 
-async function holdInSqlite(game, statement) {
-  const other = new Program('/usr/bin/env', { args: ['sqlite3', '-cmd', '.timeout 20000', game.sessionPath] });
-  await other.ask(`${statement}; SELECT count(*) FROM session;`);
-  return () => other.stop();
-}
+const holding = (begin) => (game) => holdInSqlite(game, begin).then((other) => () => other.stop());
 
 /** Repeats a request until the function that it returns is called. */
 function keepAsking(request) {
@@ -35,8 +32,8 @@ const FAULTS = {
     const stop = keepAsking(async () => (await send(game, '/api/v1/live', { headers: HANDSHAKE })).socket?.destroy());
     return () => stop().then(() => sockets.forEach((socket) => socket.destroy()));
   },
-  'a write lock': (game) => holdInSqlite(game, 'BEGIN IMMEDIATE'),
-  'a long read': (game) => holdInSqlite(game, 'BEGIN'),
+  'a write lock': holding('BEGIN IMMEDIATE'),
+  'a long read': holding('BEGIN'),
   'requests past the limits': (game) =>
     keepAsking(() => send(game, '/api/v1/markers', { method: 'POST', body: Buffer.alloc(2 << 20) })),
 };
