@@ -9,7 +9,7 @@
 static const cause_name fixed_causes[] = {
     [CAUSE_BETWEEN] = {"(between stages)", "between", 1}, [CAUSE_UNKNOWN] = {"(unknown)", "unknown", 2},
     [CAUSE_TRACKED] = {"(ph_track)", "tracked", 3},       [CAUSE_UNTRACKED] = {"(ph_untrack)", "untracked", 4},
-    [CAUSE_FORGOTTEN] = {"(ph_forget)", "forgotten", 5},
+    [CAUSE_FORGOTTEN] = {"(ph_forget)", "forgotten", 5},  [CAUSE_DASHBOARD] = {"(dashboard)", "dashboard", 6},
 };
 
 cause_name trace_cause_name(trace_reader *self, int64_t cause)

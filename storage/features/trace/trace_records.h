@@ -19,7 +19,35 @@ enum {
     RECORD_TRACE_FRAME_END, /* a frame_rest (u8) */
     RECORD_TRACE_WORLD_END,
     RECORD_TRACE_GAP, /* first tick (u32), what was lost (u8). It lasts up to the header's tick */
+    /* These stand for RECORD_STAGE_BEGIN and RECORD_STAGE_END where stages nest on one thread. Each says that the
+     * columns were compared just before it, so that the next changes belong to the innermost stage alone. */
+    RECORD_NESTED_BEGIN, /* tag (u32), group (u32), name */
+    RECORD_NESTED_END,   /* tag (u32), and the tag of the stage that is now innermost (u32) */
+    /* Describes one field of a layout, or a column or a global, whose layout is "". It holds the scale (f64, 0 for
+     * none), the field's position in its layout (u16), its format (u8), its FIELD_ flags (u8), and five strings:
+     * layout, field, unit, value names and bit names. A repeat replaces the earlier one. */
+    RECORD_FIELD_STYLE,
 };
+
+enum {
+    FIELD_LINK = 1, /* Its values are object ids (u64), LINK_NULL or LINK_UNTRACKED. */
+    FIELD_EDITABLE = 2,
+    FIELD_GLOBAL = 4,
+    FIELD_POSITION_X = 8, /* On a vector, this stands for the whole position. */
+    FIELD_POSITION_Y = 16,
+    FIELD_POSITION_Z = 32,
+};
+
+#define LINK_NULL UINT64_MAX
+#define LINK_UNTRACKED (UINT64_MAX - 1)
+
+/* The object id under which a world's globals are stored. Answers give it as null. */
+#define TRACE_GLOBAL_OBJECT UINT64_C(0xFFFFFFFF474C4F42)
+
+/* Which objects have a layout is traced like any other field, so that it is cut, trimmed and compared with the rest.
+ * That "membership field" is a bool that is true while the object is tracked. This format makes its name from the
+ * layout's. */
+#define MEMBERSHIP_FIELD_FORMAT "(%s)"
 
 /* A tag names an open stage in fewer bits than its handle. A group is the stages between two moments at which
  * none was open. */
@@ -40,13 +68,14 @@ typedef enum trace_cause {
     CAUSE_TRACKED, /* This is no change, but the value that ph_track found. */
     CAUSE_UNTRACKED,
     CAUSE_FORGOTTEN,
+    CAUSE_DASHBOARD, /* Someone edited the value from outside the game. */
     CAUSE_FIRST_STAGE = 16,
 } trace_cause;
 
 /* A number from a record or a file as one of the causes that are not stages. */
 static inline trace_cause fixed_cause_of(int64_t cause)
 {
-    if (cause <= CAUSE_GROUP || cause > CAUSE_FORGOTTEN) {
+    if (cause <= CAUSE_GROUP || cause > CAUSE_DASHBOARD) {
         return CAUSE_UNKNOWN;
     }
     return (trace_cause)cause;
