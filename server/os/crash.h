@@ -22,6 +22,10 @@ void os_crash_install(const os_crash_hook *hook);
 void os_crash_uninstall(void);
 /* Gives the calling thread room to handle its own stack overflow, where the hook is installed. */
 void os_crash_prepare_thread(void);
+#ifndef _WIN32
+/* Gives the calling thread an alternate signal stack until it ends, unless it has one. */
+void posix_give_signal_stack(void);
+#endif
 /* Notes that the calling thread is running the game's code. That proves that it has survived a fault whose handler
  * jumped out. */
 void os_crash_note_alive(void);

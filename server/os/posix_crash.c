@@ -258,11 +258,17 @@ static void free_signal_stack(void *stack)
     }
 }
 
-void os_crash_prepare_thread(void)
+static void create_stack_key(void)
 {
+    atomic_store(&crash.has_stack_key, pthread_key_create(&crash.stack_key, free_signal_stack) == 0);
+}
+
+void posix_give_signal_stack(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_stack_key);
     stack_t current;
-    if (!crash_is_reporting_on() || !atomic_load(&crash.has_stack_key) || sigaltstack(NULL, &current) != 0 ||
-        !(current.ss_flags & SS_DISABLE)) {
+    if (!atomic_load(&crash.has_stack_key) || sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE)) {
         return;
     }
     void *stack = mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -274,14 +280,18 @@ void os_crash_prepare_thread(void)
     }
 }
 
+void os_crash_prepare_thread(void)
+{
+    if (crash_is_reporting_on()) {
+        posix_give_signal_stack();
+    }
+}
+
 /* A signal that the game ignores stays ignored. If a handler from after an earlier ph_start may still call ours,
  * installing ours in front of it would make a loop. */
 void os_crash_install(const os_crash_hook *hook)
 {
     os_stack_prepare();
-    if (!atomic_load(&crash.has_stack_key)) {
-        atomic_store(&crash.has_stack_key, pthread_key_create(&crash.stack_key, free_signal_stack) == 0);
-    }
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
         struct sigaction now;
         sigaction(fatal_signals[i].number, NULL, &now);
