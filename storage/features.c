@@ -9,6 +9,7 @@
     X(reports)      \
     X(drawing)      \
     X(trace)        \
+    X(profile)      \
     X(commands)     \
     X(notes)
 
