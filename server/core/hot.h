@@ -31,6 +31,10 @@ static OS_ALWAYS_INLINE record_header *hot_begin(recorder *thread, uint8_t kind,
         return NULL;
     }
     OS_PREFETCH_FOR_WRITE((uint8_t *)header + POOL_PREFETCH_BYTES);
+    /* Records longer than a cache line would skip some lines, and each of those stalls for the writer's core. */
+    if (sizeof *header + max_body_size > POOL_CACHE_LINE_BYTES) {
+        OS_PREFETCH_FOR_WRITE((uint8_t *)header + POOL_PREFETCH_BYTES + POOL_CACHE_LINE_BYTES);
+    }
     record_fill_header(header, kind, id, where, flags, world);
     return header;
 }

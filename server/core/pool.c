@@ -138,7 +138,7 @@ void pool_prefetch(void)
     if (index_stack_peek(&pool.free_chunks, &next)) {
         OS_PREFETCH_FOR_WRITE(&pool.links[next]);
         OS_PREFETCH_FOR_WRITE(&pool_journal.chunks[next]);
-        for (size_t at = 0; at < POOL_PREFETCH_BYTES; at += 64) {
+        for (size_t at = 0; at < POOL_PREFETCH_BYTES; at += POOL_CACHE_LINE_BYTES) {
             OS_PREFETCH_FOR_WRITE(journal_chunk_data(&pool_journal, next) + at);
         }
     }

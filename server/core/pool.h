@@ -56,7 +56,7 @@ void pool_charge(pool_account account, size_t size);
 uint32_t pool_take_own(uint32_t chunks, uint32_t thread);
 uint32_t pool_take_shared(record_priority priority, uint32_t chunks, uint32_t stream);
 /* Prefetches the start of the chunk that will be taken next, which may be in another core's cache. */
-enum { POOL_PREFETCH_BYTES = 512 };
+enum { POOL_PREFETCH_BYTES = 1024, POOL_CACHE_LINE_BYTES = 64 };
 void pool_prefetch(void);
 /* Stores the state with release, which publishes the chunk's other members to the reader. */
 void pool_set_state(uint32_t chunk, journal_chunk_state state);

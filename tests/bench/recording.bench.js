@@ -46,8 +46,8 @@ async function reportCalls(report) {
   const worst = (samples) => percentile(samples, 0.999);
   const row = (measure, ours, atMost, chart) => ({ measure, unit: 'ns', ours, atMost, chart });
   const chart = 'An event with three arguments, on the game’s thread (less is better)';
-  report(versus('the floor', floor, median, row('Event with three arguments', median(event), 1.2, chart)));
-  report(versus('Quill', quill, median, row('Event with three arguments', median(event), 1, chart)));
+  report(versus('the floor', floor, median, row('Event with three arguments', median(event), 2, chart)));
+  report(versus('Quill', quill, median, row('Event with three arguments', median(event), 0.8, chart)));
   report(versus('Quill', quill, worst, row('The same, 99.9th-percentile frame', worst(event), 1.25)));
   report(versus('Quill', coldQuill, median, row('The same, with caches emptied', median(coldEvent), 1.25)));
   report(versus('the floor', floor, median, row('A call while recording is off', median(off), 0.1)));

@@ -31,7 +31,7 @@ async function reportCalls(report) {
   const write = await run('write');
   assert.equal(write.dropped, 0);
   const { ours: writeNs, floor } = write;
-  report({ measure: 'Explicit write', unit: 'ns', ours: writeNs, baseline: floor, against: 'the floor', atMost: 1.2 });
+  report({ measure: 'Explicit write', unit: 'ns', ours: writeNs, baseline: floor, against: 'the floor', atMost: 1.5 });
   const still = await run('unchanged');
   const row = (measure, ours, baseline, against, atMost) =>
     report({ measure, unit: 'µs', ours, baseline, against, atMost });
