@@ -56,6 +56,8 @@ async function readHistory({ get }, world) {
   }
   const [{ begin_ns: from, end_ns: to }] = answers['/worlds'].worlds;
   await ask('/timeline', { world, from, to });
+  await ask('/timeline by thread', { world, from, to, by_thread: true }, '/timeline');
+  await ask('/longest-spans');
   await ask('/trim/notes', { world, from, to });
   const { events } = await ask('/events', { world, kind: 'event,marker,span', payloads: true, limit: 50 });
   await ask('/events/{seq}', {}, `/events/${events.at(-1).seq}`);

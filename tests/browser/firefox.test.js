@@ -20,7 +20,7 @@ const JOBS = {
     await firefox.see('ph-plot canvas', '', hasPicture);
   },
   async Timeline(firefox) {
-    await firefox.see('.tl-canvas', '', hasPicture);
+    await firefox.see('.track-canvas', '', hasPicture);
     await firefox.type('/A test marker');
     await firefox.see('ph-timeline-list', '', (list) => list.querySelectorAll('.list-row').length === 1);
     await firefox.click('.list-row', 'A test marker');

@@ -98,7 +98,7 @@ test('long names of worlds, sources and objects are whole where there is room', 
     ['event', world, INFO, source, 'Loaded'], ['awkward', 'server', 'BP_Goblin_Archer_C_12']]);
   const { page, timeline, screenshot } = await openTimeline(open, t, game, { worlds: 'all' }, { width: 1600 });
   await timeline.row('Loaded').waitFor();
-  const cutTexts = () => page.locator(':is(.list-row, .tl-names) .clip').evaluateAll((cells) =>
+  const cutTexts = () => page.locator(':is(.list-row, .track-names) .clip').evaluateAll((cells) =>
     cells.filter((cell) => cell.scrollWidth > cell.clientWidth).map((cell) => cell.textContent));
   await eventually(cutTexts, []);
   await screenshot('timeline-columns');

@@ -361,7 +361,7 @@ test('awkward names show, filter and search as plain text', async (t) => {
   assert.deepEqual(await timeline.column('source'), [...names, '(unnamed)', 'Math']);
   assert.deepEqual(await timeline.column('object'), [...names, '#5', '']);
   for (const name of [...names, '']) {
-    await eventually(() => page.locator('.tl-names button').count(), all.length);
+    await eventually(() => page.locator('.track-names button').count(), all.length);
     await timeline.button(`Lane ${name || '(unnamed)'}`).click();
     await timeline.choose(`Only source ${name || '(unnamed)'}`);
     await timeline.expectTexts([name]);

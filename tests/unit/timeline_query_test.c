@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { ROWS = 40000, QUERIES = 120, SOURCES = 5, CLEARED_SEQ = 9000, CAPACITY = 6000 };
+enum { ROWS = 40000, QUERIES = 120, SOURCES = 5, CLEARED_SEQ = 9000, CAPACITY = 6000, THREADS = 3 };
 
 typedef struct row {
     int64_t time_ns;
@@ -19,6 +19,7 @@ typedef struct row {
     int severity;
     int kind;
     int object;
+    int thread;
     bool is_gone;
 } row;
 
@@ -46,13 +47,14 @@ static void add_row(timeline_store *store, int64_t seq, uint64_t *seed)
                 .world = 1 + (int)random_below(seed, 3),
                 .source = random_below(seed, 3000) == 0 ? SOURCES - 1 : (int)random_below(seed, SOURCES - 1),
                 .kind = random_below(seed, 20) == 0 ? TIMELINE_SPAN : TIMELINE_EVENT,
-                .object = (int)random_below(seed, 50)};
+                .object = (int)random_below(seed, 50),
+                .thread = (int)(seq / 7 % THREADS)};
     it->severity = it->kind == TIMELINE_EVENT && random_below(seed, 500) == 0 ? 1 + (int)random_below(seed, 2) : 0;
     timeline_add(
         store, &(timeline_row){it->time_ns,
                                timeline_lane(store, it->world, (timeline_kind)it->kind, source_names[it->source], "X"),
                                it->severity, db_text("text"), db_int(it->object), db_null(), db_null(), db_null(),
-                               db_null(), (timeline_kind)it->kind});
+                               db_int(it->thread), (timeline_kind)it->kind});
     if (it->kind == TIMELINE_SPAN) {
         timeline_keep_span_open(store, &(timeline_span){seq, it->time_ns, false}, db_null());
     }
@@ -87,7 +89,9 @@ static void fill(db *file, uint64_t *seed)
 
 typedef struct question {
     int64_t from_ns, to_ns;
-    int world, source, object; /* -1 for any */
+    int world, source, object, thread; /* -1 for any */
+    int64_t min_duration_ns;
+    bool is_by_thread;
     bool only_problems;
     bool wants_crossing;
     cJSON *arguments;
@@ -107,6 +111,11 @@ static question random_question(uint64_t *seed)
                    .world = maybe(seed, 2, 3),
                    .source = maybe(seed, 2, SOURCES),
                    .object = maybe(seed, 6, 50),
+                   .thread = maybe(seed, 6, THREADS),
+                   .min_duration_ns = random_below(seed, 3) == 0
+                                          ? (int64_t)random_below(seed, UINT64_C(1) << random_below(seed, 33))
+                                          : 0,
+                   .is_by_thread = random_below(seed, 4) == 0,
                    .only_problems = random_below(seed, 3) == 0,
                    .wants_crossing = random_below(seed, 2) == 0,
                    .arguments = cJSON_CreateObject()};
@@ -118,12 +127,18 @@ static question random_question(uint64_t *seed)
     json_add(it.arguments, "source", it.source >= 0 ? json_split(source_names[it.source]) : NULL);
     json_add(it.arguments, "object", it.object >= 0 ? json_object_id((uint64_t)it.object) : NULL);
     json_add(it.arguments, "severity", it.only_problems ? json_split("warning,error") : NULL);
+    json_add(it.arguments, "thread", it.thread >= 0 ? json_int(it.thread) : NULL);
+    json_add(it.arguments, "min_duration", json_int(it.min_duration_ns));
+    json_add(it.arguments, "by_thread", cJSON_CreateBool(it.is_by_thread));
     return it;
 }
 
 static bool is_of_the_kind(const question *asked, const row *it)
 {
-    return !it->is_gone && (asked->world < 0 || it->world == asked->world + 1) &&
+    bool is_long_span =
+        it->kind == TIMELINE_SPAN && (it->end_ns < 0 || it->end_ns - it->time_ns >= asked->min_duration_ns);
+    return !it->is_gone && (asked->min_duration_ns == 0 || is_long_span) &&
+           (asked->thread < 0 || it->thread == asked->thread) && (asked->world < 0 || it->world == asked->world + 1) &&
            (asked->source < 0 || it->source == asked->source) && (asked->object < 0 || it->object == asked->object) &&
            (!asked->only_problems || it->severity > 0);
 }
@@ -162,7 +177,7 @@ static void check_pages(db *file, const question *asked, bool descending)
 
 static void check_track(db *file, const question *asked)
 {
-    static int64_t counts[4][SOURCES][502][3];
+    static int64_t counts[4][THREADS][SOURCES][502][3];
     memset(counts, 0, sizeof counts);
     cJSON *answer = query_track(file, asked->arguments);
     int64_t bucket_ns = json_get_int(answer, "bucket_ns", 0);
@@ -173,7 +188,8 @@ static void check_track(db *file, const question *asked)
                  (it->end_ns < 0 ||
                   (it->end_ns >= asked->from_ns && (it->end_ns - it->time_ns >= bucket_ns || bucket_ns == 1)));
         if (is_asked(asked, it) && it->time_ns >= start_ns) {
-            int64_t *bucket = counts[it->world][it->source][(it->time_ns - start_ns) / bucket_ns];
+            int64_t *bucket = counts[it->world][asked->is_by_thread ? it->thread : 0][it->source]
+                                    [(it->time_ns - start_ns) / bucket_ns];
             bucket[0]++;
             bucket[it->severity] += it->severity > 0;
         }
@@ -184,8 +200,8 @@ static void check_track(db *file, const question *asked)
         char initial = json_get_text(lane, "source", "")[0];
         cJSON *numbers = cJSON_Parse(json_get(lane, "buckets")->valuestring);
         for (const cJSON *number = numbers->child; number != NULL;) {
-            int64_t *bucket = counts[json_get_int(lane, "world_id", 0)][initial == 'R' ? SOURCES - 1 : initial - 'A']
-                                    [number->valueint];
+            int64_t *bucket = counts[json_get_int(lane, "world_id", 0)][json_get_int(lane, "thread", 0)]
+                                    [initial == 'R' ? SOURCES - 1 : initial - 'A'][number->valueint];
             number = number->next;
             for (int i = 0; i < 3; i++, number = number->next) {
                 bucket[i] -= number->valueint;
@@ -193,7 +209,7 @@ static void check_track(db *file, const question *asked)
         }
         cJSON_Delete(numbers);
     }
-    static const int64_t zeros[4][SOURCES][502][3];
+    static const int64_t zeros[4][THREADS][SOURCES][502][3];
     assert_true(memcmp(counts, zeros, sizeof counts) == 0);
     cJSON_Delete(answer);
 }
@@ -216,6 +232,42 @@ static void check_sources(db *file, const question *asked)
     cJSON_Delete(answer);
 }
 
+static int compare_durations(const void *first, const void *second)
+{
+    const row *a = *(const row *const *)first;
+    const row *b = *(const row *const *)second;
+    int64_t longer_ns = (b->end_ns - b->time_ns) - (a->end_ns - a->time_ns);
+    if (longer_ns != 0) {
+        return longer_ns > 0 ? 1 : -1;
+    }
+    return a < b ? -1 : 1;
+}
+
+static void check_longest(db *file, const question *asked)
+{
+    enum { LIMIT = 9 };
+    static const row *ended[ROWS];
+    size_t count = 0;
+    for (const row *it = rows + 1; it <= rows + ROWS; it++) {
+        if (it->end_ns >= 0 && is_asked(asked, it)) {
+            ended[count++] = it;
+        }
+    }
+    qsort((void *)ended, count, sizeof *ended, compare_durations);
+    cJSON *arguments = cJSON_Duplicate(asked->arguments, true);
+    json_add(arguments, "limit", json_int(LIMIT));
+    cJSON *answer = query_longest_spans(file, arguments);
+    size_t listed = 0;
+    for (const cJSON *it = json_get(answer, "spans")->child; it != NULL; it = it->next) {
+        assert_true(listed < count);
+        assert_int_equal(json_get_int(it, "seq", 0), ended[listed++] - rows);
+    }
+    assert_int_equal(listed, count < LIMIT ? count : LIMIT);
+    assert_json(answer, "spans_unread", "false");
+    cJSON_Delete(answer);
+    cJSON_Delete(arguments);
+}
+
 static void lists_tracks_and_counts_match_a_scan(void **state)
 {
     (void)state;
@@ -229,9 +281,57 @@ static void lists_tracks_and_counts_match_a_scan(void **state)
         check_pages(file, &asked, i % 2 == 0);
         check_track(file, &asked);
         check_sources(file, &asked);
+        check_longest(file, &asked);
         cJSON_Delete(asked.arguments);
     }
     assert_string_equal(file->failure.message, "");
+    db_close(file);
+}
+
+/* Counts the steps of SQLite's virtual machine, in thousands. */
+static int count_steps(void *thousands)
+{
+    ++*(int64_t *)thousands;
+    return 0;
+}
+
+static void short_spans_cost_a_least_duration_nothing_and_a_sort_is_bounded(void **state)
+{
+    (void)state;
+    enum { SHORT_SPANS = 500001, LONG_NS = 1 << 20 };
+    db *file = new_session();
+    timeline_store *store = timeline_open(file);
+    timeline_row span_row = {.lane_id = timeline_lane(store, 1, TIMELINE_SPAN, "A", "X"),
+                             .text = db_text(""),
+                             .object = db_null(),
+                             .frame = db_null(),
+                             .tick = db_null(),
+                             .site_id = db_null(),
+                             .thread = db_null(),
+                             .kind = TIMELINE_SPAN};
+    for (int64_t i = 0; i <= SHORT_SPANS; i++) {
+        span_row.time_ns = i;
+        timeline_span span = {timeline_add(store, &span_row), i, false};
+        timeline_end_span(store, &span, i + (i == SHORT_SPANS ? LONG_NS : 10), db_null(), 0);
+    }
+    timeline_flush(store);
+    timeline_close(store);
+
+    int64_t thousands = 0;
+    sqlite3_progress_handler(file->handle, 1000, count_steps, &thousands);
+    cJSON *arguments = cJSON_Parse("{\"min_duration\": 1000}");
+    cJSON *listed = query_spans(file, arguments);
+    assert_json(listed, "spans.0.duration_ns", "1048576");
+    assert_in_range(thousands, 0, 50);
+    cJSON_Delete(listed);
+    cJSON_Delete(arguments);
+
+    arguments = cJSON_Parse("{\"limit\": 2}");
+    cJSON *longest = query_longest_spans(file, arguments);
+    assert_json(longest, "spans.0.duration_ns", "1048576");
+    assert_json(longest, "spans_unread", "true");
+    cJSON_Delete(longest);
+    cJSON_Delete(arguments);
     db_close(file);
 }
 
@@ -319,6 +419,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(lists_tracks_and_counts_match_a_scan),
+        SCRATCH_TEST(short_spans_cost_a_least_duration_nothing_and_a_sort_is_bounded),
         SCRATCH_TEST(a_slow_search_gives_its_progress_and_goes_on_from_its_cursor),
         SCRATCH_TEST(plots_keep_their_extremes_at_every_zoom),
     };

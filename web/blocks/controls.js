@@ -1,5 +1,6 @@
 // Buttons, toggles and fields for toolbars. The last few keep their state in a parameter of the URL.
 import { html, live, nothing } from '/vendor/lit.js';
+import { formatDuration, parseDuration } from '../lib/format.js';
 import { param, setParams } from '../state/route.js';
 import { icon } from './icon.js';
 import { inputValue } from './view.js';
@@ -85,6 +86,25 @@ export const searchField = ({ label, value, onInput }) => html`
     <input type="search" aria-label=${label} placeholder=${label} spellcheck="false" .value=${live(value)}
       @input=${(/** @type {Event} */ event) => onInput(inputValue(event))}>
   </label>`;
+
+/**
+ * A field for a duration such as `5 ms`, which takes effect on Enter or when it is left. Empty is null.
+ * @param {{ label: string, placeholder?: string, valueNs: number | null,
+ *   onChange: (valueNs: number | null) => unknown }} options
+ */
+export function durationField({ label, placeholder = '', valueNs, onChange }) {
+  /** @param {Event} event */
+  const change = (event) => {
+    const field = /** @type {HTMLInputElement} */ (event.target);
+    const typedNs = parseDuration(field.value);
+    const isValid = typedNs !== null || !field.value.trim();
+    field.setCustomValidity(isValid ? '' : 'Type a duration, such as 5 ms or 200 us.');
+    if (field.reportValidity()) onChange(typedNs || null);
+  };
+  return html`
+    <input class="duration-field" aria-label=${label} title="${label}, such as 5 ms or 200 us" spellcheck="false"
+      placeholder=${placeholder} .value=${valueNs === null ? '' : formatDuration(valueNs)} @change=${change}>`;
+}
 
 /** @param {boolean} checked */
 const onOrOff = (checked) => (checked ? 'On' : 'Off');

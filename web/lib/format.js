@@ -127,6 +127,22 @@ export const formatName = (name) => (name?.trim() ? name : '(unnamed)');
 /** @param {{ object: string | null, object_name?: string | null }} place */
 export const formatObject = (place) => (place.object === null ? '' : place.object_name || `#${place.object}`);
 
+/** @param {{ thread?: number | null, thread_name?: string | null }} row */
+export const formatThread = ({ thread = null, thread_name }) =>
+  thread_name || (thread === null ? 'No thread' : `Thread ${thread}`);
+
+/**
+ * Reads what `formatDuration` writes, or `5ms`, `20us` and the like. A bare number is milliseconds.
+ * @param {string} text
+ * @returns {number | null} whole nanoseconds, or null if it is not a duration
+ */
+export function parseDuration(text) {
+  const [, number, unit] = text.trim().toLowerCase().match(/^(\d+(?:[.,]\d*)?|[.,]\d+)\s*([nuµμm]?s)?$/) ?? [];
+  const sizeNs = DURATION_UNITS.find(([name]) => name === (unit ?? 'ms').replace(/[uμ]/, 'µ'))?.[1];
+  const durationNs = Math.round(Number(number?.replace(',', '.')) * (sizeNs ?? NaN));
+  return Number.isSafeInteger(durationNs) ? durationNs : null;
+}
+
 /**
  * A call site without its folders.
  * @param {{ file: string | null, line: number | null }} [site]

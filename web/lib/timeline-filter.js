@@ -12,6 +12,9 @@
  * @property {string | null} [object]
  * @property {number | null} [alive]
  * @property {string | null} [q]
+ * @property {number | null} [thread]
+ * @property {number | null} [min_duration]
+ * @property {boolean} [by_thread] for the track: each thread is counted apart
  * @property {number | null} [from]
  * @property {number | null} [to]
  * @property {true | null} [crossing]
@@ -26,14 +29,16 @@ export const ALL_KINDS = 'event,marker,span';
  * Whether the server has to read rows one by one for this filter, which it does a step at a time.
  * @param {Filter} filter
  */
-export const needsScan = (filter) => Boolean(filter.q || filter.object);
+export const needsScan = (filter) =>
+  Boolean(filter.q || filter.object || filter.min_duration || filter.by_thread) || typeof filter.thread === 'number';
 
 /**
  * Drops the parts of a filter that need a scan. What is left is fast in a session of any size.
  * @param {Filter} filter
  * @returns {Filter}
  */
-export const withoutScan = (filter) => ({ ...filter, q: null, object: null, alive: null });
+export const withoutScan = (filter) =>
+  ({ ...filter, q: null, object: null, alive: null, thread: null, min_duration: null });
 
 /**
  * @param {string} name

@@ -15,8 +15,8 @@ const PICK_RADIUS_PX = 6;
 /** A problem is picked before a nearer plain event, as it is drawn over it. */
 const PICK_BIAS_PX = { info: 0, warning: PICK_RADIUS_PX, error: 2 * PICK_RADIUS_PX };
 
-/** @typedef {string | number} LaneKey a source, or a world's id */
-/** @typedef {(row: { world_id: number, source: string }) => LaneKey} LaneOf */
+/** @typedef {string | number} LaneKey a source, a world's id, or what `threadLane` gives */
+/** @typedef {(row: { world_id: number, source: string, thread?: number | null }) => LaneKey} LaneOf */
 /** @typedef {{ timeNs: number, count: number, warnings: number, errors: number }} Dot a bucket, by its start */
 /** @typedef {{ source: string, dots: Dot[], problems: Dot[] }} Series */
 /** @typedef {Timeline['spans'][number]} Span */
@@ -25,6 +25,18 @@ const PICK_BIAS_PX = { info: 0, warning: PICK_RADIUS_PX, error: 2 * PICK_RADIUS_
 /** @typedef {LaneContent & { barRowPx: number, topPx: number, heightPx: number }} TrackLane */
 /** @typedef {{ lanes: TrackLane[], bucketNs: number, peakCount: number }} Layout */
 /** @typedef {{ lane: TrackLane, source: string, dot: Dot, severity: Severity }} DotHit */
+
+/**
+ * Threads are numbered within a process, so a lane is one thread's rows in one world.
+ * @param {{ world_id: number, thread?: number | null }} row
+ */
+export const threadLane = ({ world_id, thread = null }) => JSON.stringify({ worldId: world_id, thread });
+
+/**
+ * @param {LaneKey} key
+ * @returns {{ worldId: number, thread: number | null }}
+ */
+export const threadOfLane = (key) => JSON.parse(String(key));
 
 /**
  * Adds up one source's buckets. They count spans too, so those that get a bar are taken out; a problem keeps

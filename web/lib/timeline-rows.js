@@ -56,7 +56,9 @@ export class TimelineWindow extends RowWindow {
     for (const row of events) {
       if (bySeq.has(row.seq) || (mayInsert && compareMoments(row, end) < 0)) bySeq.set(row.seq, row);
     }
-    this.rows = [...bySeq.values()].sort(compareMoments);
+    // A running span passes any least duration, until it ends too soon.
+    const leastNs = this.#filter.min_duration ?? 0;
+    this.rows = [...bySeq.values()].filter((row) => (row.duration_ns ?? Infinity) >= leastNs).sort(compareMoments);
   }
 }
 

@@ -1,15 +1,22 @@
-// The stretch of time that the track shows: zooming, panning, scrolling along, its ticks, and what to fetch for it.
+// The stretch of time that a track shows: zooming, panning, scrolling along, its ticks, and what to fetch for it.
 import { SECOND_NS } from './format.js';
 import { clamp } from './util.js';
 
 /** @typedef {{ fromNs: number, toNs: number }} Stretch */
-/** @typedef {Stretch & { isLive: boolean }} Extent all there is to show; a live one ends at now */
 /** @typedef {Stretch & { follows: boolean }} Viewport */
 /** @typedef {Stretch & { bucketNs: number }} FetchWindow */
 
 /**
- * A viewport as the URL holds it: `from,to` stands still, a lone width scrolls along with now, and null shows as
- * much as it may.
+ * @typedef {object} Limits
+ * @property {number} [minWidthNs] Default: MIN_WIDTH_NS.
+ * @property {number} [maxFollowNs] a wider viewport does not scroll along. Default: MAX_FOLLOW_NS.
+ * @property {number} [followNs] the width that scrolls along until the user zooms. Default: `maxFollowNs`.
+ */
+/** @typedef {Stretch & Limits & { isLive: boolean }} Extent all there is to show; a live one ends at now */
+
+/**
+ * A viewport as the URL holds it: `from,to` stands still, a lone width scrolls along with now, and null is the
+ * default: everything, or the end of a live extent.
  * @typedef {string | null} Zoom
  */
 
@@ -25,11 +32,11 @@ export const widthOf = ({ fromNs, toNs }) => toNs - fromNs;
 
 /**
  * @param {Stretch} stretch
- * @param {Stretch} extent
+ * @param {Extent} extent
  * @returns {Stretch} whole nanoseconds inside the extent
  */
 function confined(stretch, extent) {
-  const widthNs = Math.round(clamp(widthOf(stretch), MIN_WIDTH_NS, widthOf(extent)));
+  const widthNs = Math.round(clamp(widthOf(stretch), extent.minWidthNs ?? MIN_WIDTH_NS, widthOf(extent)));
   const fromNs = Math.round(clamp(stretch.fromNs, extent.fromNs, extent.toNs - widthNs));
   return { fromNs, toNs: fromNs + widthNs };
 }
@@ -43,8 +50,10 @@ export function viewportOf(zoom, extent) {
   // This matches `width` or `from,to`.
   const [, first, second] = zoom?.match(/^(-?\d{1,16})(?:,(-?\d{1,16}))?$/) ?? [];
   if (second) return { ...confined({ fromNs: Number(first), toNs: Number(second) }, extent), follows: false };
-  const widestNs = Math.min(widthOf(extent), extent.isLive ? MAX_FOLLOW_NS : Infinity);
-  const widthNs = clamp(Number(first ?? Infinity), MIN_WIDTH_NS, widestNs);
+  const { isLive, minWidthNs = MIN_WIDTH_NS, maxFollowNs = MAX_FOLLOW_NS, followNs = Infinity } = extent;
+  const widestNs = Math.min(widthOf(extent), isLive ? maxFollowNs : Infinity);
+  const defaultNs = isLive ? followNs : Infinity;
+  const widthNs = clamp(Number(first ?? defaultNs), minWidthNs, widestNs);
   return { fromNs: extent.toNs - widthNs, toNs: extent.toNs, follows: extent.isLive };
 }
 
@@ -56,8 +65,10 @@ export function viewportOf(zoom, extent) {
  */
 export function zoomShowing(stretch, extent) {
   const shown = confined(stretch, extent);
-  const follows = extent.isLive && shown.toNs === extent.toNs && widthOf(shown) <= MAX_FOLLOW_NS;
-  if (widthOf(shown) === widthOf(extent) && (follows || !extent.isLive)) return null;
+  const reachesNow = extent.isLive && shown.toNs === extent.toNs;
+  const follows = reachesNow && widthOf(shown) <= (extent.maxFollowNs ?? MAX_FOLLOW_NS);
+  const showsAllByDefault = !extent.isLive || (follows && extent.followNs === undefined);
+  if (widthOf(shown) === widthOf(extent) && showsAllByDefault) return null;
   return follows ? String(widthOf(shown)) : `${shown.fromNs},${shown.toNs}`;
 }
 
@@ -66,10 +77,13 @@ export function zoomShowing(stretch, extent) {
  * @param {Stretch} stretch
  * @param {number} factor above 1 zooms out
  * @param {number} pivotNs
+ * @param {number} [minWidthNs]
  * @returns {Stretch}
  */
-export function scaled(stretch, factor, pivotNs) {
-  const allowed = Math.max(factor, MIN_WIDTH_NS / widthOf(stretch));
+export function scaled(stretch, factor, pivotNs, minWidthNs = MIN_WIDTH_NS) {
+  // A viewport is whole nanoseconds, so a gentle turn of the wheel could never widen a very narrow one.
+  const leastNs = Math.max(factor > 1 ? widthOf(stretch) + 1 : 0, minWidthNs);
+  const allowed = Math.max(factor, leastNs / widthOf(stretch));
   return { fromNs: pivotNs - (pivotNs - stretch.fromNs) * allowed, toNs: pivotNs + (stretch.toNs - pivotNs) * allowed };
 }
 

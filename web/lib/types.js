@@ -182,6 +182,7 @@
  * @property {string | null} file
  * @property {number | null} line
  * @property {number | null} thread
+ * @property {string | null} thread_name
  * @property {string} cursor
  * @property {number} [begin_ns]
  * @property {number | null} [end_ns]
@@ -211,6 +212,7 @@
  * @property {string | null} file
  * @property {number | null} line
  * @property {number | null} thread
+ * @property {string | null} thread_name
  * @property {string} cursor
  * @property {number} [begin_ns]
  * @property {number | null} [end_ns]
@@ -266,6 +268,8 @@
  * @typedef {object} Lane
  * @property {number} world_id
  * @property {string} source
+ * @property {number | null} [thread]
+ * @property {string | null} [thread_name]
  * @property {number} start_ns
  * @property {number[]} buckets For each that is not empty: its index, and its rows, warnings and errors
  */
@@ -732,6 +736,7 @@
  * @property {string | null} file
  * @property {number | null} line
  * @property {number | null} thread
+ * @property {string | null} thread_name
  * @property {string} cursor
  * @property {number} begin_ns
  * @property {number | null} end_ns
@@ -837,7 +842,7 @@
  * @property {number[]} [not_answering] The processes that this answer leaves out
  * @property {boolean} lanes_omitted
  * @property {{ seq: number, world_id: number, source: string, category: string, severity: Severity, text: string,
- *     begin_ns: number, end_ns: number | null }[]} spans
+ *     begin_ns: number, end_ns: number | null, thread: number | null, thread_name: string | null }[]} spans
  * @property {boolean} spans_omitted
  * @property {{ seq: number, world_id: number, time_ns: number, text: string }[]} markers
  */
@@ -970,6 +975,8 @@
  *   '/events/{seq}': EventDetails,
  *   '/spans': { spans: SpanRow[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[] },
+ *   '/longest-spans': { spans: SpanRow[], next: string | null, progress?: number, complete_ns?: number,
+ *     not_answering?: number[], spans_unread: boolean },
  *   '/sources': { sources: SourceCount[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[] },
  *   '/timeline': Timeline,

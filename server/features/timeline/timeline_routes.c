@@ -69,6 +69,10 @@ static const answer_type span_times_type = RECORD_TYPE(NULL,
     FIELD("duration_ns", &int_type, MAY_BE_NULL),
     FIELD("end_text", &text_type, MAY_BE_NULL));
 
+static const answer_type thread_type = RECORD_TYPE(NULL,
+    FIELD("thread", &int_type, MAY_BE_NULL),
+    FIELD("thread_name", &text_type, MAY_BE_NULL));
+
 static const answer_type row_type = RECORD_TYPE(NULL,
     FIELD("seq", &id_type),
     FIELD("kind", CHOICE_OF(timeline_kind_names)),
@@ -81,7 +85,7 @@ static const answer_type row_type = RECORD_TYPE(NULL,
     FIELD("severity", &severity_type),
     FIELD("text", &text_type),
     FIELDS_OF(&site_type),
-    FIELD("thread", &int_type, MAY_BE_NULL),
+    FIELDS_OF(&thread_type),
     FIELD("cursor", &cursor_type));
 
 static const answer_type event_type = RECORD_TYPE("EventRow",
@@ -96,6 +100,11 @@ static const answer_type span_type = RECORD_TYPE("SpanRow",
     FIELDS_OF(&span_times_type));
 
 static const answer_type spans_type = RECORD_TYPE(NULL, ROWS_OF("spans", &span_type));
+
+static const answer_type longest_type = RECORD_TYPE(NULL,
+    ROWS_OF("spans", &span_type),
+    FIELD("spans_unread", &flag_type,
+          .help = "It stopped after 500,000 spans, so later ones may be up to twice as long as the last that is listed"));
 
 static const answer_type details_type = RECORD_TYPE("EventDetails",
     FIELDS_OF(&event_type),
@@ -114,6 +123,7 @@ static const answer_type sources_type = RECORD_TYPE(NULL, ROWS_OF("sources", &so
 static const answer_type lane_type = RECORD_TYPE("Lane",
     FIELD("world_id", &id_type),
     FIELD("source", &text_type),
+    FIELDS_OF(&thread_type, MAY_BE_ABSENT),
     FIELD("start_ns", &moment_type),
     FIELD("buckets", LIST_OF(&int_type),
           .help = "For each that is not empty: its index, and its rows, warnings and errors"));
@@ -126,7 +136,8 @@ static const answer_type long_span_type = RECORD_TYPE(NULL,
     FIELD("severity", &severity_type),
     FIELD("text", &text_type),
     FIELD("begin_ns", &moment_type),
-    FIELD("end_ns", &moment_type, MAY_BE_NULL));
+    FIELD("end_ns", &moment_type, MAY_BE_NULL),
+    FIELDS_OF(&thread_type));
 
 static const answer_type marker_type = RECORD_TYPE(NULL,
     FIELD("seq", &id_type),
@@ -160,6 +171,9 @@ static const answer_type seen_type = RECORD_TYPE(NULL, ROWS_OF("seen", &seen_nam
         PARAM_ROW("object", OBJECT, "Only this object's"),                                                           \
         PARAM_ROW("alive", TIME, "With `object`: only the object that had its id at this moment"),                   \
         PARAM_ROW("crossing", BOOL, "Also the spans that began before `from` and had not ended by then"),            \
+        PARAM_ROW("thread", INT, "Only what the thread with this number recorded"),                                  \
+        PARAM_ROW("min_duration", INT, "Only spans: those of at least this many nanoseconds, and those not ended",   \
+                  .max = QUERY_MAX_TIME_NS),                                                                         \
         PARAM_ROW("q", TEXT, "Part of the text, source, category or object name, or an object's id")
 
 static const route routes[] = {
@@ -173,11 +187,15 @@ static const route routes[] = {
      SCOPE_ONE_FILE, .answer = &details_type, .query = query_event},
     {"GET", "/spans", "Spans, in the order they began", PARAMS(TIMELINE_FILTER_PARAMS, PAGE_PARAMS), SCOPE_BY_TIME,
      .answer = &spans_type, .query = query_spans},
+    {"GET", "/longest-spans", "The longest spans that have ended, longest first, for each file in turn",
+     PARAMS(TIMELINE_FILTER_PARAMS, LIMIT_PARAM), SCOPE_IN_TURN, .answer = &longest_type, .query = query_longest_spans},
     {"GET", "/sources", "How many rows and problems each source and category has",
      PARAMS(TIMELINE_FILTER_PARAMS, AFTER_PARAM), SCOPE_IN_TURN, .answer = &sources_type, .query = query_sources},
     {"GET", "/timeline", "Counts in buckets for each world and source, with the longer spans and the markers",
      PARAMS(TIMELINE_FILTER_PARAMS,
-            PARAM_ROW("buckets", INT, "About how many to cut the range into. 500", .min = 1, .max = 4096), AFTER_PARAM),
+            PARAM_ROW("buckets", INT, "About how many to cut the range into. 500", .min = 1, .max = 4096),
+            PARAM_ROW("by_thread", BOOL, "Counts each thread apart. That reads the range's rows, a page at a time"),
+            AFTER_PARAM),
      SCOPE_IN_TURN, .answer = &track_type, .query = query_track, .needs_range = true},
     {"POST", "/markers", "Puts a marker into every running world",
      PARAMS(PARAM_ROW("text", TEXT, "What it says", .is_required = true),

@@ -1,4 +1,5 @@
-/* The timeline as a list: its rows, one row, the counts by source, and the names that have been seen. */
+/* The timeline as a list: its rows, the longest spans, one row, the counts by source, and the names that have been
+ * seen. */
 #include "storage/base/text.h"
 #include "storage/features/timeline/attachments.h"
 #include "storage/features/timeline/timeline_filter.h"
@@ -11,7 +12,9 @@ const char *const timeline_kind_names[] = {"event", "marker", "span", NULL};
 #define ROW \
     "SELECT t.seq, CASE l.kind WHEN 0 THEN 'event' WHEN 1 THEN 'marker' ELSE 'span' END AS kind," \
     " t.time_ns, t.frame, t.tick, " SQL_PLACE("l.world_id", "t.object", "t.time_ns") ", l.source, l.category," \
-    " t.severity AS \"severity:severity\", t.text, s.file, s.line, t.thread, " SQL_CURSOR("t.time_ns", "t.seq") \
+    " t.severity AS \"severity:severity\", t.text, s.file, s.line, t.thread, " \
+    SQL_THREAD_NAME("t.thread", "t.time_ns", "l.source") " AS thread_name, " \
+    SQL_CURSOR("t.time_ns", "t.seq") \
     " FROM timeline t JOIN lanes l ON l.id = t.lane_id LEFT JOIN sites s ON s.id = t.site_id WHERE t.seq = ?"
 /* clang-format on */
 
@@ -81,6 +84,104 @@ cJSON *query_spans(db *file, const cJSON *arguments)
 {
     return list_rows(file, arguments, "spans", 1u << TIMELINE_SPAN);
 }
+
+/* ---- The longest spans ---- */
+
+/* The index orders spans by scale but not within one, so a whole scale has to be read. This bounds that work. */
+enum { MAX_SORTED_SPANS = 500000 };
+
+typedef struct long_span {
+    int64_t seq;
+    int64_t duration_ns;
+} long_span;
+
+typedef struct span_ranking {
+    timeline_filter filter;
+    size_t limit;
+    ARRAY_OF(long_span) spans;
+    int64_t least_ns; /* A span that is shorter than this cannot be among the longest. */
+    int64_t read_count;
+} span_ranking;
+
+static int compare_longest_first(const void *first, const void *second)
+{
+    const long_span *a = first;
+    const long_span *b = second;
+    if (a->duration_ns != b->duration_ns) {
+        return a->duration_ns > b->duration_ns ? -1 : 1;
+    }
+    return (a->seq > b->seq) - (a->seq < b->seq);
+}
+
+static void keep_longest(span_ranking *self)
+{
+    if (self->spans.count > 1) {
+        qsort(self->spans.items, self->spans.count, sizeof(long_span), compare_longest_first);
+    }
+    if (self->spans.count >= self->limit) {
+        self->spans.count = self->limit;
+        self->least_ns = self->spans.items[self->limit - 1].duration_ns + 1;
+    }
+}
+
+static void rank_scale(span_ranking *self, int scale)
+{
+    timeline_filter *filter = &self->filter;
+    int64_t from_ns = argument_from_ns(filter->arguments);
+    int64_t earliest_ns = from_ns;
+    if (argument_flag(filter->arguments, "crossing")) {
+        earliest_ns = scale < 60 ? from_ns - (INT64_C(2) << scale) : INT64_MIN;
+    }
+    sqlite3_stmt *row = DB_QUERY(filter->file,
+                                 "SELECT seq, begin_ns, end_ns FROM timeline_spans"
+                                 " WHERE scale = ? AND begin_ns >= ? AND begin_ns < ? ORDER BY begin_ns",
+                                 db_int(scale), db_int(earliest_ns), db_int(argument_to_ns(filter->arguments)));
+    while (db_next(filter->file, row) && ++self->read_count <= MAX_SORTED_SPANS) {
+        int64_t begin_ns = sqlite3_column_int64(row, 1);
+        int64_t end_ns = sqlite3_column_int64(row, 2);
+        long_span span = {sqlite3_column_int64(row, 0), (int64_t)((uint64_t)end_ns - (uint64_t)begin_ns)};
+        bool is_in_range = begin_ns >= from_ns || end_ns > from_ns;
+        if (!is_in_range || span.duration_ns < self->least_ns || span.duration_ns > QUERY_MAX_TIME_NS ||
+            !DB_NUMBER(filter->file,
+                       "SELECT " SQL_FILTER_ACCEPTS_SPAN
+                       " FROM timeline_spans p CROSS JOIN timeline t ON t.seq = p.seq WHERE p.seq = ?2",
+                       db_pointer(filter), db_int(span.seq))) {
+            continue;
+        }
+        if (!ARRAY_PUSH(&self->spans, span)) {
+            fail_out_of_memory(&filter->file->failure);
+        }
+        if (self->spans.count >= 2 * self->limit) {
+            keep_longest(self);
+        }
+    }
+    keep_longest(self);
+}
+
+cJSON *query_longest_spans(db *file, const cJSON *arguments)
+{
+    span_ranking self = {.limit = (size_t)page_of(arguments).limit};
+    timeline_filter_open(&self.filter, file, arguments, 1u << TIMELINE_SPAN);
+    self.least_ns = self.filter.min_duration_ns;
+    int lowest_scale = timeline_scale(self.least_ns);
+    for (int scale = TIMELINE_RUNNING_SCALE - 1;
+         scale >= lowest_scale && self.spans.count < self.limit && self.read_count <= MAX_SORTED_SPANS; scale--) {
+        rank_scale(&self, scale);
+    }
+    cJSON *rows = cJSON_CreateArray();
+    size_t bytes_taken = 0;
+    for (size_t i = 0; i < self.spans.count && bytes_taken <= PAGE_MAX_BYTES; i++) {
+        const cJSON *row = json_push(rows, row_json(file, self.spans.items[i].seq));
+        bytes_taken += strlen(json_get_text(row, "text", "")) + strlen(json_get_text(row, "end_text", ""));
+    }
+    cJSON *reply = list_reply("spans", rows);
+    json_add(reply, "spans_unread", cJSON_CreateBool(self.read_count > MAX_SORTED_SPANS));
+    ARRAY_FREE(&self.spans);
+    timeline_filter_close(&self.filter);
+    return reply;
+}
+
+/* ---- One row, and the counts by source ---- */
 
 /* Returns the time of the row before this one in its world, or a JSON null. */
 static cJSON *previous_time(db *file, const cJSON *row)

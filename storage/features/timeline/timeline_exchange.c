@@ -246,8 +246,9 @@ static void ask_for_whole_rows(cJSON *arguments)
 static const export_content content = {
     .name = "timeline",
     .list = "events",
-    .filters = (const char *const[]){"world", "from", "to", "source", "category", "hide_source", "hide_category",
-                                     "severity", "cleared", "crossing", "object", "alive", "q", "kind", NULL},
+    .filters =
+        (const char *const[]){"world", "from", "to", "source", "category", "hide_source", "hide_category", "severity",
+                              "cleared", "crossing", "object", "alive", "q", "kind", "thread", "min_duration", NULL},
     .columns = (const char *const[]){"seq",      "kind",        "time_ns",      "frame",  "world",       "source",
                                      "category", "severity",    "text",         "end_ns", "duration_ns", "end_text",
                                      "object",   "object_name", "object_class", "file",   "line",        "thread",

@@ -243,7 +243,7 @@ static bool matches_only_text(const timeline_filter *filter)
     return filter->stretches.count == 0 && !text_to_u64(filter->text, &(uint64_t){0});
 }
 
-/* The values are those of SQL_FILTER_ACCEPTS: seq, lane, severity, object, text and time. */
+/* The values are those of SQL_FILTER_ACCEPTS: seq, lane, severity, object, text, time and thread. */
 static bool accepts_row(db_predicate *predicate, sqlite3_value **values)
 {
     timeline_filter *filter = (timeline_filter *)predicate;
@@ -252,6 +252,10 @@ static bool accepts_row(db_predicate *predicate, sqlite3_value **values)
     bool has_object = sqlite3_value_type(values[3]) != SQLITE_NULL;
     int64_t object = has_object ? sqlite3_value_int64(values[3]) : 0;
     if (lane == NULL || (filter->object.type != DB_NULL && (!has_object || object != filter->object.number))) {
+        return false;
+    }
+    bool has_thread = sqlite3_value_type(values[6]) != SQLITE_NULL;
+    if (filter->thread.type != DB_NULL && (!has_thread || sqlite3_value_int64(values[6]) != filter->thread.number)) {
         return false;
     }
     int64_t time_ns = sqlite3_value_int64(values[5]);
@@ -274,7 +278,12 @@ void timeline_filter_open(timeline_filter *filter, db *file, const cJSON *argume
                                 .severities = argument_mask(arguments, "severity", severity_names, 7),
                                 .descending = paging.descending,
                                 .text = *text != '\0' ? text : NULL,
-                                .object = argument_object(arguments, "object")};
+                                .object = argument_object(arguments, "object"),
+                                .thread = argument_int(arguments, "thread"),
+                                .min_duration_ns = json_get_int(arguments, "min_duration", 0)};
+    if (filter->min_duration_ns > 0) {
+        filter->kinds &= 1u << TIMELINE_SPAN;
+    }
     find_rows(filter, &paging);
     find_world_range(filter);
     load_cuts(filter);

@@ -56,6 +56,10 @@ typedef struct timeline_filter {
     const char *text;
     bool matches_only_text; /* No lane, object name or id matches the search text, so only a row's own text can. */
     db_value object;
+    db_value thread;
+    int64_t min_duration_ns; /* If not 0, only spans pass: those at least this long, and those that have not ended. */
+    bool wants_threads;      /* The caller sets this to have a walk fill in `visited_thread` for each row. */
+    db_value visited_thread;
     map life_index; /* Maps a world's id to its index in `lives`, if `object` has been forgotten in that world. */
     ARRAY_OF(object_life) lives;
     map named_objects; /* Maps a world id and an object to the index of its last stretch. */
@@ -63,8 +67,20 @@ typedef struct timeline_filter {
 } timeline_filter;
 
 /* An SQL condition for whether the filter, bound as ?1, accepts the timeline row `t` with this text. It does not test
- * the range. */
-#define SQL_FILTER_ACCEPTS(text) "accepts(?1, t.seq, t.lane_id, t.severity, t.object, " text ", t.time_ns)"
+ * the range or the duration. */
+#define SQL_FILTER_ACCEPTS(text) "accepts(?1, t.seq, t.lane_id, t.severity, t.object, " text ", t.time_ns, t.thread)"
+/* The same for the span `p` whose row is `t`, which also passes by the text of its end. */
+#define SQL_FILTER_ACCEPTS_SPAN "(" SQL_FILTER_ACCEPTS("t.text") " OR " SQL_FILTER_ACCEPTS("p.end_text") ")"
+/* Whether the span `p` lasted this long. One that has not ended may have. */
+#define SQL_SPAN_LASTS(duration) "coalesce(p.end_ns - p.begin_ns >= " duration ", 1)"
+/* Selects the name of the thread that had this id at that time, or a null. An imported trace can have one id in several
+ * processes. There the source of a row is the name of its thread, which tells them apart. */
+/* clang-format off */
+#define SQL_THREAD_NAME(thread, time, source) \
+    "coalesce((SELECT name FROM zone_tracks WHERE thread_id = " thread " AND name = " source ")," \
+    " (SELECT name FROM zone_tracks WHERE thread_id = " thread " AND coalesce(ended_ns >= " time ", 1)" \
+    "  ORDER BY id LIMIT 1))"
+/* clang-format on */
 
 enum { TIMELINE_ALL_KINDS = 7 };
 

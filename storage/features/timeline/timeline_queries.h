@@ -4,7 +4,7 @@
 
 #include "storage/session/query.h"
 
-query_function query_events, query_spans, query_event, query_sources, query_track, query_seen;
+query_function query_events, query_spans, query_longest_spans, query_event, query_sources, query_track, query_seen;
 /* Like query_events, and adds each row's payload if the argument `payloads` is set. */
 query_function query_events_with_payloads;
 

@@ -169,8 +169,7 @@ int64_t timeline_add(timeline_store *store, const timeline_row *row)
     return seq;
 }
 
-/* Returns floor(log2(duration_ns)), or 0 for no time at all. */
-static int timeline_scale(int64_t duration_ns)
+int timeline_scale(int64_t duration_ns)
 {
     int scale = 0;
     for (; duration_ns > 1; duration_ns >>= 1) {

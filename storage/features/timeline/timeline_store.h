@@ -75,5 +75,7 @@ void timeline_end_span(timeline_store *store, const timeline_span *span, int64_t
 /* A span's scale is floor(log2(its duration in ns)), or this while it runs. Spans are indexed by scale and beginning,
  * so that those which cross a moment can be found without a scan. */
 enum { TIMELINE_RUNNING_SCALE = 64 };
+/* Returns floor(log2(duration_ns)), or 0 for no time at all. */
+int timeline_scale(int64_t duration_ns);
 
 #endif

@@ -1,11 +1,13 @@
 /* Walks the rows that a filter accepts. Normally that is a descent of the summary tree, which skips nodes with no
- * wanted lane and stops at nodes that are detailed enough. Summaries know nothing of text or objects, so a search for
- * those scans the rows themselves, within a time budget. */
+ * wanted lane and stops at nodes that are detailed enough. Summaries know nothing of text, objects or threads, so a
+ * search for those scans the rows themselves, within a time budget. With a least duration, only the spans of that scale
+ * and above are read, through their index. */
 #include "storage/base/numbers.h"
 #include "storage/features/timeline/timeline_filter.h"
 
 enum {
     SCAN_STEP_ROWS = 32768,
+    SCAN_STEP_SPANS = 512, /* Of each scale. */
     SCAN_BUDGET_NS = 150 * 1000 * 1000,
 };
 
@@ -149,21 +151,23 @@ static void visit_node(walker *self, int level, int64_t position)
  * other columns are read. */
 /* clang-format off */
 #define SCAN(order) \
-    "SELECT t.seq, t.lane_id, t.severity, t.time_ns FROM timeline t" \
+    "SELECT t.seq, t.lane_id, t.severity, t.time_ns, t.thread FROM timeline t" \
     " WHERE t.seq >= ?2 AND t.seq < ?3 AND (?5 OR contains(t.text, ?4)) AND " SQL_FILTER_ACCEPTS("t.text") \
-    " UNION SELECT p.seq, t.lane_id, t.severity, t.time_ns" \
+    " UNION SELECT p.seq, t.lane_id, t.severity, t.time_ns, t.thread" \
     " FROM timeline_spans p CROSS JOIN timeline t ON t.seq = p.seq" \
     " WHERE ?4 IS NOT NULL AND p.seq >= ?2 AND p.seq < ?3 AND contains(p.end_text, ?4)" \
     " AND " SQL_FILTER_ACCEPTS("p.end_text") \
     " ORDER BY 1 " order
 /* clang-format on */
 
-/* Visits each row of a statement whose columns are seq, lane, severity and time. */
+/* Visits each row of a statement whose columns are seq, lane, severity, time and thread. */
 static void visit_rows(walker *self, sqlite3_stmt *row)
 {
     while (!self->is_stopped && db_next(self->filter->file, row)) {
         summary_point point = {sqlite3_column_int64(row, 3),
                                summary_key(sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2)), 1};
+        self->filter->visited_thread =
+            db_int_if(sqlite3_column_type(row, 4) != SQLITE_NULL, sqlite3_column_int64(row, 4));
         self->is_stopped = !self->visit(&point, sqlite3_column_int64(row, 0), self->user);
     }
 }
@@ -184,6 +188,48 @@ static void scan_step(walker *self)
     }
 }
 
+/* A span begins at the time of its row, so a range of rows is one range of the index for each scale. The `+` keeps
+ * SQLite from reading the spans by seq instead, which would include the short ones. */
+/* clang-format off */
+#define LONG_SCALES \
+    "WITH RECURSIVE scales (scale) AS (VALUES (?4) UNION ALL SELECT scale + 1 FROM scales WHERE scale < ?5)"
+#define IS_SPAN_IN_RANGE \
+    "p.scale = s.scale AND p.begin_ns >= (SELECT time_ns FROM timeline WHERE seq >= ?2 LIMIT 1)" \
+    " AND p.begin_ns <= (SELECT time_ns FROM timeline WHERE seq < ?3 ORDER BY seq DESC LIMIT 1)" \
+    " AND +p.seq >= ?2 AND +p.seq < ?3"
+/* Selects the nearest seq at which any scale has had ?1 spans, or a null if none has that many. */
+#define LAST_OF_STEP(nearest, order) \
+    LONG_SCALES " SELECT " nearest "((SELECT p.seq FROM timeline_spans p WHERE " IS_SPAN_IN_RANGE \
+    " ORDER BY p.begin_ns " order " LIMIT 1 OFFSET ?1)) FROM scales s"
+#define LONG_SPANS(order) \
+    LONG_SCALES " SELECT t.seq, t.lane_id, t.severity, t.time_ns, t.thread" \
+    " FROM scales s CROSS JOIN timeline_spans p CROSS JOIN timeline t ON t.seq = p.seq" \
+    " WHERE " IS_SPAN_IN_RANGE " AND " SQL_SPAN_LASTS("?6") " AND " SQL_FILTER_ACCEPTS_SPAN " ORDER BY 1 " order
+/* clang-format on */
+
+/* Like scan_step, for a least duration. A step covers any number of rows, but a bounded number of long spans. */
+static void scan_long_spans(walker *self)
+{
+    timeline_filter *filter = self->filter;
+    db_value lowest = db_int(timeline_scale(filter->min_duration_ns));
+    db_value highest = db_int(TIMELINE_RUNNING_SCALE);
+    int64_t first_seq = filter->first_seq;
+    int64_t end_seq = filter->end_seq;
+    int64_t last_seq =
+        DB_NUMBER(filter->file, filter->descending ? LAST_OF_STEP("max", "DESC") : LAST_OF_STEP("min", "ASC"),
+                  db_int(SCAN_STEP_SPANS), db_int(first_seq), db_int(end_seq), lowest, highest);
+    if (filter->descending) {
+        first_seq = max_i64(first_seq, last_seq);
+        filter->end_seq = first_seq;
+    } else {
+        end_seq = last_seq > 0 ? last_seq + 1 : end_seq;
+        filter->first_seq = end_seq;
+    }
+    visit_rows(self,
+               DB_QUERY(filter->file, filter->descending ? LONG_SPANS("DESC") : LONG_SPANS("ASC"), db_pointer(filter),
+                        db_int(first_seq), db_int(end_seq), lowest, highest, db_int(filter->min_duration_ns)));
+}
+
 /* Returns false if the time ran out. It always takes one step, so that every request makes progress. */
 static bool scan_rows(walker *self)
 {
@@ -195,7 +241,11 @@ static bool scan_rows(walker *self)
         if (!is_first && clock_ns != NULL && clock_ns() > until_ns) {
             return false;
         }
-        scan_step(self);
+        if (filter->min_duration_ns > 0) {
+            scan_long_spans(self);
+        } else {
+            scan_step(self);
+        }
     }
     return true;
 }
@@ -203,7 +253,8 @@ static bool scan_rows(walker *self)
 static bool visit_range(walker *self)
 {
     timeline_filter *filter = self->filter;
-    if (filter->text != NULL || filter->object.type != DB_NULL) {
+    bool needs_threads = filter->wants_threads || filter->thread.type != DB_NULL;
+    if (filter->text != NULL || filter->object.type != DB_NULL || needs_threads || filter->min_duration_ns > 0) {
         return scan_rows(self);
     }
     int level = 0;
@@ -220,13 +271,12 @@ static bool visit_range(walker *self)
 /* clang-format off */
 #define CROSSING_SPANS(order) \
     "WITH RECURSIVE scales (scale) AS (VALUES (0) UNION ALL SELECT scale + 1 FROM scales WHERE scale < ?6)" \
-    " SELECT t.seq, t.lane_id, t.severity, t.time_ns" \
+    " SELECT t.seq, t.lane_id, t.severity, t.time_ns, t.thread" \
     " FROM scales s CROSS JOIN timeline_spans p CROSS JOIN timeline t ON t.seq = p.seq" \
     " WHERE p.scale = s.scale AND p.begin_ns >= iif(s.scale < 60, ?2 - (2 << s.scale), 1 << 63)" \
     " AND p.begin_ns < min(?2, ?3) AND +p.seq >= ?4 AND +p.seq < ?5 AND coalesce(p.end_ns," \
     "  (SELECT w.end_ns FROM lanes l JOIN worlds w ON w.id = l.world_id WHERE l.id = t.lane_id), ?2 + 1) > ?2" \
-    " AND (" SQL_FILTER_ACCEPTS("t.text") " OR " SQL_FILTER_ACCEPTS("p.end_text") ")" \
-    " ORDER BY 1 " order
+    " AND " SQL_SPAN_LASTS("?7") " AND " SQL_FILTER_ACCEPTS_SPAN " ORDER BY 1 " order
 /* clang-format on */
 
 static void visit_crossing_spans(walker *self)
@@ -238,7 +288,8 @@ static void visit_crossing_spans(walker *self)
     visit_rows(self, DB_QUERY(filter->file, filter->descending ? CROSSING_SPANS("DESC") : CROSSING_SPANS("ASC"),
                               db_pointer(filter), db_int(argument_from_ns(filter->arguments)),
                               db_int(argument_to_ns(filter->arguments)), db_int(filter->first_crossing_seq),
-                              db_int(filter->end_crossing_seq), db_int(TIMELINE_RUNNING_SCALE)));
+                              db_int(filter->end_crossing_seq), db_int(TIMELINE_RUNNING_SCALE),
+                              db_int(filter->min_duration_ns)));
 }
 
 bool timeline_walk(timeline_filter *filter, int detail, timeline_visitor *visit, void *user)

@@ -11,9 +11,11 @@ typedef struct bucket {
     uint64_t by_severity[4];
 } bucket;
 
-/* A row of the track is one source in one world. It is identified by that source's lowest lane id. */
+/* A row of the track is one source in one world, which that source's lowest lane id stands for. With the argument
+ * `by_thread`, it is only what one thread recorded of that. */
 typedef struct track_row {
     int64_t lane_id;
+    db_value thread;
     bucket *buckets;
 } track_row;
 
@@ -25,19 +27,21 @@ typedef struct track {
     track_row rows[MAX_LANES]; /* Each is made when it is first needed. */
     size_t row_count;
     map row_by_source;
-    map worlds; /* The worlds that have a row. */
+    map row_by_thread; /* Maps a lane's id and a thread to what find_row gave for them. */
+    map worlds;        /* The worlds that have a row. */
     bool has_omitted;
 } track;
 
 /* Returns 1 + the index of the lane's row, or MAX_LANES + 1 if there is no room for it. */
-static size_t find_row(track *self, const filter_lane *lane)
+static size_t find_row(track *self, const filter_lane *lane, db_value thread)
 {
     db *file = self->filter->file;
     if (self->row_count == MAX_LANES &&
         !map_get(&self->worlds, &lane->world_id, sizeof lane->world_id, &(int64_t){0})) {
         return MAX_LANES + 1;
     }
-    sqlite3_stmt *found = DB_QUERY(file, "SELECT world_id || ' ' || source FROM lanes WHERE id = ?", db_int(lane->id));
+    sqlite3_stmt *found = DB_QUERY(file, "SELECT world_id || ' ' || quote(?) || ' ' || source FROM lanes WHERE id = ?",
+                                   thread, db_int(lane->id));
     const char *key = db_next(file, found) ? db_column_text(found, 0) : "";
     int64_t index = MAX_LANES;
     if (!map_get(&self->row_by_source, key, strlen(key), &index) && self->row_count < MAX_LANES) {
@@ -47,7 +51,7 @@ static size_t find_row(track *self, const filter_lane *lane)
                                   "SELECT min(o.id) FROM lanes l CROSS JOIN lanes o ON o.world_id = l.world_id"
                                   " AND o.kind IN (0, 1, 2) AND o.source = l.source WHERE l.id = ?",
                                   db_int(lane->id)),
-                        calloc(self->bucket_count, sizeof(bucket))};
+                        thread, calloc(self->bucket_count, sizeof(bucket))};
         if (self->rows[index].buckets == NULL || !map_put(&self->row_by_source, key, strlen(key), index) ||
             !map_put(&self->worlds, &lane->world_id, sizeof lane->world_id, 0)) {
             fail_out_of_memory(&file->failure);
@@ -57,16 +61,34 @@ static size_t find_row(track *self, const filter_lane *lane)
     return (size_t)index + 1;
 }
 
-/* Counts a point in its row's bucket. The row is cached in the filter's lane. */
+/* Returns what find_row does for the row that a walk is visiting, and remembers it. */
+static size_t cached_row(track *self, filter_lane *lane)
+{
+    if (!self->filter->wants_threads) {
+        if (lane->row == 0) {
+            lane->row = find_row(self, lane, db_null());
+        }
+        return lane->row;
+    }
+    db_value thread = self->filter->visited_thread;
+    int64_t key[] = {lane->id, thread.type == DB_INT ? thread.number : INT64_MIN};
+    int64_t row;
+    if (!map_get(&self->row_by_thread, key, sizeof key, &row)) {
+        row = (int64_t)find_row(self, lane, thread);
+        if (!map_put(&self->row_by_thread, key, sizeof key, row)) {
+            fail_out_of_memory(&self->filter->file->failure);
+        }
+    }
+    return (size_t)row;
+}
+
+/* Counts a point in its row's bucket. */
 static bool add_point(const summary_point *point, int64_t seq, void *user)
 {
     (void)seq;
     track *self = user;
-    filter_lane *lane = timeline_filter_lane(self->filter, point->key, INT64_MAX);
-    if (lane->row == 0) {
-        lane->row = find_row(self, lane);
-    }
-    bucket *buckets = lane->row <= MAX_LANES ? self->rows[lane->row - 1].buckets : NULL;
+    size_t row = cached_row(self, timeline_filter_lane(self->filter, point->key, INT64_MAX));
+    bucket *buckets = row <= MAX_LANES ? self->rows[row - 1].buckets : NULL;
     uint64_t index = (uint64_t)(point->time_ns >> self->shift) - (uint64_t)self->first_bucket;
     if (buckets != NULL && index < self->bucket_count) {
         buckets[index].by_severity[summary_key_severity(point->key)] += point->count;
@@ -98,8 +120,14 @@ static int compare_rows(const void *first, const void *second)
 {
     const track_row *a = first;
     const track_row *b = second;
+    if (a->lane_id == b->lane_id) {
+        return (a->thread.number > b->thread.number) - (a->thread.number < b->thread.number);
+    }
     return (a->lane_id > b->lane_id) - (a->lane_id < b->lane_id);
 }
+
+#define THREAD_OF_ROW \
+    "SELECT ?1 AS thread, " SQL_THREAD_NAME("?1", "?2", "l.source") " AS thread_name FROM lanes l WHERE l.id = ?3"
 
 static void add_lanes(track *self, timeline_filter *filter, const cJSON *arguments, cJSON *reply)
 {
@@ -113,6 +141,10 @@ static void add_lanes(track *self, timeline_filter *filter, const cJSON *argumen
         if (row->buckets != NULL) {
             cJSON *lane = json_push(lanes, DB_OBJECT(filter->file, "SELECT world_id, source FROM lanes WHERE id = ?",
                                                      db_int(row->lane_id)));
+            if (filter->wants_threads) {
+                json_merge(lane, DB_OBJECT(filter->file, THREAD_OF_ROW, row->thread,
+                                           db_int(argument_from_ns(arguments)), db_int(row->lane_id)));
+            }
             json_add(lane, "start_ns", json_int(self->first_bucket * (INT64_C(1) << self->shift)));
             json_add(lane, "buckets", buckets_json(self, row->buckets));
         }
@@ -120,8 +152,19 @@ static void add_lanes(track *self, timeline_filter *filter, const cJSON *argumen
     }
     json_add(reply, "lanes_omitted", cJSON_CreateBool(self->has_omitted));
     map_free(&self->row_by_source);
+    map_free(&self->row_by_thread);
     map_free(&self->worlds);
 }
+
+/* clang-format off */
+#define SPANS_OF_SCALE \
+    "SELECT p.seq, l.world_id, l.source, l.category, t.severity AS \"severity:severity\"," \
+    " substr(t.text, 1, ?7) AS text, p.begin_ns, p.end_ns, t.thread, " \
+    SQL_THREAD_NAME("t.thread", "t.time_ns", "l.source") " AS thread_name" \
+    " FROM timeline_spans p CROSS JOIN timeline t ON t.seq = p.seq CROSS JOIN lanes l ON l.id = t.lane_id" \
+    " WHERE p.scale = ?2 AND p.begin_ns >= ?3 AND p.begin_ns < ?5 AND coalesce(p.end_ns >= ?4, 1)" \
+    " AND " SQL_SPAN_LASTS("?8") " AND " SQL_FILTER_ACCEPTS_SPAN " LIMIT ?6"
+/* clang-format on */
 
 /* Adds the spans that are at least a bucket long, longest first. A span of scale n is shorter than 2^(n+1) ns, which
  * bounds how early it can have begun, so each scale is one short range of the index. */
@@ -130,16 +173,12 @@ static void add_spans(const track *self, timeline_filter *filter, const cJSON *a
     cJSON *spans = json_add(reply, "spans", cJSON_CreateArray());
     int64_t from_ns = argument_from_ns(arguments);
     int64_t room = json_get(arguments, "after_id") == NULL ? MAX_SPANS + 1 : 0;
-    for (int scale = TIMELINE_RUNNING_SCALE; scale >= self->shift && room > 0; scale--) {
-        sqlite3_stmt *span = DB_QUERY(
-            filter->file,
-            "SELECT p.seq, l.world_id, l.source, l.category, t.severity AS \"severity:severity\", substr(t.text, 1, "
-            "?7) AS text, p.begin_ns, p.end_ns"
-            " FROM timeline_spans p CROSS JOIN timeline t ON t.seq = p.seq CROSS JOIN lanes l ON l.id = t.lane_id"
-            " WHERE p.scale = ?2 AND p.begin_ns >= ?3 AND p.begin_ns < ?5 AND coalesce(p.end_ns >= ?4, 1)"
-            " AND (" SQL_FILTER_ACCEPTS("t.text") " OR " SQL_FILTER_ACCEPTS("p.end_text") ") LIMIT ?6",
-            db_pointer(filter), db_int(scale), db_int(scale < 60 ? from_ns - (INT64_C(2) << scale) : INT64_MIN),
-            db_int(from_ns), db_int(argument_to_ns(arguments)), db_int(room), db_int(MAX_LABEL_CHARACTERS));
+    int64_t lowest_scale = max_i64(self->shift, timeline_scale(filter->min_duration_ns));
+    for (int scale = TIMELINE_RUNNING_SCALE; scale >= lowest_scale && room > 0; scale--) {
+        sqlite3_stmt *span = DB_QUERY(filter->file, SPANS_OF_SCALE, db_pointer(filter), db_int(scale),
+                                      db_int(scale < 60 ? from_ns - (INT64_C(2) << scale) : INT64_MIN), db_int(from_ns),
+                                      db_int(argument_to_ns(arguments)), db_int(room), db_int(MAX_LABEL_CHARACTERS),
+                                      db_int(filter->min_duration_ns));
         while (db_next(filter->file, span) && --room > 0) {
             json_push(spans, db_row(span));
         }
@@ -199,6 +238,7 @@ cJSON *query_track(db *file, const cJSON *arguments)
     json_add(reply, "progress", json_int(1));
     timeline_filter filter;
     timeline_filter_open(&filter, file, arguments, 1u << TIMELINE_EVENT | 1u << TIMELINE_SPAN);
+    filter.wants_threads = argument_flag(arguments, "by_thread");
     add_lanes(&self, &filter, arguments, reply);
     add_spans(&self, &filter, arguments, reply);
     add_markers(file, arguments, reply);

@@ -52,7 +52,7 @@ export class Timeline {
   }
 
   expectLanes(names) {
-    const lanes = this.page.locator('.tl-names button');
+    const lanes = this.page.locator('.track-names button');
     return eventually(async () => (await lanes.allTextContents()).map((name) => name.trim()), names);
   }
 

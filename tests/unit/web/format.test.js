@@ -53,3 +53,10 @@ test('any name has initials', () => {
 test('a width stays within its bar', () => {
   expectAll(format.percent, [[0.5, '50.000%'], [NaN, '0.000%'], [Infinity, '100.000%'], [-1, '0.000%']]);
 });
+
+test('a typed duration takes any unit that is shown, and milliseconds by default', () => {
+  expectAll(format.parseDuration, [
+    ['5', 5e6], ['16.7 ms', 16.7e6], ['200us', 2e5], ['1,5 µs', 1500], [' 2 S ', 2e9], ['.5ms', 5e5], ['7ns', 7],
+    ['', null], ['-1', null], ['fast', null], ['5 m', null], ['1e3', null], ['9'.repeat(20), null],
+  ]);
+});

@@ -57,3 +57,23 @@ test('ticks fall on round times', () => {
 test("ticks fall on round moments of the run's own clock", () => {
   assert.deepEqual(ticksOf({ fromNs: 7.3e9, toNs: 10.2e9 }, 3, 7.25e9).timesNs, [8.25e9, 9.25e9]);
 });
+
+test('days into a run, a viewport of a few nanoseconds is exact, and the gentlest wheel widens it', () => {
+  const days = { fromNs: 0, toNs: 30 * 86400 * SECOND, isLive: false, minWidthNs: 50 };
+  const pivotNs = days.toNs - 1001;
+  let view = viewportOf(null, days);
+  for (let i = 0; i < 60; i++) view = viewportOf(zoomShowing(scaled(view, 0.5, pivotNs, 50), days), days);
+  assert.equal(view.toNs - view.fromNs, 50);
+  const axis = new Axis(view, 0, 1000);
+  assert.equal(axis.xOf(view.fromNs + 1), 20);
+  assert.equal(axis.timeAt(40), view.fromNs + 2);
+  const wider = viewportOf(zoomShowing(scaled(view, 1.001, view.fromNs, 50), days), days);
+  assert.equal(wider.toNs - wider.fromNs, 51);
+});
+
+test('a live extent can follow with a width of its own, and still be fitted whole', () => {
+  const young = { ...seconds(0, 9), isLive: true, followNs: SECOND };
+  assert.deepEqual(viewportOf(null, young), { ...seconds(8, 9), follows: true });
+  assert.deepEqual(viewportOf(zoomShowing(young, young), young), { ...seconds(0, 9), follows: true });
+  assert.equal(viewportOf(null, { ...hour, maxFollowNs: Infinity }).fromNs, 0);
+});

@@ -29,12 +29,13 @@ function callSite({ file, line }) {
 /** @param {EventDetails} row */
 function facts(row) {
   const clock = wallClock(row.time_ns, runOf(row.world_id));
+  const thread = row.thread_name ?? row.thread;
   const pairs = Object.entries({
     Time: html`${formatTime(row.time_ns, 6)} <span class="faint">${clock && `at ${clock}`}</span>`,
     'Since previous': row.previous_ns === null ? 'first row' : formatDuration(row.time_ns - row.previous_ns),
     Duration: rowDuration(row, hasEnded),
     'Call site': callSite(row),
-    Frame: html`${row.frame} <span class="faint">in ${worldName(row.world_id)}, thread ${row.thread}</span>`,
+    Frame: html`${row.frame} <span class="faint">in ${worldName(row.world_id)}, thread ${thread}</span>`,
   });
   const known = pairs.filter(([, value]) => value);
   return html`<dl>${known.map(([name, value]) => html`<dt>${name}</dt><dd class="clip">${value}</dd>`)}</dl>`;

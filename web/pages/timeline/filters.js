@@ -1,7 +1,6 @@
-// The page's filters, range and selection, all of which live in the URL, and the state of a search.
+// The page's filters and selection, all of which live in the URL, and the state of a search.
 /** @import { NameFilter } from '../../blocks/source-filter.js' */
 /** @import { Filter } from '../../lib/timeline-filter.js' */
-/** @import { Range } from '../../lib/timeline-markers.js' */
 import { showsOnlyProblems } from '../../blocks/controls.js';
 import { LongSearch } from '../../blocks/long-search.js';
 import { aliveNs } from '../../state/chosen-object.js';
@@ -10,13 +9,13 @@ import { numberParam, param, paramList, setParams } from '../../state/route.js';
 import { selectedWorldIds } from '../../state/selection.js';
 import { worldById } from '../../state/session.js';
 import { pausedAtNs } from '../../state/time.js';
+import { NO_RANGE, range } from '../../state/zoom.js';
 
 /** @typedef {'source' | 'category'} NameField */
 
-export const NO_RANGE = { from: null, to: null };
 const NO_FILTER = {
   source: null, hide_source: null, category: null, hide_category: null, problems: null, object: null, q: null,
-  ...NO_RANGE,
+  thread: null, min_duration: null, ...NO_RANGE,
 };
 
 /**
@@ -33,13 +32,10 @@ export const trackFilter = () => ({
   object: param('object') || null,
   alive: aliveNs(),
   q: param('q') || null,
+  thread: numberParam('thread'),
+  min_duration: Math.max(numberParam('min_duration') ?? 0, 0) || null,
   cleared: showsCleared(),
 });
-
-/** @returns {Range} */
-export const range = () => ({ from: numberParam('from'), to: numberParam('to') });
-export const hasRange = () => range().from !== null || range().to !== null;
-export const clearRange = () => setParams(NO_RANGE);
 
 /**
  * A span belongs to a range wherever the two overlap, also if it began earlier.
@@ -78,6 +74,8 @@ export const setNameFilter = (field, { only, hidden }) => setParams({ [field]: o
 
 /** @param {number} worldId */
 export const hasEnded = (worldId) => (worldById(worldId)?.state ?? 'running') !== 'running';
+
+export const sortsByDuration = () => param('sort') === 'duration';
 
 export const deselect = () => setParams({ seq: null });
 

@@ -1,50 +1,47 @@
-// What stands to the left of the track: the zoom buttons, and the name of each lane.
+// The names of the track's lanes, and their menus.
+/** @import { MenuItem } from '../../blocks/menu.js' */
 /** @import { LaneKey, Layout, TrackLane } from '../../lib/timeline-lanes.js' */
-import { html, nothing } from '/vendor/lit.js';
+import { html } from '/vendor/lit.js';
 import { signal } from '/vendor/signals.js';
-import { button, spacer, toggle } from '../../blocks/controls.js';
 import { sourceChip } from '../../blocks/marks.js';
 import { openMenu } from '../../blocks/menu.js';
 import { formatName } from '../../lib/format.js';
+import { threadOfLane } from '../../lib/timeline-lanes.js';
 import { toggled } from '../../lib/util.js';
-import { selectWorlds, showsRunningWorld } from '../../state/selection.js';
+import { setParams } from '../../state/route.js';
+import { selectWorlds } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
-import { showKeys } from './keys.js';
+import { lanesBy } from './layout.js';
 import { nameItems } from './menus.js';
-import { fitEverything, holdStill, panToEnd, zoomSteps } from './zoom.js';
 
 /** Lanes whose bars stay tall enough to be read, even if others then have to be scrolled to. */
 export const expandedLanes = signal(/** @type {LaneKey[]} */ ([]));
 
-/** @param {boolean} follows */
-export const zoomButtons = (follows) => html`
-  <div class="tl-zoom">
-    ${button({ label: 'Zoom out', icon: '−', iconOnly: true, title: 'Zoom out (S)', onClick: () => zoomSteps(-1) })}
-    ${button({ label: 'Zoom in', icon: '+', iconOnly: true, title: 'Zoom in (W)', onClick: () => zoomSteps(1) })}
-    ${button({ label: 'Fit everything', icon: 'fit', iconOnly: true, title: 'Fit all (F)', onClick: fitEverything })}
-    ${showsRunningWorld() ? toggle({
-      label: 'Scroll along with now',
-      icon: 'follow',
-      iconOnly: true,
-      pressed: follows,
-      onChange: (on) => (on ? panToEnd() : holdStill()),
-    }) : nothing}
-    ${spacer()}
-    ${button({ label: 'Timeline controls', icon: 'help', iconOnly: true, menu: true, onClick: showKeys })}
-  </div>`;
+/** @param {LaneKey} key of a world or a source */
+export const laneLabel = (key) => (typeof key === 'number' ? worldName(key) : formatName(key));
 
-/** @param {{ key: LaneKey }} lane */
-export const laneLabel = ({ key }) => (typeof key === 'number' ? worldName(key) : formatName(key));
+/**
+ * @param {LaneKey} key
+ * @param {string} name
+ * @returns {MenuItem[]}
+ */
+function filterItems(key, name) {
+  if (typeof key === 'number') return [{ label: `Only world ${name}`, icon: 'filter', run: () => selectWorlds([key]) }];
+  if (lanesBy() !== 'thread') return nameItems('source', key);
+  const { worldId, thread } = threadOfLane(key);
+  // Another world may be another process, where that number is a different thread.
+  const run = () => setParams({ thread, worlds: worldId });
+  return [{ label: `Only ${name}`, icon: 'filter', disabled: thread === null, run }];
+}
 
-/** @param {TrackLane} lane */
-function laneName({ key, heightPx }) {
-  const isWorld = typeof key === 'number';
-  const name = laneLabel({ key });
+/**
+ * @param {TrackLane} lane
+ * @param {string} name
+ */
+function laneName({ key, heightPx }, name) {
   /** @param {MouseEvent} event */
   const open = (event) => openMenu(event, name, [
-    ...(isWorld
-      ? [{ label: `Only world ${name}`, icon: 'filter', run: () => selectWorlds([key]) }]
-      : nameItems('source', key)),
+    ...filterItems(key, name),
     'separator',
     {
       label: 'Always show the text of spans',
@@ -55,9 +52,12 @@ function laneName({ key, heightPx }) {
   return html`
     <button type="button" aria-haspopup="true" aria-label="Lane ${name}" .style=${`height:${heightPx}px`}
       @click=${open} @contextmenu=${open}>
-      ${isWorld ? html`<span class="clip" title=${name}>${name}</span>` : sourceChip(key)}
+      ${lanesBy() === 'source' ? sourceChip(String(key)) : html`<span class="clip" title=${name}>${name}</span>`}
     </button>`;
 }
 
-/** @param {Layout} layout */
-export const laneNames = (layout) => layout.lanes.map(laneName);
+/**
+ * @param {Layout} layout
+ * @param {(key: LaneKey) => string} labelOf
+ */
+export const laneNames = (layout, labelOf) => layout.lanes.map((lane) => laneName(lane, labelOf(lane.key)));

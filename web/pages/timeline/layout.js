@@ -7,8 +7,15 @@ import { currentPage, param, paramList, setParams } from '../../state/route.js';
 const lastLanes = preference('timeline.lanes', 'source');
 const lastPlots = preference('timeline.plots', ['Frame time']);
 
-/** Whether there is a lane for each `source` or for each `world`. */
-export const lanesBy = () => ((param('lanes') ?? lastLanes.value) === 'world' ? 'world' : 'source');
+export const LANE_KINDS = [
+  { value: 'source', label: 'Source' }, { value: 'world', label: 'World' }, { value: 'thread', label: 'Thread' },
+];
+
+/** What there is one lane for each of. */
+export function lanesBy() {
+  const wanted = param('lanes') ?? lastLanes.value;
+  return LANE_KINDS.some(({ value }) => value === wanted) ? wanted : 'source';
+}
 
 /** @param {string} lanes */
 export function setLanesBy(lanes) {

@@ -8,14 +8,14 @@ import { queryError } from '../../blocks/layout.js';
 import { PagedList } from '../../blocks/paged-list.js';
 import { View } from '../../blocks/view.js';
 import { get } from '../../lib/api.js';
-import { formatObject } from '../../lib/format.js';
 import { TimelineWindow } from '../../lib/timeline-rows.js';
-import { historyVersion, selectedWorldIds, showsRunningWorld } from '../../state/selection.js';
-import { status, worldName } from '../../state/session.js';
+import { historyVersion, showsRunningWorld } from '../../state/selection.js';
+import { status } from '../../state/session.js';
 import { cursorNs } from '../../state/time.js';
-import { listFilter, range, search, untilPause } from './filters.js';
+import { range } from '../../state/zoom.js';
+import { listFilter, search, untilPause } from './filters.js';
 import { openRowMenu } from './menus.js';
-import { emptyList, listHeader, rowCells } from './row.js';
+import { emptyList, fitColumns, listHeader, rowCells } from './row.js';
 import { zoomToRow } from './zoom.js';
 
 /** New rows are fetched at once, but at most for every other frame. Other changes can wait. */
@@ -69,16 +69,8 @@ class TimelineList extends View {
     return showsRunningWorld() && range().to === null ? 'end' : 'start';
   }
 
-  #fitColumns() {
-    const { rows } = this.#rows;
-    this.#columnWidths.fit('world', selectedWorldIds().map(worldName));
-    this.#columnWidths.fit('source', rows.map((row) => row.source));
-    this.#columnWidths.fit('category', rows.map((row) => row.category));
-    this.#columnWidths.fit('object', rows.map(formatObject));
-  }
-
   render() {
-    this.#fitColumns();
+    fitColumns(this.#columnWidths, this.#rows.rows);
     search.report('list', this.#rows.query.data?.progress ?? null);
     return html`
       ${queryError(this.#rows.query)}${listHeader()}

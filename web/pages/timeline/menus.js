@@ -15,7 +15,7 @@ import { isMerged } from '../../state/selection.js';
 import { copyText } from '../../state/transfer.js';
 import { hasEnded, nameFilter, setNameFilter } from './filters.js';
 import { addNoteAction } from './note-pins.js';
-import { revealRange, zoomToRow } from './zoom.js';
+import { zoom, zoomToRow } from './zoom.js';
 
 /** The markers of the worlds on show, oldest first. The page keeps them fresh. */
 export const markers = signal(/** @type {Marker[]} */ ([]));
@@ -47,7 +47,7 @@ function rangeItems(first) {
   /** @param {Marker} [last] */
   const narrowTo = (last) => () => {
     setParams(rangeBetween(first, last));
-    revealRange(rangeBetween(first, last));
+    zoom.revealRange(rangeBetween(first, last));
   };
   const [next, ...later] = markers.value.filter((marker) => marker.time_ns > first.lastNs);
   return [

@@ -16,10 +16,11 @@ import { param } from '../../state/route.js';
 import { selectedWorldIds } from '../../state/selection.js';
 import { selectedSeq } from '../../state/time.js';
 import { detailPane } from './detail.js';
-import { listFilter, search, untilPause } from './filters.js';
+import { listFilter, search, sortsByDuration, untilPause } from './filters.js';
 import { handleKey } from './keys.js';
 import { putLayoutInUrl } from './layout.js';
 import './list.js';
+import './longest.js';
 import { markers } from './menus.js';
 import { notes } from './note-pins.js';
 import { filterBar, listBar } from './toolbars.js';
@@ -79,7 +80,9 @@ export default class TimelinePage extends View {
       <ph-timeline-track .selected=${selected}></ph-timeline-track>
       ${splitter({ label: 'Height of the track', sizePx: lanesHeightPx, pane: 'above', minPx: 80 })}
       ${listBar(counts, objectName)}
-      <ph-timeline-list class="pane" .selected=${selected}></ph-timeline-list>
+      ${sortsByDuration()
+        ? html`<ph-timeline-longest class="pane tl-list"></ph-timeline-longest>`
+        : html`<ph-timeline-list class="pane tl-list" .selected=${selected}></ph-timeline-list>`}
       ${this.#detail()}`;
   }
 

@@ -1,6 +1,8 @@
 // Paints the lanes: dots for events, rings for problems, and bars for spans.
+/** @import { Pen } from '../../blocks/track-paint.js' */
 /** @import { Bar, Dot, Series, TrackLane } from '../../lib/timeline-lanes.js' */
-/** @import { Pen, Scene } from './paint.js' */
+/** @import { Scene } from './paint.js' */
+import { clipped } from '../../blocks/track-paint.js';
 import { colorToken } from '../../lib/colors.js';
 import { worstSeverity } from '../../lib/format.js';
 import { DOT_ROW_PX } from '../../lib/timeline-lanes.js';
@@ -19,22 +21,6 @@ const MIN_LABELLED_PX = { width: 28, height: 12 };
 /** A tall bar is pale enough for its text, and a thin one strong enough to be seen. */
 const BAR_ALPHAS = { tall: { ended: '58', running: '30' }, thin: { ended: '90', running: '58' } };
 const MIN_CHARACTER_PX = 3;
-
-/** @typedef {{ xPx: number, yPx: number, widthPx: number, heightPx: number }} Box */
-
-/**
- * @param {Pen} pen
- * @param {Box} box
- * @param {() => void} paint
- */
-export function clipped(pen, { xPx, yPx, widthPx, heightPx }, paint) {
-  pen.save();
-  pen.beginPath();
-  pen.rect(xPx, yPx, widthPx, heightPx);
-  pen.clip();
-  paint();
-  pen.restore();
-}
 
 /**
  * @param {Pen} pen

@@ -5,21 +5,23 @@
 /** @import { EventRow } from '../../lib/types.js' */
 import { html, nothing } from '/vendor/lit.js';
 import { problemCounts, sourceChip } from '../../blocks/marks.js';
+import { placeTooltip } from '../../blocks/track-view.js';
 import { View } from '../../blocks/view.js';
 import { get, getAll } from '../../lib/api.js';
 import { formatObject, formatTime, plural } from '../../lib/format.js';
+import { threadOfLane } from '../../lib/timeline-lanes.js';
 import { rowDuration, rowText } from '../../lib/timeline-rows.js';
 import { Query } from '../../state/query.js';
 import { isMerged } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
 import { hasEnded, trackFilter } from './filters.js';
+import { lanesBy } from './layout.js';
 import { rowMark } from './row.js';
 
 const SHOWN_ROWS = 3;
 /** More rows are fetched than shown, since spans that have bars of their own are dropped from the answer. */
 const ASKED_ROWS = 40;
 const MAX_TEXT_LENGTH = 200;
-const OFFSET_PX = 14;
 
 /** @typedef {DotHit | Bar | Marker} Hit */
 /** @typedef {{ seq: number } | { filter: Filter, bucketNs: number }} Lookup */
@@ -34,7 +36,10 @@ export function lookupOf(hit, bucketNs) {
   if (!('dot' in hit)) return { seq: 'span' in hit ? hit.span.seq : hit.seq };
   const { lane, source, dot: { timeNs }, severity } = hit;
   const filter = { ...trackFilter(), source: [source], severity, from: timeNs, to: timeNs + bucketNs };
-  return { filter: typeof lane.key === 'number' ? { ...filter, world: [lane.key] } : filter, bucketNs };
+  if (typeof lane.key === 'number') return { filter: { ...filter, world: [lane.key] }, bucketNs };
+  if (lanesBy() !== 'thread') return { filter, bucketNs };
+  const { worldId, thread } = threadOfLane(lane.key);
+  return { filter: { ...filter, world: [worldId], thread }, bucketNs };
 }
 
 /**
@@ -87,11 +92,7 @@ class TimelinePreview extends View {
   }
 
   updated() {
-    if (this.hidden || !this.pointer) return;
-    const { clientX, clientY } = this.pointer;
-    const fitsRight = clientX + 2 * OFFSET_PX + this.offsetWidth < innerWidth;
-    const leftPx = fitsRight ? clientX + OFFSET_PX : clientX - OFFSET_PX - this.offsetWidth;
-    this.style.translate = `${leftPx}px ${Math.min(clientY + OFFSET_PX, innerHeight - this.offsetHeight)}px`;
+    if (!this.hidden && this.pointer) placeTooltip(this, this.pointer);
   }
 }
 customElements.define('ph-timeline-preview', TimelinePreview);

@@ -1,4 +1,5 @@
 // How the list looks: its header, a row's cells, and what stands in for rows when there are none.
+/** @import { ColumnWidths } from '../../blocks/column-widths.js' */
 /** @import { EventRow } from '../../lib/types.js' */
 import { html, nothing } from '/vendor/lit.js';
 import { clearedWorlds } from '../../blocks/cleared.js';
@@ -10,13 +11,24 @@ import { formatObject, formatTime } from '../../lib/format.js';
 import { isRunning, rowDuration, rowText } from '../../lib/timeline-rows.js';
 import { objectHref } from '../../state/links.js';
 import { showsCleared } from '../../state/problems.js';
-import { isMerged } from '../../state/selection.js';
+import { isMerged, selectedWorldIds } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
 import { hasEnded, isFiltered, resetFilters } from './filters.js';
 import { hasNote } from './note-pins.js';
 
 /** A row shows less than this. A text may be 256 KiB long, and only the details pane gets all of it. */
 const MAX_TEXT_LENGTH = 400;
+
+/**
+ * @param {ColumnWidths} widths
+ * @param {EventRow[]} rows
+ */
+export function fitColumns(widths, rows) {
+  widths.fit('world', selectedWorldIds().map(worldName));
+  widths.fit('source', rows.map((row) => row.source));
+  widths.fit('category', rows.map((row) => row.category));
+  widths.fit('object', rows.map(formatObject));
+}
 
 export const listHeader = () => html`
   <div class="list-header" aria-hidden="true">

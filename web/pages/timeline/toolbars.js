@@ -3,7 +3,7 @@
 /** @import { NameField } from './filters.js' */
 import { html, nothing } from '/vendor/lit.js';
 import {
-  button, filterChip, problemsToggle, segmented, spacer, toolbar, urlSearchField,
+  button, durationField, filterChip, problemsToggle, segmented, spacer, toggle, toolbar, urlSearchField,
 } from '../../blocks/controls.js';
 import { problemCounts } from '../../blocks/marks.js';
 import { sourceFilter } from '../../blocks/source-filter.js';
@@ -15,18 +15,18 @@ import { rangeName } from '../../lib/timeline-markers.js';
 import { rowsAsText } from '../../lib/timeline-rows.js';
 import { compareNames, groupBy, sumCounts } from '../../lib/util.js';
 import { attempt, notify } from '../../state/notices.js';
-import { setParams } from '../../state/route.js';
+import { param, setParams } from '../../state/route.js';
 import { canControl, runOf, shownRuns } from '../../state/runs.js';
 import { isMerged, selectedWorlds } from '../../state/selection.js';
 import { copyText, downloadExport } from '../../state/transfer.js';
-import {
-  NO_RANGE, clearRange, hasEnded, hasRange, listFilter, nameFilter, range, search, setNameFilter, untilPause,
-} from './filters.js';
-import { lanesBy, setLanesBy } from './layout.js';
+import { NO_RANGE, clearRange, hasRange, range } from '../../state/zoom.js';
+import { hasEnded, listFilter, nameFilter, search, setNameFilter, sortsByDuration, untilPause } from './filters.js';
+import { LANE_KINDS, lanesBy, setLanesBy } from './layout.js';
+import { loadLongest } from './longest.js';
 import './match-count.js';
 import { markers, openMarkerList } from './menus.js';
 import { openPlotPicker } from './track-plots.js';
-import { zoomToRange } from './zoom.js';
+import { zoom } from './zoom.js';
 
 const MAX_COPIED_ROWS = 10000;
 
@@ -59,18 +59,24 @@ export const filterBar = (counts) => toolbar(
   namePicker('Sources', 'source', passing(counts, 'category')),
   namePicker('Categories', 'category', passing(counts, 'source')),
   problemsToggle(),
+  durationField({
+    label: 'Least duration',
+    placeholder: 'At least',
+    valueNs: listFilter().min_duration ?? null,
+    onChange: (min_duration) => setParams({ min_duration }),
+  }),
   button({ label: 'Markers', icon: 'marker', title: 'Show from a marker', menu: true, onClick: openMarkerList }),
   spacer(),
-  segmented({
-    label: 'One lane for each',
-    options: [{ value: 'source', label: 'Source' }, { value: 'world', label: 'World' }],
-    value: lanesBy(),
-    onChange: setLanesBy,
-  }),
+  segmented({ label: 'One lane for each', options: LANE_KINDS, value: lanesBy(), onChange: setLanesBy }),
   button({ label: 'Plots', icon: 'plot', menu: true, onClick: openPlotPicker }),
 );
 
 async function copyList() {
+  if (sortsByDuration()) {
+    const { spans } = await loadLongest(untilPause(listFilter()));
+    await copyText(rowsAsText(spans, isMerged(), hasEnded));
+    return;
+  }
   const params = { ...untilPause(listFilter()), kind: ALL_KINDS, order: 'desc', limit: MAX_COPIED_ROWS };
   const { events, next } = await getAll('/events', params);
   await copyText(rowsAsText(events.toReversed(), isMerged(), hasEnded));
@@ -120,11 +126,19 @@ export const listBar = (counts, objectName) => html`
   <div class="toolbar tl-list-bar">
     ${hasRange() ? [
       filterChip(rangeName(range(), markers.value), clearRange),
-      button({ label: 'Zoom to the range', icon: 'search', iconOnly: true, onClick: () => zoomToRange(range()) }),
+      button({ label: 'Zoom to the range', icon: 'search', iconOnly: true, onClick: () => zoom.zoomToRange(range()) }),
       trimButton(range()),
     ] : nothing}
     ${objectName === null ? nothing : filterChip(`Object ${objectName}`, () => setParams({ object: null }))}
+    ${param('thread') === null ? nothing : filterChip(`Thread ${param('thread')}`, () => setParams({ thread: null }))}
     ${totals(counts)}${cutNotice()}${search.render()}${spacer()}
+    ${toggle({
+      label: 'Longest first',
+      icon: 'clock',
+      title: 'List the spans by duration',
+      pressed: sortsByDuration(),
+      onChange: (on) => setParams({ sort: on ? 'duration' : null }),
+    })}
     ${button({ label: 'Copy', icon: 'copy', title: 'Copy as text', onClick: () => attempt('Copy', copyList()) })}
     ${button({
       label: 'Export',

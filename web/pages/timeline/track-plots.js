@@ -17,7 +17,7 @@ import { query } from '../../state/query.js';
 import { selectedWorldIds } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
 import { cursorNs } from '../../state/time.js';
-import { hasRange, range } from './filters.js';
+import { hasRange, range } from '../../state/zoom.js';
 import { shownPlots, togglePlot } from './layout.js';
 import { viewport } from './zoom.js';
 
