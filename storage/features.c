@@ -2,6 +2,7 @@
 #include "storage/session/feature.h"
 
 #define FEATURES(X) \
+    X(stacks)       \
     X(timeline)     \
     X(logs)         \
     X(plots)        \

@@ -1,6 +1,7 @@
 /* Replays logs. Each line's record gives exactly one row, which is how recovery finds its place in the text file. */
 #include "storage/features/logs/log_records.h"
 #include "storage/features/logs/log_store.h"
+#include "storage/features/stacks/stack_store.h"
 #include "storage/features/timeline/timeline_replay.h"
 
 typedef struct logs_state {
@@ -46,6 +47,9 @@ static bool add_line(replay *self, void *state, journal_record *record)
                    .world_id = has_object ? db_int(replay_world(self, record)) : db_null(),
                    .object = replay_object(record)};
     int64_t seq = log_store_add(&logs->store, &row);
+    if (row.severity > 0) {
+        stacks_note_row(self, record, STACK_OF_LOG_LINE, seq);
+    }
     if (head.prefix.flags & LOG_IS_ON_TIMELINE) {
         add_to_timeline(self, logs, record, &row);
     }

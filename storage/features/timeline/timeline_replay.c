@@ -5,6 +5,7 @@
 
 #include "storage/base/numbers.h"
 #include "storage/base/text.h"
+#include "storage/features/stacks/stack_store.h"
 #include "storage/features/timeline/attachments.h"
 #include "storage/features/timeline/timeline_records.h"
 #include "storage/session/query.h"
@@ -37,16 +38,20 @@ int64_t timeline_add_record(timeline_store *store, replay *self, const journal_r
         site->cached_rows[slot].world_id = world_id;
         site->cached_rows[slot].id = timeline_lane(store, world_id, kind, site->source, site->category);
     }
-    return timeline_add(store, &(timeline_row){.time_ns = self->time_ns,
-                                               .lane_id = site->cached_rows[slot].id,
-                                               .severity = replay_severity(record),
-                                               .text = db_buffer_text(&self->text),
-                                               .object = replay_object(record),
-                                               .frame = db_int(record->header.frame),
-                                               .tick = db_int(record->header.tick),
-                                               .site_id = site->site_id,
-                                               .thread = db_int(record->thread),
-                                               .kind = kind});
+    int64_t seq = timeline_add(store, &(timeline_row){.time_ns = self->time_ns,
+                                                      .lane_id = site->cached_rows[slot].id,
+                                                      .severity = replay_severity(record),
+                                                      .text = db_buffer_text(&self->text),
+                                                      .object = replay_object(record),
+                                                      .frame = db_int(record->header.frame),
+                                                      .tick = db_int(record->header.tick),
+                                                      .site_id = site->site_id,
+                                                      .thread = db_int(record->thread),
+                                                      .kind = kind});
+    if (replay_severity(record) > 0) {
+        stacks_note_row(self, record, STACK_OF_EVENT, seq);
+    }
+    return seq;
 }
 
 static bool add_event(replay *self, void *state, journal_record *record)
@@ -125,6 +130,9 @@ static bool end_span(replay *self, void *state, journal_record *record)
     }
     timeline_end_span(timeline->store, &open->span, self->time_ns, db_buffer_text(&self->text),
                       replay_severity(record));
+    if (replay_severity(record) > 0) {
+        stacks_note_row(self, record, STACK_OF_EVENT, open->span.seq);
+    }
     open->handle = 0;
     return true;
 }
