@@ -10,6 +10,7 @@
     X(notes)        \
     X(commands)     \
     X(drawing)      \
+    X(profile)      \
     X(trace)        \
     X(logs)
 

@@ -26,10 +26,12 @@ typedef struct server_feature {
     world_state world_state;
     uint32_t switches; /* The ph_switch bits that turn its recording off and on. */
 
-    /* ---- Starting and stopping, in this order. The first three run on a thread of Porthole's own. ---- */
+    /* ---- Starting and stopping, in this order. The first four run on a thread of Porthole's own. ---- */
 
     /* Fills in the defaults of its own options and checks them. A failure makes ph_start fail. */
     void (*configure)(ph_config *config, struct failure *why);
+    /* How many bytes the journal's annex is to have. One feature may ask. See storage/journal/layout.h. */
+    size_t (*annex_bytes)(const ph_config *config);
     /* The session and its journal exist, but no thread can record yet. */
     void (*prepare)(const ph_config *config);
     /* Recording has started. */
@@ -56,6 +58,11 @@ typedef struct server_feature {
     void (*pass_frame)(ph_world world);
     /* The game has called ph_forget. */
     void (*forget_object)(ph_ref object);
+    /* The calling thread has been given a name, or has begun its first zone in this session. Porthole may be stopped.
+     */
+    void (*watch_thread)(void);
+    /* The calling thread, which has a recorder, is exiting. Porthole may be stopped. */
+    void (*end_thread)(void);
     /* Shows the user a warning about a wrong call. It must leave `arguments` unread, for the next feature. */
     void (*show_misuse)(const char *format, va_list arguments);
     /* The world is about to end, so this is the time for its last records. ph_stop ends the default world too. */

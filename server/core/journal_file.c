@@ -8,6 +8,7 @@
 static struct {
     os_mapping mapping;
     buffer path;
+    bool must_stay_mapped;
 } file;
 
 bool journal_file_path_in_memory(buffer *path, const char *session_id)
@@ -49,9 +50,17 @@ static bool map_journal(const char *session_id, const char *session_path, size_t
     return os_mapping_create(&file.mapping, NULL, size, why);
 }
 
-bool journal_file_open(const char *session_id, const char *session_path, size_t size, failure *why)
+static bool start_pool(size_t annex_bytes)
 {
-    if (!map_journal(session_id, session_path, size, why) || !pool_start(journal_at(file.mapping.data, size))) {
+    journal_header *header = file.mapping.data;
+    header->annex_bytes = (uint32_t)annex_bytes;
+    return pool_start(journal_at(file.mapping.data, file.mapping.size));
+}
+
+bool journal_file_open(const char *session_id, const char *session_path, size_t size, size_t annex_bytes, failure *why)
+{
+    size -= size % JOURNAL_PAGE_BYTES;
+    if (!map_journal(session_id, session_path, size + annex_bytes, why) || !start_pool(annex_bytes)) {
         journal_file_close(false);
         return fail_out_of_memory(why);
     }
@@ -64,20 +73,23 @@ bool journal_file_open(const char *session_id, const char *session_path, size_t 
     return true;
 }
 
-void journal_file_abandon(bool keep_file)
+void journal_file_keep_mapped(void)
 {
+    file.must_stay_mapped = true;
+}
+
+void journal_file_close(bool keep_file)
+{
+    if (!file.must_stay_mapped) {
+        os_mapping_close(&file.mapping);
+        pool_stop();
+    }
     if (!keep_file && file.path.size > 0) {
         os_file_remove(buffer_text(&file.path));
     }
     buffer_free(&file.path);
     file.mapping = (os_mapping){0};
-}
-
-void journal_file_close(bool keep_file)
-{
-    os_mapping_close(&file.mapping);
-    pool_stop();
-    journal_file_abandon(keep_file);
+    file.must_stay_mapped = false;
 }
 
 /* The os layer has already unmapped the journal. */

@@ -1,6 +1,7 @@
 /* Giving threads their recorders and chunks, and taking chunks back. */
 #include "server/core/recorder.h"
 
+#include "server/core/feature.h"
 #include "server/os/crash.h"
 
 #include <stdlib.h>
@@ -61,6 +62,7 @@ static void seal(uint32_t *chunk)
 static void end_thread(void *value)
 {
     recorder *self = value;
+    EACH_FEATURE(end_thread, )
     recorder_enter(self);
     if (record_is_running()) {
         uint32_t held = claim_held_chunk(self);

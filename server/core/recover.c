@@ -33,7 +33,7 @@ static bool open_journal(os_mapping *mapping, const char *path, failure *why)
     const journal_header *header = mapping->data;
     if (mapping->size < JOURNAL_HEADER_BYTES + 2 * JOURNAL_CHUNK_BYTES ||
         memcmp(header->magic, JOURNAL_MAGIC, sizeof header->magic) != 0 ||
-        header->chunk_count != journal_chunks_in(mapping->size) ||
+        header->chunk_count != journal_at(mapping->data, mapping->size).chunk_count ||
         memchr(header->session_path, 0, sizeof header->session_path) == NULL) {
         fail_with(why, FAILURE_BAD_FILE, "%s is cut off, or is not a journal", path);
     } else if (header->version != JOURNAL_VERSION) {

@@ -101,7 +101,8 @@ static size_t drain(void)
             commit_by_ns = os_monotonic_ns() + MAX_TRANSACTION_NS;
         }
     }
-    return total;
+    /* The annex is cheap to read but dear to commit in small pieces, so its bytes hurry the writer less. */
+    return total + replay_take_annex_bytes(writer.replay) / 4;
 }
 
 /* Reports or clears the problem of an unwritable file, and stops threads from waiting for room meanwhile. */
@@ -155,7 +156,7 @@ static bool can_skip_pass(uint64_t flushes)
 {
     return clock_now_ns() - clock_anchors()->newer.time_ns < IDLE_COMMIT_NS && !is_eager() &&
            flushes == atomic_load(&writer.flushes_done) && writer.replay != NULL && !is_journal_filling() &&
-           replay_has_only_ticks(writer.replay);
+           replay_can_wait(writer.replay);
 }
 
 /* How long to sleep after a pass. The fuller the journal was, the sooner the next pass comes. */
@@ -260,6 +261,16 @@ static bool start_thread(const ph_config *config, failure *why)
     return os_thread_start(&writer.thread, "porthole-writer", run_writer, NULL, why);
 }
 
+static size_t annex_bytes(const ph_config *config)
+{
+    for (const server_feature *const *feature = server_features; *feature != NULL; feature++) {
+        if ((*feature)->annex_bytes != NULL) {
+            return (*feature)->annex_bytes(config);
+        }
+    }
+    return 0;
+}
+
 /* The journal comes first: its lock is what tells other programs that the session is not theirs to recover. */
 bool writer_start(const ph_config *config, const char *folder, failure *why)
 {
@@ -267,7 +278,7 @@ bool writer_start(const ph_config *config, const char *folder, failure *why)
     new_session_id(session_id);
     clock_start();
     if (!new_session_path(&writer.path, folder, config->app, session_id, why) ||
-        !journal_file_open(session_id, writer_session_path(), config->journal_bytes, why)) {
+        !journal_file_open(session_id, writer_session_path(), config->journal_bytes, annex_bytes(config), why)) {
         buffer_free(&writer.path);
         return false;
     }
@@ -298,16 +309,13 @@ void writer_stop(void)
         return;
     }
     switches_stop();
-    bool is_quiet = recorders_stop();
+    if (!recorders_stop()) {
+        journal_file_keep_mapped();
+    }
     atomic_store(&writer.should_stop, true);
     wake_writer();
     os_thread_join(writer.thread);
-    bool needs_recovery = !writer.has_finished;
-    if (is_quiet) {
-        journal_file_close(needs_recovery);
-    } else {
-        journal_file_abandon(needs_recovery);
-    }
+    journal_file_close(!writer.has_finished);
     wal_stop(writer.has_finished);
     atomic_store(&writer.is_active, false);
     os_signal_raise(writer.progress);

@@ -15,6 +15,7 @@
  *   porthole/draw.h       drawing and node trees              porthole/dashboard.h  actions, time control, pages
  *   porthole/shapes.h     shapes and modifiers                porthole/read_back.h  reading the session in the game
  *   porthole/trace.h      the write trace                     porthole/scopes.h     guards and lambdas for C++
+ *   porthole/profile.h    zones, for the profiler
  *
  * RECORDING. A call copies its arguments into the journal, which is a buffer of fixed size. A thread of Porthole's
  * formats them and writes them to the session file. If the journal fills, records are dropped and counted.
@@ -92,6 +93,7 @@ typedef enum ph_report_policy {
 #define PH_PORT_NONE (-2) /* As the port, this records without serving a dashboard. */
 
 #define PH_KEEP_ALL (-1) /* As sessions_kept, this removes no session. */
+#define PH_NEVER (-1)    /* As sample_hz or hang_seconds, this turns that off. */
 
 typedef struct ph_config {
     /* The game's name, with which its session files start. Default: "game". */
@@ -114,7 +116,7 @@ typedef struct ph_config {
     bool mcp_commands;
     /* Whether a recording call drops its record or waits when the journal is full. Default: PH_DROP. */
     ph_when_full when_full;
-    /* The size of the journal, from 1 MiB to 2 GiB. Default: 32 MiB. */
+    /* The size of the journal, from 1 MiB to 2 GiB. Zones get half as much again. Default: 32 MiB. */
     size_t journal_bytes;
     /* The size cap of the session file, from 8 MiB. Past it, the oldest records are cut. The environment variable
      * PORTHOLE_SESSION_MIB overrides it. Default: 1 GiB. */
@@ -136,6 +138,12 @@ typedef struct ph_config {
     bool no_log_file;
     /* Leaves fatal signals alone, so that a crash gets no entry in the log. Default: false. */
     bool no_crash_hook;
+    /* How many stack samples to take in each second that a thread runs, from 1 to 1000, or PH_NEVER. The environment
+     * variable PORTHOLE_SAMPLE_HZ overrides it. Default: 200. */
+    double sample_hz;
+    /* A world that is neither ticked nor polled for this long has hung. It is from 0.1 to 86400, or PH_NEVER. The
+     * environment variable PORTHOLE_HANG_SECONDS overrides it. Default: 2. */
+    double hang_seconds;
 } ph_config;
 
 /* Starts recording and serving. NULL gives the default options. It fails only if an option is wrong, if Porthole is
@@ -170,12 +178,13 @@ typedef enum ph_switch {
     PH_SWITCH_TIMELINE = 1, /* This covers events, spans, markers, messages, attachments and plots. */
     PH_SWITCH_REPORTS = 2,
     PH_SWITCH_DRAWING = 4,
-    PH_SWITCH_TRACE = 8
+    PH_SWITCH_TRACE = 8,
+    PH_SWITCH_PROFILE = 16 /* This covers zones. */
 } ph_switch;
 
 /* Every switch is on after ph_start. While one is off, its recording calls only test a flag, and do not evaluate their
  * arguments. The exceptions are the plain functions behind a macro, such as ph_event, and the calls that end a span
- * or that begin or end a stage or a section. */
+ * or that begin or end a stage or a section. PH_ZONE_BEGIN and PH_ZONE_END also still call the library. */
 PH_API void ph_set_switch(ph_switch which, bool on);
 PH_API bool ph_switch_is_on(ph_switch which);
 /* Says whether the timeline is recording. Ask it before building text that is expensive. */
@@ -518,6 +527,7 @@ PH_API bool ph_report_is_enabled(const char *source);
 #include "porthole/dashboard.h"
 #include "porthole/draw.h"
 #include "porthole/logs.h"
+#include "porthole/profile.h"
 #include "porthole/read_back.h"
 #include "porthole/trace.h"
 

@@ -3,7 +3,10 @@
  *
  * It holds a header, a table of chunk headers, and the chunks. A thread owns one chunk at a time and appends records to
  * it, so it needs no lock. Byte order and alignment are those of the machine that wrote it. A new field must take bytes
- * that are zero in older journals. */
+ * that are zero in older journals.
+ *
+ * The annex comes last. It belongs to one feature, whose data comes too fast to be records and must not take their
+ * room. The core knows only its size. */
 #ifndef JOURNAL_LAYOUT_H
 #define JOURNAL_LAYOUT_H
 
@@ -19,6 +22,7 @@ enum {
     JOURNAL_VERSION = 1,
     JOURNAL_HEADER_BYTES = 16384,
     JOURNAL_CHUNK_BYTES = 16384, /* A thread takes this much room at a time. */
+    JOURNAL_PAGE_BYTES = 4096,   /* The annex starts on a multiple of this. */
     RECORD_KIND_COUNT = 128,
     /* The low bits of a span's or report's handle are a slot, which no other open one has. */
     HANDLE_SLOT_COUNT = 1 << 15,
@@ -78,6 +82,8 @@ typedef struct journal_header {
     /* Describes a fault that the game's own handler is dealing with, or is "". If the process ends before the handler
      * lets it go on, this is reported as the crash. */
     char pending_crash[4096];
+    uint32_t annex_bytes;
+    _Atomic uint32_t annex_used; /* The annex is of no use to recovery from this byte on. */
 } journal_header;
 
 /* Moves a stamp from before the counter's jump onto the counter's present scale, which is the one that the anchors
@@ -145,6 +151,8 @@ typedef struct journal {
     journal_chunk *chunks;
     uint8_t *data;
     uint32_t chunk_count;
+    uint8_t *annex;
+    size_t annex_bytes;
 } journal;
 
 /* Returns how many chunks fit in a journal file of `size` bytes. */
@@ -153,15 +161,23 @@ static inline uint32_t journal_chunks_in(size_t size)
     return (uint32_t)((size - JOURNAL_HEADER_BYTES) / (JOURNAL_CHUNK_BYTES + sizeof(journal_chunk)));
 }
 
-/* Locates the parts of a journal that is mapped at `memory`. It does not validate them. */
+/* Locates the parts of a journal that is mapped at `memory`, by its size and its header's `annex_bytes`. The parts lie
+ * within the mapping whatever the header holds, but they are not validated. */
 static inline journal journal_at(void *memory, size_t size)
 {
     uint8_t *start = memory;
-    uint32_t count = journal_chunks_in(size);
+    size_t annex_bytes = ((const journal_header *)memory)->annex_bytes;
+    size_t least_rest = JOURNAL_HEADER_BYTES + 3 * JOURNAL_CHUNK_BYTES;
+    if ((uint64_t)annex_bytes + least_rest > size || (size - annex_bytes) % JOURNAL_PAGE_BYTES != 0) {
+        annex_bytes = 0;
+    }
+    uint32_t count = journal_chunks_in(size - annex_bytes);
     return (journal){.header = memory,
                      .chunks = (journal_chunk *)(void *)(start + JOURNAL_HEADER_BYTES),
                      .data = start + JOURNAL_HEADER_BYTES + count * sizeof(journal_chunk),
-                     .chunk_count = count};
+                     .chunk_count = count,
+                     .annex = start + size - annex_bytes,
+                     .annex_bytes = annex_bytes};
 }
 
 static inline uint8_t *journal_chunk_data(const journal *self, uint32_t index)

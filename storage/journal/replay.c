@@ -23,6 +23,9 @@ typedef struct replay_private {
         replay_handler *handler;
         void *state;
     } by_kind[RECORD_KIND_COUNT];
+    participant annex_owner; /* It is zeroed if no feature reads the annex. */
+    size_t annex_bytes_read;
+    uint64_t last_stamp;   /* That of the record that was handled last. */
     journal_anchor anchor; /* With `ns_per_tick`, this converts stamps to times. */
     double ns_per_tick;
     int64_t committed_ns;  /* The session's time at the last commit. */
@@ -93,6 +96,9 @@ static void add_participant(replay *self, const char *name, const replay_feature
         return;
     }
     claim_kinds(self, &own->participants.items[own->participants.count - 1]);
+    if (feature->read_annex != NULL) {
+        own->annex_owner = (participant){name, feature, state};
+    }
     if (feature->open != NULL) {
         feature->open(self, state);
     }
@@ -175,6 +181,21 @@ const journal_header *replay_journal_header(const replay *self)
     return self->own->source.header;
 }
 
+const journal *replay_journal(const replay *self)
+{
+    return &self->own->source;
+}
+
+double replay_ns_per_tick(const replay *self)
+{
+    return self->own->ns_per_tick;
+}
+
+void replay_count_damage(replay *self)
+{
+    self->own->unreadable++;
+}
+
 /* A thread can be switched out between stamping a record and publishing it, and the record then comes after later
  * ones. It gets their time, at which its call was still running. So time never falls, and needs no index. */
 static void advance_to(replay *self, uint64_t stamp)
@@ -193,6 +214,7 @@ static bool visit(journal_record *record, void *user)
     size_t kind = record->header.kind % RECORD_KIND_COUNT;
     replay_handler *handler = own->by_kind[kind].handler;
     own->has_read = true;
+    own->last_stamp = record->header.stamp;
     if (handler == NULL || !db_ok(self->file)) {
         own->unreadable++;
         return true;
@@ -200,6 +222,24 @@ static bool visit(journal_record *record, void *user)
     advance_to(self, record->header.stamp);
     record->world_id = replay_find_world(self, record->header.world);
     return handler(self, own->by_kind[kind].state, record);
+}
+
+/* Lets the annex catch up with the records, of which `size` bytes were just read. */
+static void read_annex(replay *self, size_t size)
+{
+    replay_private *own = self->own;
+    if (own->annex_owner.feature == NULL || !db_ok(self->file)) {
+        return;
+    }
+    uint64_t until = self->window->until;
+    if (self->window->counter == NULL) {
+        until = UINT64_MAX;
+    } else if (size >= self->window->max_bytes && own->last_stamp < until) {
+        until = own->last_stamp;
+    }
+    size_t annex_bytes = own->annex_owner.feature->read_annex(self, own->annex_owner.state, until);
+    own->annex_bytes_read += annex_bytes;
+    own->has_read |= annex_bytes > 0;
 }
 
 size_t replay_read(replay *self, const journal_window *window, const journal_clock *clock)
@@ -211,6 +251,7 @@ size_t replay_read(replay *self, const journal_window *window, const journal_clo
     if (ticks > 0) {
         own->ns_per_tick = ((double)clock->newer.time_ns - (double)clock->older.time_ns) / (double)ticks;
     }
+    self->window = window;
     size_t size = 0;
     if (db_begin_write(self->file)) {
         size = journal_read(own->reader, window, visit, self);
@@ -221,12 +262,23 @@ size_t replay_read(replay *self, const journal_window *window, const journal_clo
     } else if (size < window->max_bytes) {
         advance_to(self, window->until);
     }
+    read_annex(self, size);
+    self->window = NULL;
     return size;
 }
 
-bool replay_has_only_ticks(replay *self)
+size_t replay_take_annex_bytes(replay *self)
 {
-    return journal_has_only(self->own->reader, RECORD_TICK);
+    size_t size = self->own->annex_bytes_read;
+    self->own->annex_bytes_read = 0;
+    return size;
+}
+
+bool replay_can_wait(replay *self)
+{
+    const participant *owner = &self->own->annex_owner;
+    return journal_has_only(self->own->reader, RECORD_TICK) &&
+           (owner->feature == NULL || owner->feature->annex_can_wait(owner->state));
 }
 
 /* Records that `count` records of a kind were lost. Kind 0 stands for unreadable records. */
@@ -311,6 +363,10 @@ bool replay_commit(replay *self, void (*release)(uint32_t chunk))
     flush(self, false);
     if (db_end(self->file) && release != NULL) {
         journal_reader_release(self->own->reader, release);
+        const participant *owner = &self->own->annex_owner;
+        if (owner->feature != NULL) {
+            owner->feature->release_annex(owner->state);
+        }
     }
     return db_ok(self->file);
 }

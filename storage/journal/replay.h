@@ -17,8 +17,10 @@ void replay_close(replay *self);
 /* Replays the window's records into a transaction, which stays open. `clock` converts their stamps to times. Returns
  * the number of bytes read, as journal_read does. */
 size_t replay_read(replay *self, const journal_window *window, const journal_clock *clock);
-/* Whether nothing but the ends of frames is left to read. */
-bool replay_has_only_ticks(replay *self);
+/* Returns how many bytes of the annex were read since the last call. */
+size_t replay_take_annex_bytes(replay *self);
+/* Whether nothing is left to read but the ends of frames, and a little of the annex. */
+bool replay_can_wait(replay *self);
 /* Commits what was read, together with the reader's positions. Then calls `release`, unless it is NULL, for each chunk
  * that can be reused. Returns false on failure. */
 bool replay_commit(replay *self, void (*release)(uint32_t chunk));

@@ -30,9 +30,10 @@ struct replay {
     db *file;
     /* The time of the record being handled, which never falls. In `flush`, the time up to which all has been read. */
     int64_t time_ns;
-    db_batch names;       /* Flush this before reading `object_names`. */
-    db_interner site_ids; /* The interner to pass to db_intern_site. */
-    buffer text;          /* What replay_text last rendered. */
+    const journal_window *window; /* What is being read. It is valid in the handlers and in `read_annex`. */
+    db_batch names;               /* Flush this before reading `object_names`. */
+    db_interner site_ids;         /* The interner to pass to db_intern_site. */
+    buffer text;                  /* What replay_text last rendered. */
     struct replay_private *own;
     /* The rest belongs to replay_strings.c and replay_worlds.c. */
     replay_site *sites[REPLAY_CACHED_SITES];
@@ -56,6 +57,13 @@ typedef struct replay_feature {
     size_t state_size; /* The state starts zeroed. */
     /* Rebuilds the state from the file. */
     void (*open)(replay *self, void *state);
+    /* For the owner of the journal's annex: reads what is stamped before `until`, up to which all records have been
+     * handled. It must store how far it has read in `flush`. Returns the number of bytes. */
+    size_t (*read_annex)(replay *self, void *state, uint64_t until);
+    /* Whether the annex is so empty that it may wait a second to be read. */
+    bool (*annex_can_wait)(void *state);
+    /* What was read is committed, and the journal is live, so its room in the annex can be reused. */
+    void (*release_annex)(void *state);
     /* Writes all pending rows before a commit. `is_last` is set when the session is ending. */
     void (*flush)(replay *self, void *state, bool is_last);
     /* The record has ended a frame whose length is known. */
@@ -75,7 +83,12 @@ void *replay_state_of(const replay *self, const replay_feature *feature);
 
 /* Converts a stamp of the journal to the session's clock. Returns 0 for a stamp that makes no sense. */
 int64_t replay_time_of(const replay *self, uint64_t stamp);
+/* The rate at which replay_time_of converts, during this read. */
+double replay_ns_per_tick(const replay *self);
 const journal_header *replay_journal_header(const replay *self);
+const journal *replay_journal(const replay *self);
+/* Counts a corrupt stretch of the annex among the unreadable records. */
+void replay_count_damage(replay *self);
 
 /* Returns the id of the record's world. The default world, 0, gets its row here, so that it is listed only if used. */
 int64_t replay_world(replay *self, const journal_record *record);

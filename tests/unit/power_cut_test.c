@@ -526,7 +526,7 @@ static killed record_and_copy(int64_t *count)
     assert_true(files_read(ph_session_path(), SIZE_MAX, &copy.file, &(failure){0}));
     assert_true(files_read(buffer_text(&wal_path), SIZE_MAX, &copy.wal, &(failure){0}));
     const char *start = (const char *)pool_journal.header;
-    const char *end = (const char *)journal_chunk_data(&pool_journal, pool_journal.chunk_count);
+    const char *end = (const char *)pool_journal.annex + pool_journal.annex_bytes;
     put(&copy.journal, 0, start, (size_t)(end - start));
     buffer_free(&wal_path);
     db_close(lock);

@@ -43,7 +43,11 @@ static void copy_journal(void)
     }
     const uint8_t *start = (const uint8_t *)pool_journal.header;
     const uint8_t *used_end = journal_chunk_data(&pool_journal, atomic_load(&pool_journal.header->chunks_used));
-    const uint8_t *end = journal_chunk_data(&pool_journal, pool_journal.chunk_count);
+    uint32_t annex_used = atomic_load(&pool_journal.header->annex_used);
+    if (annex_used > 0) {
+        used_end = pool_journal.annex + annex_used;
+    }
+    const uint8_t *end = pool_journal.annex + pool_journal.annex_bytes;
     /* A chunk taken meanwhile is in the table before it is counted as used here, and reads as damage at worst. */
     os_crash_save(copy_path, start, (size_t)(used_end - start), (size_t)(end - start));
 }

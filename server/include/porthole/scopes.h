@@ -64,6 +64,7 @@ namespace detail
     }
 PH_ENDS_WITH_(world, ph_world_close(handle))
 PH_ENDS_WITH_(span, ph_span_close(handle))
+PH_ENDS_WITH_(zone, ph_zone_end_inline_(handle))
 PH_ENDS_WITH_(report, ph_report_finish(handle, PH_RESULT_SUCCESS))
 PH_ENDS_WITH_(stage, ph_stage_end(handle))
 PH_ENDS_WITH_(column, ph_untrack(handle))
@@ -150,6 +151,7 @@ template <class Desc, class Given, void (*End)(uint64_t)> class callback_guard :
 /* Each takes the handle that its function returns: ph::world level(ph_world_open("level", PH_ROLE_SERVER)); */
 using world = guard<ph_world, detail::end_world, PH_NO_WORLD>;
 using span = guard<ph_span, detail::end_span>;
+using zone = guard<ph_zone, detail::end_zone>;
 using report = guard<ph_report, detail::end_report>;
 using stage = guard<ph_stage, detail::end_stage>;
 using column = guard<ph_column, detail::end_column>;
@@ -170,6 +172,11 @@ static inline void ph_leave_span_(const ph_span *span)
     if (*span != 0) {
         ph_span_close(*span);
     }
+}
+
+static inline __attribute__((always_inline)) void ph_leave_zone_(const ph_zone *zone)
+{
+    ph_zone_end_inline_(*zone);
 }
 
 static inline void ph_leave_stage_(const ph_stage *stage)
