@@ -24,6 +24,7 @@ const VALUE_BY_TYPE = {
   'const ph_draw_list *': ['list', 'NULL'],
   'ph_status': ['status', 'PH_OK'],
   'ph_shape': ['shape', 'ph_screen_message("")'],
+  'ph_ref': ['ref', 'ph_in(PH_NO_WORLD)'],
   'ph_world': ['u32', 'PH_NO_WORLD'],
   'ph_log_channel': ['u32', 'PH_CHANNEL_GAME'],
 };

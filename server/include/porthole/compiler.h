@@ -102,6 +102,13 @@ template <class Options> const Options *options(const Options *given)
 #define PH_OPTIONS_(type, ...) (__VA_ARGS__), sizeof(type)
 #endif
 
+/* A default value for a member, which keeps C++ compilers from warning where an initializer leaves it out. */
+#ifdef __cplusplus
+#define PH_ZERO_ = {}
+#else
+#define PH_ZERO_
+#endif
+
 /* This also checks the type, where enum_checks.h can. */
 #define PH_SEVERITY_(severity) (severity)
 

@@ -68,6 +68,7 @@ PH_ENDS_WITH_(zone, ph_zone_end_inline_(handle))
 PH_ENDS_WITH_(report, ph_report_finish(handle, PH_RESULT_SUCCESS))
 PH_ENDS_WITH_(stage, ph_stage_end(handle))
 PH_ENDS_WITH_(column, ph_untrack(handle))
+PH_ENDS_WITH_(array, ph_untrack_array(handle))
 PH_ENDS_WITH_(page, ph_page_remove(handle))
 PH_ENDS_WITH_(provider, ph_provider_remove(handle))
 PH_ENDS_WITH_(command, ph_command_remove(handle))
@@ -155,6 +156,7 @@ using zone = guard<ph_zone, detail::end_zone>;
 using report = guard<ph_report, detail::end_report>;
 using stage = guard<ph_stage, detail::end_stage>;
 using column = guard<ph_column, detail::end_column>;
+using tracked_array = guard<ph_array, detail::end_array>;
 using page = guard<ph_page, detail::end_page>;
 using log_indent = guard<bool, detail::end_log_indent, false>;
 using provider = callback_guard<ph_provider_desc, ph_snapshot, detail::end_provider>;

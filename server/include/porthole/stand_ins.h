@@ -22,6 +22,7 @@ PH_OFF_IDENTITY_(ph_off_double_, double)
 PH_OFF_IDENTITY_(ph_off_text_, const char *)
 PH_OFF_IDENTITY_(ph_off_status_, ph_status)
 PH_OFF_IDENTITY_(ph_off_shape_, ph_shape)
+PH_OFF_IDENTITY_(ph_off_ref_, ph_ref)
 
 static inline const ph_draw_list *ph_off_list_(const ph_draw_list *unused)
 {

@@ -13,9 +13,9 @@ extern "C" {
 typedef uint64_t ph_stage;
 
 /* These begin a stage, which this thread then enters, and end it. The stage is 0 while the trace is off, and ending 0
- * does nothing. Where no other stage of the world is open, both compare its tracked columns. Until that is done,
- * ph_tick and the stage and column calls for the same world wait on the game's other threads, though under PH_DROP
- * never for the writing of the session file. */
+ * does nothing. Both compare the world's tracked objects and columns, unless another thread is in one of its other
+ * stages. Until that is done, ph_tick and the stage and tracking calls for the same world wait on the game's other
+ * threads, though under PH_DROP never for the writing of the session file. */
 PH_API ph_stage ph_stage_begin(ph_world world, const char *name);
 PH_API void ph_stage_end(ph_stage stage);
 /* PH_STAGE_SCOPE(world, name) is a stage until the end of the enclosing scope. It needs C++, or C with GCC or Clang. */
@@ -90,13 +90,18 @@ typedef struct ph_column_desc {
     ph_type id_type;
     /* The first element's object id, where there are no `ids`. Default: 0. */
     uint64_t first_id;
+    /* How people read the values, as in a ph_field. Default: as they are. */
+    double scale;
+    const char *unit;
+    const char *value_names;
+    const char *bit_names;
 } ph_column_desc;
 
 /* Starts tracking a column. The array is read now, and then in ph_stage_begin, ph_stage_end and ph_tick while no stage
- * of its world is open. It must be valid at those times, until ph_untrack or the world's end. Where the ticking thread
- * keeps a stage open for a whole frame, ph_tick reads it too, in a way that cannot crash; a job that writes to it
- * across ticks must call ph_stage_enter. Several columns may share a field, as the chunks of one component do. Returns
- * 0 on failure. May block. */
+ * of its world is open. It must be valid at those times, until ph_untrack or the world's end. Where stages nest on one
+ * thread, or the ticking thread keeps one open for a whole frame, those calls read it too, in a way that cannot crash;
+ * a job that writes to it meanwhile must call ph_stage_enter. Several columns may share a field, as the chunks of one
+ * component do. Returns 0 on failure. May block. */
 #define ph_track(...) ph_track_sized(PH_OPTIONS_(ph_column_desc, __VA_ARGS__))
 PH_API ph_column ph_track_sized(const ph_column_desc *desc, size_t desc_size);
 /* Call this once the array has moved, grown or shrunk. `ids` is NULL for a column that has none. A column that
@@ -108,5 +113,7 @@ PH_API void ph_untrack(ph_column column);
 #ifdef __cplusplus
 }
 #endif
+
+#include "objects.h"
 
 #endif

@@ -27,6 +27,11 @@ enum {
      * none), the field's position in its layout (u16), its format (u8), its FIELD_ flags (u8), and five strings:
      * layout, field, unit, value names and bit names. A repeat replaces the earlier one. */
     RECORD_FIELD_STYLE,
+    /* All the fields of objects that appear or go, which would otherwise take a RECORD_COLUMN for each field. It holds
+     * the cause (u8), whether the objects have values or are gone (u8), and the size in bytes (u32) of a list of
+     * fields, each a format (u8) and a name. Then comes each object's id (u64), and its values in the order of that
+     * list. */
+    RECORD_OBJECTS,
 };
 
 enum {
