@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { PRINTED_DIFFERENCES = 100 };
+
 static const char *const side_names[] = {"A", "B"};
 
 typedef struct diff_run {
@@ -118,13 +120,13 @@ static cJSON *pick_answer(const cJSON *answers)
     return best;
 }
 
-/* Runs that are equal beyond doubt give {"first": null} and no more. */
+/* Runs that are equal beyond doubt give a null `first`, no `differences`, and nothing else. */
 static void print_json(diff_run *self, cJSON *best)
 {
     json_set(best, "is_sure", cJSON_CreateBool(is_sure(self)));
     json_set(best, "notes", cJSON_Duplicate(self->notes, true));
     if (cJSON_IsNull(json_get(best, "first")) && self->notes->child == NULL) {
-        puts("{\"first\":null}");
+        puts("{\"first\":null,\"differences\":[]}");
     } else {
         cli_print_json(best);
     }
@@ -135,7 +137,10 @@ static void print_summary(const cJSON *answer, bool names_the_world)
     if (names_the_world) {
         cli_print(stdout, "%s: ", json_get_text(answer, "world", ""));
     }
-    cli_print(stdout, "%s\n", json_get_text(answer, "summary", ""));
+    buffer text = {0};
+    diff_append_text(&text, answer, "--limit");
+    cli_print(stdout, "%s", buffer_text(&text));
+    buffer_free(&text);
 }
 
 static void print_text(const diff_run *self, const cJSON *best)
@@ -218,6 +223,8 @@ static cJSON *read_arguments(cli_input *input)
     if (cli_flag(input, "field")) {
         json_add(arguments, "field", json_split(json_get_text(input->options, "field", "")));
     }
+    json_add(arguments, "limit", json_int(cli_flag(input, "json") ? INT32_MAX : PRINTED_DIFFERENCES));
+    pass_int_option(input, "limit", 1, arguments, "limit");
     pass_int_option(input, "frame-offset", INT64_MIN, arguments, "frame_offset");
     pass_int_option(input, "from-frame", INT64_MIN, arguments, "from_frame");
     pass_int_option(input, "to-frame", INT64_MIN, arguments, "to_frame");
@@ -250,7 +257,7 @@ static int run(cli_input *input)
 const cli_command diff_command = {
     "diff",
     "A B",
-    "Find the first frame, stage, object and field at which two runs differ",
+    "Find the first frame in which two runs differ, and list its differences",
     1,
     2,
     CLI_OPTIONS(
@@ -260,6 +267,10 @@ const cli_command diff_command = {
         {.name = "frame-offset", .value = "FRAMES", .help = "compare frame N of A with frame N + FRAMES of B"},
         {.name = "field", .value = "LIST", .help = "only these fields, separated by commas"},
         {.name = "from-frame", .value = "N", .help = "the first frame of A to compare"},
-        {.name = "to-frame", .value = "N", .help = "the last one"}, CLI_JSON_OPTION),
+        {.name = "to-frame", .value = "N", .help = "the last one"},
+        {.name = "limit",
+         .value = "COUNT",
+         .help = "list only the first differences (default: 100, or all with --json)"},
+        CLI_JSON_OPTION),
     run,
 };

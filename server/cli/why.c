@@ -22,12 +22,14 @@ static void explain(cli_input *input, db *file, cJSON *arguments)
          world = world->next) {
         json_set(arguments, "world", json_int(json_get_int(world, "id", 0)));
         answer = query_why(file, arguments);
-        if (file->failure.kind == FAILURE_NOT_FOUND) {
+        if (file->failure.kind == FAILURE_NOT_FOUND || file->failure.kind == FAILURE_INVALID) {
             fail_as(&first_failure, &file->failure);
             file->failure.kind = FAILURE_NONE;
         }
     }
-    if (answer == NULL && db_ok(file) && has_failed(&first_failure)) {
+    if (answer == NULL && db_ok(file) && first_failure.kind == FAILURE_INVALID) {
+        fail_with(&input->why, FAILURE_INVALID, "--%s", first_failure.message); /* It starts with the option's name. */
+    } else if (answer == NULL && db_ok(file) && has_failed(&first_failure)) {
         fail_as(&input->why, &first_failure);
     } else if (answer != NULL && db_ok(file)) {
         if (cli_flag(input, "json")) {
@@ -42,9 +44,6 @@ static void explain(cli_input *input, db *file, cJSON *arguments)
 
 static int run(cli_input *input)
 {
-    if (!cli_flag(input, "object")) {
-        return fail_with(&input->why, FAILURE_INVALID, "--object is missing: the id or name of the object to explain");
-    }
     cJSON *arguments = cJSON_Duplicate(input->options, true);
     bool is_about_one_frame = cli_flag(input, "frame") && !cli_flag(input, "frames");
     json_set(arguments, "limit", json_int(is_about_one_frame ? CHANGES_BEFORE_A_FRAME : INT32_MAX));
@@ -64,12 +63,12 @@ static int run(cli_input *input)
 
 const cli_command why_command = {
     "why",
-    "FILE --object ID --field NAME",
+    "FILE [--object ID] --field NAME",
     "Show which stages changed a field of an object, and which did not",
     1,
     1,
     CLI_OPTIONS(
-        {.name = "object", .value = "ID", .help = "the object's id, or its name"},
+        {.name = "object", .value = "ID", .help = "the object's id, or its name; a global needs none"},
         {.name = "field", .value = "NAME", .help = "the field; without it, one frame's writes to all of them"},
         {.name = "world", .value = "NAME", .help = "the world (default: one that has the object, a server first)"},
         {.name = "frame", .value = "N", .help = "the frame to explain (default: the last)"},

@@ -67,6 +67,8 @@ async function readHistory({ get }, world) {
   await ask('/reports/{id}', {}, `/reports/${reports[0].id}`);
   await ask('/reports/compare', { a: reports[0].id, b: reports.at(-1).id });
   await ask('/traced');
+  await ask('/tracked', { world });
+  await ask('/positions', { world });
   const [{ object, field }] = answers['/writes'].writes.slice(-1);
   await ask('/why', { world, object, field });
   await ask('/diff', { a: world, b: world + 1 });

@@ -28,7 +28,7 @@ async function checkStories({ right, hidden, swapped }) {
   assert.match(await why(hidden.path, '--frame', '0', '--world', 'sim'), /movement +ran and did not write x\n/);
   assert.match(await why(swapped.path), /movement took x from 0 to 0\.5\./);
 
-  assert.deepEqual(await json(['diff', right.path, right.path]), { code: 0, answer: { first: null } });
+  assert.deepEqual(await json(['diff', right.path, right.path]), { code: 0, answer: { first: null, differences: [] } });
   const { code, answer } = await json(['diff', right.path, hidden.path]);
   const { frame, stage, object, field, a, b } = answer.first;
   assert.deepEqual([code, frame, stage, object, field, a, b], [1, 0, 'movement', '0', 'x', 1, 0]);

@@ -19,6 +19,11 @@ static void show_traced(tool_call *call)
         buffer_append_text(out, it == fields->child ? "\nFields: " : ", ");
         append_value(out, it);
     }
+    const cJSON *globals = json_get(traced, "globals");
+    cJSON_ArrayForEach (it, globals) {
+        buffer_append_text(out, it == globals->child ? "\nGlobals, which need no `object`: " : ", ");
+        append_value(out, it);
+    }
     const cJSON *objects = json_get(traced, "objects");
     cJSON_ArrayForEach (it, objects) {
         append_member(out, "\n#", it, "object");
@@ -44,7 +49,7 @@ static void show_why(tool_call *call)
 static void show_diff(tool_call *call)
 {
     cJSON *answer = tool_ask(call);
-    buffer_printf(&call->text, "%s\n", json_get_text(answer, "summary", ""));
+    diff_append_text(&call->text, answer, "a higher `limit`");
     const cJSON *note;
     cJSON_ArrayForEach (note, json_get(answer, "notes")) {
         buffer_printf(&call->text, "%s\n", text_or(note->valuestring, ""));
@@ -52,24 +57,40 @@ static void show_diff(tool_call *call)
     cJSON_Delete(answer);
 }
 
+static void show_objects(tool_call *call)
+{
+    cJSON *answer = tool_ask(call);
+    if (answer != NULL) {
+        tracked_append_text(&call->text, answer);
+    }
+    cJSON_Delete(answer);
+}
+
 static const tool tools[] = {
     {"traced", "The frames, fields and objects that `why` and `diff` can tell of in a world.", "GET", "/traced",
      TOOL_PARAMS("world", "frame", "q", "limit"), "{\"limit\":50}", .run = show_traced},
+    {"objects",
+     "A table of the game's objects of one layout at the end of a frame, with their fields, and the globals. It also "
+     "lists the layouts.",
+     "GET", "/tracked",
+     TOOL_PARAMS("world", "layout", "frame", "where", "changed", "sort", "order", "field", "object", "offset", "limit"),
+     "{\"limit\":20}", .run = show_objects},
     {"why",
      "Why a field of an object has its value: the changes that led to it, and what each stage of one frame did, "
      "including stages that ran and did not write it.",
      "GET", "/why", TOOL_PARAMS("world", "object", "field", "frame", "frames", "limit"), "{\"limit\":20}",
      .run = show_why},
     {"diff",
-     "The first frame, stage, object and field at which two worlds differ. Where names repeat, as in two files, give "
+     "The first frame in which two worlds differ, with its differences, causes before effects. Where names repeat, as in two files, give "
      "the ids from `worlds`.",
-     "GET", "/diff", TOOL_PARAMS("a", "b", "tolerance", "frame_offset", "field", "from_frame", "to_frame"),
-     .run = show_diff},
+     "GET", "/diff", TOOL_PARAMS("a", "b", "tolerance", "frame_offset", "field", "from_frame", "to_frame", "limit"),
+     "{\"limit\":20}", .run = show_diff},
     {0},
 };
 
 const feature_tools trace_tools = {
     .table = tools,
-    .advice = "For a wrong value, `traced` lists the objects and fields, `why` shows which stage of a frame wrote it "
-              "and which did not, and `diff` finds where two runs part.",
+    .advice =
+        "For a wrong value, `traced` lists the objects and fields, `objects` finds those with certain values, `why` shows which stage of a frame wrote it "
+        "and which did not, and `diff` finds where two runs part.",
 };

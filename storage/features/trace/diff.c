@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_WAITING_CHECKPOINTS = 4096, MAX_NAMED_FIELDS = 8 };
+enum { MAX_WAITING_CHECKPOINTS = 4096, MAX_NAMED_FIELDS = 8, DEFAULT_DIFFERENCES = 1000 };
 
 typedef ARRAY_OF(last_pass) pass_list;
 
@@ -96,14 +96,19 @@ static void share_fields(comparison *self, int side, const field_list *fields, c
     buffer own = {0};
     size_t own_count = 0;
     for (size_t i = 0; i < fields->count; i++) {
-        shared_field field = {fields->items[i].name,
-                              {fields->items[i].id, id_of_field(&self->readers[!side], fields->items[i].name)}};
-        if (field.ids[1] == 0 && own_count++ <= MAX_NAMED_FIELDS) {
+        shared_field field = {.name = fields->items[i].name};
+        field.ids[side] = fields->items[i].id;
+        field.ids[!side] = id_of_field(&self->readers[!side], field.name);
+        field.is_membership = layout_of_membership(&self->readers[side], field.name) != NULL;
+        bool is_in_both = field.ids[!side] != 0;
+        /* A layout appears with its first object, so one that the other run never uses is a difference. */
+        bool is_compared = is_in_both || (field.is_membership && layouts_of(&self->readers[!side])->count > 0);
+        if (!is_compared && own_count++ <= MAX_NAMED_FIELDS) {
             if (own_count > 1) {
                 buffer_append_text(&own, ", ");
             }
             buffer_append_text(&own, own_count > MAX_NAMED_FIELDS ? "and more" : field.name);
-        } else if (field.ids[1] != 0 && side == 0 && !ARRAY_PUSH(&self->fields, field)) {
+        } else if (is_compared && (side == 0 || !is_in_both) && !ARRAY_PUSH(&self->fields, field)) {
             fail_out_of_memory(&self->readers[0].file->failure);
         }
     }
@@ -325,7 +330,8 @@ cJSON *query_diff(const diff_side sides[2], const cJSON *arguments)
 {
     const cJSON *tolerance = json_get(arguments, "tolerance");
     const cJSON *asked_fields = json_get(arguments, "field");
-    comparison self = {.tolerance = tolerance != NULL ? tolerance->valuedouble : 0, .found.checkpoint_index = SIZE_MAX};
+    comparison self = {.tolerance = tolerance != NULL ? tolerance->valuedouble : 0,
+                       .found.limit = (size_t)json_get_int(arguments, "limit", DEFAULT_DIFFERENCES)};
     field_list fields[2] = {0};
     pass_list passes[2] = {0};
     cJSON *answer = cJSON_CreateObject();
@@ -359,8 +365,10 @@ cJSON *query_diff(const diff_side sides[2], const cJSON *arguments)
         for (int reason = 0; reason < DOUBT_REASON_COUNT; reason++) {
             ARRAY_FREE(&self.doubts[side][reason]);
         }
+        map_free(&self.site_hashes[side]);
         trace_reader_free(&self.readers[side]);
     }
+    ARRAY_FREE(&self.found.listed);
     ARRAY_FREE(&self.fields);
     ARRAY_FREE(&self.checkpoints);
     return answer;

@@ -1,9 +1,9 @@
 /* What the files of query_diff share. That query finds where two runs first differ.
  *
  * The runs are compared at checkpoints: moments in a frame at which the same stages have ended in both, and none is
- * open. What is compared there is the values and not the writes, so a run that was rolled back is equal again once it
- * has caught up. Frames that cannot be compared are collected as "doubts". An array of two has an entry for each run,
- * or "side". */
+ * open, or the same ones are nested. What is compared there is the values, so a run that was rolled back is equal again
+ * once it has caught up. In frames that ran once, the explicit writes since the checkpoint before are compared too.
+ * Frames that cannot be compared are collected as "doubts". An array of two has an entry for each run, or "side". */
 #ifndef TRACE_DIFF_H
 #define TRACE_DIFF_H
 
@@ -23,23 +23,47 @@ typedef struct checkpoint {
     int64_t step[2];
     bool follows_on;  /* The previous checkpoint was compared, so only what was written since can differ. */
     bool is_shuffled; /* The stages since then ran in a different order. */
+    bool ends_group;  /* Its steps are the ends of stages, after which none is open. */
 } checkpoint;
 
-/* The first difference that has been found so far. */
+/* A value that differs, at the first checkpoint at which it does. */
 typedef struct difference {
     checkpoint at;
-    size_t checkpoint_index; /* It is SIZE_MAX until a difference is found. */
-    size_t count;            /* How many values differ there. */
+    size_t checkpoint_index;
     const char *field;
+    size_t field_index;
+    bool is_membership;
     uint64_t object;
     trace_value values[2];
-    int64_t causes[2]; /* The cause of the last write since the checkpoint before, or 0. */
+    trace_run runs[2]; /* The last write since the checkpoint before. Its cause is 0 if there was none. */
+    int64_t stretch;   /* How many steps after that checkpoint the first of those two writes was made. */
+    uint32_t order;    /* Its order within that step, or UINT32_MAX for a tracked change. */
 } difference;
+
+/* The differences of the earliest frame in which some have been found so far. */
+typedef struct difference_list {
+    const last_pass *passes[2]; /* They are NULL until a difference is found. */
+    size_t count;
+    size_t first_checkpoint;
+    size_t count_at_first_checkpoint;
+    size_t limit;                /* How many are to be listed. */
+    ARRAY_OF(difference) listed; /* After diff_compare_checkpoints, it has causes before effects. */
+} difference_list;
+
+/* An explicit write that only one run made. */
+typedef struct extra_write {
+    checkpoint at; /* Its passes are NULL until such a write is found. */
+    int side;
+    const char *field;
+    trace_write write;
+    trace_value values[2]; /* The field's values at the checkpoint. */
+} extra_write;
 
 /* A field that both runs trace, with its id in each. */
 typedef struct shared_field {
     const char *name;
-    int64_t ids[2];
+    int64_t ids[2]; /* The membership field of a layout that one run never uses has the id 0 there. */
+    bool is_membership;
 } shared_field;
 
 /* Why frames were not compared. */
@@ -70,7 +94,9 @@ typedef struct comparison {
     ARRAY_OF(shared_field) fields;
     ARRAY_OF(checkpoint) checkpoints; /* Those that are waiting to be compared. */
     trace_steps steps[2];
-    difference found;
+    difference_list found;
+    extra_write extra;                    /* The earliest so far. */
+    map site_hashes[2];                   /* A cache from the ids of call sites to hashes of their files and lines. */
     const last_pass *order_differs_in[2]; /* The first passes whose stages differ, or NULL. */
     frame_ranges doubts[2][DOUBT_REASON_COUNT];
     bool has_unshared_fields;
@@ -86,7 +112,7 @@ static inline bool comparison_is_ok(const comparison *self)
 bool diff_add_checkpoints(comparison *self, const last_pass *const passes[2], bool follows_on);
 /* Whether the run's columns were compared at some point of the pass. */
 bool diff_comes_to_rest(comparison *self, int side, const last_pass *pass);
-/* Compares the values at the waiting checkpoints, and fills in `found` for the first that differs. */
+/* Compares the values at the waiting checkpoints, and fills in `found` and `extra`. */
 void diff_compare_checkpoints(comparison *self);
 /* Notes that frames of one run were not compared, clipped to those that were asked for. */
 void diff_add_doubt(comparison *self, int side, doubt_reason reason, int64_t first_frame, int64_t last_frame);
@@ -94,7 +120,7 @@ void diff_add_doubt(comparison *self, int side, doubt_reason reason, int64_t fir
 void diff_find_losses(comparison *self, int side);
 /* Adds `is_sure` and `not_compared`, and a note for each reason. */
 void diff_describe_doubts(comparison *self, const diff_side sides[2], cJSON *answer);
-/* Adds `first`, `stage_order` and `summary`. */
+/* Adds `first`, `differences`, `extra_write`, `stage_order` and `summary`. */
 void diff_describe(comparison *self, const diff_side sides[2], cJSON *answer);
 
 #endif

@@ -124,7 +124,7 @@ static size_t count_that_matter(const comparison *self, int side, doubt_reason r
     }
     size_t count = 0;
     while (reason != DOUBT_ONE_RUN_ONLY && count < ranges->count &&
-           ranges->items[count].first < self->found.at.passes[side]->row.frame) {
+           ranges->items[count].first < self->found.passes[side]->row.frame) {
         count++;
     }
     return count;

@@ -1,7 +1,9 @@
 /* Lines up the stages of one frame in two runs, to find its checkpoints. Stages may overlap differently in each run, so
  * groups are taken from both until they hold the same stages, in any order. A checkpoint goes before and after each
- * such match. */
+ * such match, and between the stages that nest within it. */
 #include "storage/features/trace/diff.h"
+
+#include "storage/base/numbers.h"
 
 enum { MAX_PASS_STEPS = 1 << 22 };
 
@@ -78,17 +80,17 @@ static bool list_groups(comparison *self, int side, const map *other_names, grou
     return has_own_stage;
 }
 
-/* Queues a checkpoint after `last`, unless neither run has moved on since that. */
-static void add_checkpoint(comparison *self, checkpoint *last, int64_t a_step, int64_t b_step, bool is_shuffled)
+/* Completes a checkpoint from `last` and queues it, unless neither run has moved on since that. */
+static void add_checkpoint(comparison *self, checkpoint *last, checkpoint next)
 {
-    if (a_step <= last->step[0] && b_step <= last->step[1]) {
+    if (next.step[0] <= last->step[0] && next.step[1] <= last->step[1]) {
         return;
     }
-    checkpoint next = {{last->passes[0], last->passes[1]},
-                       {last->step[0], last->step[1]},
-                       {a_step, b_step},
-                       last->follows_on,
-                       is_shuffled};
+    for (int side = 0; side < 2; side++) {
+        next.passes[side] = last->passes[side];
+        next.after_step[side] = last->step[side];
+    }
+    next.follows_on = last->follows_on;
     if (!ARRAY_PUSH(&self->checkpoints, next)) {
         fail_out_of_memory(&self->readers[0].file->failure);
     }
@@ -111,6 +113,32 @@ static bool take_same_stages(const group_list groups[2], size_t next[2], stage_g
     return true;
 }
 
+/* Adds a checkpoint wherever both runs compared their columns within a group, for as long as the same stages begin and
+ * end in both. */
+static void add_nested_checkpoints(comparison *self, const stage_group taken[2], checkpoint *last)
+{
+    size_t indexes[2];
+    for (int side = 0; side < 2; side++) {
+        /* A group that began in an earlier frame has no first step in this one. */
+        int64_t first_step = self->steps[side].frame.first_step;
+        indexes[side] = (size_t)(max_i64(taken[side].begin_step, first_step) - first_step);
+    }
+    for (; indexes[0] < self->steps[0].list.count && indexes[1] < self->steps[1].list.count;
+         indexes[0]++, indexes[1]++) {
+        const trace_step *a = &self->steps[0].list.items[indexes[0]];
+        const trace_step *b = &self->steps[1].list.items[indexes[1]];
+        if (a->kind != b->kind || a->kind == (STEP_END | STEP_AT_REST) ||
+            trace_cause_name(&self->readers[0], a->cause).hash != trace_cause_name(&self->readers[1], b->cause).hash) {
+            return;
+        }
+        if (a->kind & STEP_NESTED) {
+            int64_t a_step = self->steps[0].frame.first_step + (int64_t)indexes[0];
+            int64_t b_step = self->steps[1].frame.first_step + (int64_t)indexes[1];
+            add_checkpoint(self, last, (checkpoint){.step = {a_step - 1, b_step - 1}});
+        }
+    }
+}
+
 /* Adds the checkpoints, and returns whether the order of the stages differs. Stages on several threads have no
  * meaningful order, so theirs is ignored. `is_lined_up` is set if every stage found its match. */
 static bool line_up(comparison *self, const group_list groups[2], checkpoint *last, bool *is_lined_up)
@@ -122,12 +150,16 @@ static bool line_up(comparison *self, const group_list groups[2], checkpoint *la
         stage_group taken[2];
         *is_lined_up = take_same_stages(groups, next, taken);
         if (taken[0].begin_step != 0 && taken[1].begin_step != 0) {
-            add_checkpoint(self, last, taken[0].begin_step - 1, taken[1].begin_step - 1, false);
+            add_checkpoint(self, last, (checkpoint){.step = {taken[0].begin_step - 1, taken[1].begin_step - 1}});
         }
+        add_nested_checkpoints(self, taken, last);
         bool is_shuffled = *is_lined_up && taken[0].sequence != taken[1].sequence;
         order_differs |= is_shuffled && !taken[0].is_parallel && !taken[1].is_parallel;
         if (*is_lined_up && taken[0].end_step != 0 && taken[1].end_step != 0) {
-            add_checkpoint(self, last, taken[0].end_step, taken[1].end_step, is_shuffled);
+            add_checkpoint(self, last,
+                           (checkpoint){.step = {taken[0].end_step, taken[1].end_step},
+                                        .is_shuffled = is_shuffled,
+                                        .ends_group = true});
         }
     }
     *is_lined_up &= next[0] == groups[0].count && next[1] == groups[1].count;
@@ -182,7 +214,7 @@ bool diff_add_checkpoints(comparison *self, const last_pass *const passes[2], bo
     }
     bool end_alike = are_finished || (a->ending == b->ending && a->ending > ENDING_CONTINUED);
     if (end_alike && a->open_stages == 0 && b->open_stages == 0) {
-        add_checkpoint(self, &last, a->last_step, b->last_step, false);
+        add_checkpoint(self, &last, (checkpoint){.step = {a->last_step, b->last_step}});
     }
     for (int side = 0; side < 2; side++) {
         map_free(&names[side]);

@@ -37,7 +37,6 @@ static void append_cause(inquiry *self, buffer *out, int64_t cause)
 static void add_nan(inquiry *self, cJSON *findings, const char *field, const trace_write *write, bool is_first_of_all)
 {
     cJSON *finding = begin_finding(self, findings, "first_nan", field, write);
-    cJSON *old = value_json(&write->old);
     buffer text = {0};
     int64_t frame = json_get_int(finding, "frame", 0);
     if (is_first_of_all) {
@@ -48,10 +47,10 @@ static void add_nan(inquiry *self, cJSON *findings, const char *field, const tra
     append_cause(self, &text, write->run.cause);
     if (write->old.format != 0) {
         buffer_append_text(&text, ". Before that it was ");
-        value_append_text(&text, old);
+        reading_append(&text, (value_source){&self->reader, field, write->object, .step = write->run.step},
+                       &write->old);
     }
     buffer_append_char(&text, '.');
-    cJSON_Delete(old);
     end_finding(finding, &text);
 }
 

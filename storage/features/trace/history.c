@@ -121,7 +121,7 @@ void objects_around(trace_reader *reader, const field_list *fields, int64_t step
             }
             for (size_t slot = 0; slot < scanner.state.count; slot++) {
                 uint64_t id = scanner.state.ids[slot];
-                if (series_find(&seen[bucket], id) == NO_SLOT &&
+                if (id != TRACE_GLOBAL_OBJECT && series_find(&seen[bucket], id) == NO_SLOT &&
                     series_reserve(&seen[bucket], seen[bucket].count + 1, 1) && ARRAY_PUSH(objects, id)) {
                     series_add(&seen[bucket], id);
                 }

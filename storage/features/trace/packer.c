@@ -54,6 +54,9 @@ static void end_run(series_packer *self)
     }
     end_span(self);
     const trace_run *run = &self->run;
+    if (run->order != 0) {
+        buffer_append_varint(&self->spans, run->order);
+    }
     series_state *state = &self->state;
     buffer *out = &self->block.runs;
     buffer_append_char(out, run->is_explicit ? RUN_EXPLICIT : RUN_TRACKED);
@@ -340,7 +343,7 @@ void packer_forget(series_packer *self, int64_t step, uint64_t object)
     for (size_t lane = 0; lane < format_lanes(value.format); lane++) {
         memcpy(as_in_game + lane * format_width(value.format), &value.lanes[lane], format_width(value.format));
     }
-    trace_run run = {step, CAUSE_FORGOTTEN, 0, is_explicit ? 0 : value.format, is_explicit};
+    trace_run run = {step, CAUSE_FORGOTTEN, 0, is_explicit ? 0 : value.format, .is_explicit = is_explicit};
     packer_put(self, &run, 0, object, 1, as_in_game);
 }
 

@@ -217,6 +217,17 @@ bool scanner_next(series_scanner *self, int64_t last_step, trace_write *write)
     return false;
 }
 
+uint32_t scanner_run_order(const series_scanner *self)
+{
+    bytes spans = self->spans;
+    for (size_t covered = self->writes_read + self->span_end - self->slot;
+         covered < self->write_count && spans.left > 0;) {
+        bytes_varint(&spans);
+        covered += (size_t)bytes_varint(&spans);
+    }
+    return (uint32_t)bytes_varint(&spans);
+}
+
 /* A keyframe holds the writes up to its `after_step`, but more at that step may follow it. With none at or before
  * `step`, the series is read from its start. */
 static int64_t find_keyframe(series_scanner *self, int64_t step, int64_t *id)

@@ -61,6 +61,8 @@ void scanner_seek(series_scanner *self, int64_t step);
 bool scanner_next(series_scanner *self, int64_t last_step, trace_write *write);
 /* Returns the step of the next run, which may hold no write in scope, or TRACE_LAST_STEP + 1 at the end. */
 int64_t scanner_peek(series_scanner *self);
+/* Returns the `order` of the run that the last write came from. It reads the rest of the run's spans. */
+uint32_t scanner_run_order(const series_scanner *self);
 /* Returns the step of the last keyframe before `step`, or 0. */
 int64_t scanner_keyframe_before(series_scanner *self, int64_t step);
 void scanner_free(series_scanner *self);

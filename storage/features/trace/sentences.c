@@ -19,9 +19,9 @@ static bool has_text(const cJSON *object, const char *key, const char *text)
 
 void append_writer(buffer *out, const char *stage, const char *kind)
 {
-    static const char *const kinds[] = {"between", "unknown", "tracked", "untracked", "forgotten", NULL};
+    static const char *const kinds[] = {"between", "unknown", "tracked", "untracked", "forgotten", "dashboard", NULL};
     static const char *const words[] = {"code between stages", "something unrecorded", "ph_track", "ph_untrack",
-                                        "ph_forget"};
+                                        "ph_forget",           "the dashboard"};
     int index = text_index(kinds, kind);
     if (strcmp(kind, "one_of") == 0 && strchr(stage, ':') != NULL) {
         const char *names = strchr(stage, ':');
@@ -96,15 +96,16 @@ static void append_deed(buffer *out, const cJSON *write, const char *kind)
         buffer_printf(out, "removed %s", field);
         return;
     }
-    bool is_same = cJSON_Compare(old, new, true);
+    bool is_same = cJSON_Compare(old, new, true) &&
+                   strcmp(json_get_text(write, "old_text", ""), json_get_text(write, "new_text", "")) == 0;
     if (cJSON_IsNull(old) || is_same) {
         buffer_printf(out, "%s %s=", strcmp(kind, "tracked") == 0 ? "found" : "wrote", field);
     } else {
         buffer_printf(out, "took %s from ", field);
-        value_append_text(out, old);
+        reading_append_added(out, write, "old");
         buffer_append_text(out, " to ");
     }
-    value_append_text(out, new);
+    reading_append_added(out, write, "new");
     if (is_same) {
         buffer_append_text(out, " again");
     }
@@ -132,7 +133,7 @@ static bool append_other_writes(buffer *out, const cJSON *stage, const char *fie
         last_verb = verb;
         if (!cJSON_IsNull(value)) {
             buffer_append_char(out, '=');
-            value_append_text(out, value);
+            reading_append_added(out, named[i], "new");
         }
     }
     if (count > MAX_NAMED_WRITES) {
@@ -290,23 +291,25 @@ static void append_stillness(buffer *out, const cJSON *answer, const cJSON *stor
         is_complete &= cJSON_IsTrue(json_get(stage, "is_complete"));
     }
     if (state == NULL || cJSON_IsNull(json_get(state, "after"))) {
-        buffer_printf(out, "the object has no %s.", field);
+        buffer_printf(out, "the %s has no %s.", cJSON_IsNull(json_get(answer, "object")) ? "world" : "object", field);
     } else {
         buffer_printf(out, is_complete ? "%s stayed " : "%s was last seen as ", field);
-        value_append_text(out, json_get(state, "after"));
+        reading_append_added(out, state, "after");
         append_idle_stages(out, story, field);
     }
     append_last_change(out, answer, story);
 }
 
-static void append_overview(buffer *out, const cJSON *story)
+static void append_overview(buffer *out, const cJSON *story, bool is_of_globals)
 {
     size_t changed = 0;
     size_t count = 0;
     for (const cJSON *it = first_in(story, "fields"); it != NULL; it = it->next, count++) {
         changed += is_changed_in(story, json_get_text(it, "field", ""));
     }
-    if (count == 0) {
+    if (is_of_globals) {
+        buffer_printf(out, "%zu of the world's %zu globals %s written.", changed, count, changed == 1 ? "was" : "were");
+    } else if (count == 0) {
         buffer_append_text(out, "the object has no traced field.");
     } else {
         buffer_printf(out, "%zu of the object's %zu traced fields %s written.", changed, count,
@@ -345,7 +348,7 @@ cJSON *summary_json(const cJSON *answer)
     }
     buffer_append_text(&text, ", ");
     if (field == NULL) {
-        append_overview(&text, story);
+        append_overview(&text, story, cJSON_IsNull(json_get(answer, "object")));
     } else if (is_changed_in(story, field)) {
         append_changes(&text, story, field);
     } else {

@@ -14,7 +14,8 @@
  * on with the steps since the last run, the cause, site and format, the number of new slots and their ids, the number
  * of writes, the size of their spans in bytes, the spans of slots as a jump and a length each, and the planes of the
  * residuals. Formats are bytes and other numbers are varints. Ids, jumps and residuals are zigzag-encoded differences.
- * A run with format 0 removes values. */
+ * A run with format 0 removes values. An explicit run's spans may be followed by its `order`, which counts for their
+ * size, so that a reader of format 1 passes over it. */
 #ifndef TRACE_SERIES_H
 #define TRACE_SERIES_H
 
@@ -63,6 +64,9 @@ typedef struct trace_run {
     int64_t site_id;
     value_format format;
     bool is_explicit;
+    /* The number of its first write among the explicit ones of its step, from 1, or 0 where that is not known. This is
+     * all that orders the writes of different series. A scanner leaves it 0, and gives it through scanner_run_order. */
+    uint32_t order;
 } trace_run;
 
 /* Returns the SLOT_ bit that a write in this run sets on its slot. */

@@ -95,6 +95,7 @@ void trace_delete_world(db *file, int64_t world_id)
         DB_QUERY(file, "SELECT id FROM trace_blocks WHERE field_id IN (SELECT id FROM trace_fields WHERE world_id = ?)",
                  world));
     DB_RUN(file, "DELETE FROM trace_fields WHERE world_id = ?", world);
+    DB_RUN(file, "DELETE FROM trace_styles WHERE world_id = ?", world);
     DB_RUN(file, "DELETE FROM trace_frames WHERE world_id = ?", world);
     DB_RUN(file, "DELETE FROM trace_gaps WHERE world_id = ?", world);
     DB_RUN(file, "DELETE FROM trace_progress WHERE world_id = ?", world);

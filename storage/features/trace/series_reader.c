@@ -2,6 +2,7 @@
 #include "storage/features/trace/series_reader.h"
 
 #include "storage/base/text.h"
+#include "storage/features/trace/layouts.h"
 #include "storage/features/trace/series.h"
 
 #include <zstd.h>
@@ -66,6 +67,7 @@ uint32_t trace_buckets_of(trace_reader *self, int64_t field_id)
 
 void trace_reader_free(trace_reader *self)
 {
+    layouts_free(self);
     for (size_t i = 0; i < self->causes.count; i++) {
         free(self->causes.items[i].text);
     }

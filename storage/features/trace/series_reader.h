@@ -10,8 +10,9 @@
 
 typedef struct cause_name {
     char *text;
-    const char *kind; /* "stage", "one_of", "between", "unknown", "tracked", "untracked" or "forgotten" */
-    uint64_t hash;    /* A hash of the text, by which the same stage is found in another file. */
+    /* "stage", "one_of", "between", "unknown", "tracked", "untracked", "forgotten" or "dashboard" */
+    const char *kind;
+    uint64_t hash; /* A hash of the text, by which the same stage is found in another file. */
 } cause_name;
 
 /* Set the first two members and zero the rest. Failures go to the connection. */
@@ -23,6 +24,7 @@ typedef struct trace_reader {
     size_t bytes_held; /* The memory that its scanners hold. */
     map cause_index;
     ARRAY_OF(cause_name) causes;
+    struct layout_cache *layouts; /* It belongs to layouts.c. */
 } trace_reader;
 
 void trace_reader_free(trace_reader *self);

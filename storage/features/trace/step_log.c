@@ -130,11 +130,46 @@ static void add_name(step_log *self, stage_list *list, const logged_stage *stage
     list->items[at] = *stage;
 }
 
+static logged_stage *find_open(const step_log *self, uint32_t tag)
+{
+    for (size_t i = self->open.count; i-- > 0;) {
+        if (self->open.items[i].tag == tag) {
+            return &self->open.items[i];
+        }
+    }
+    return NULL;
+}
+
+/* Narrows the group to the stage that is innermost, now that the columns have been compared. */
+static void narrow_group(step_log *self, const logged_stage *innermost)
+{
+    self->group.count = 0;
+    add_name(self, &self->group, innermost);
+    self->is_group_whole = false;
+    self->group_blame = (blame){0};
+}
+
+/* Where a stage begins or ends without a comparison, any open stage may have made the next changes. */
+static void widen_group(step_log *self)
+{
+    for (size_t i = 0; i < self->open.count && !self->is_group_whole; i++) {
+        add_name(self, &self->group, &self->open.items[i]);
+        self->group_blame = (blame){0};
+    }
+    self->is_group_whole = true;
+}
+
+/* Whether the columns have been compared at each nesting, so that one open stage is known to be the innermost. */
+static bool has_innermost_stage(const step_log *self)
+{
+    return self->group.count == 1 && find_open(self, self->group.items[0].tag) != NULL;
+}
+
 void step_log_end_frame(step_log *self, frame_rest rest, int64_t time_ns)
 {
     if (rest == REST_NO_STAGE_OPEN) {
         self->open.count = 0; /* If any is left, its end was dropped. */
-    } else if (rest == REST_STAGES_STAND_STILL) {
+    } else if (rest == REST_STAGES_STAND_STILL && !has_innermost_stage(self)) {
         /* The stages that have ended cannot have made the next changes. */
         self->group.count = 0;
         for (size_t i = 0; i < self->open.count; i++) {
@@ -146,55 +181,64 @@ void step_log_end_frame(step_log *self, frame_rest rest, int64_t time_ns)
     end_pass(self, ENDING_TICK, rest == REST_STAGES_STAND_STILL ? 0 : self->open.count, time_ns);
 }
 
-void step_log_begin_stage(step_log *self, uint32_t tag, uint32_t group, uint32_t thread, const char *name,
-                          int64_t time_ns)
+void step_log_begin_stage(step_log *self, const stage_start *start, int64_t time_ns)
 {
-    bool is_first = group != self->now.group || self->group.count == 0;
+    bool is_first = start->group != self->now.group || self->group.count == 0;
     if (is_first) {
         self->group.count = self->open.count = 0;
-        self->now.group = group;
+        self->now.group = start->group;
     }
     if (!self->now.has_stage) {
-        self->now.first_thread = thread;
+        self->now.first_thread = start->thread;
         self->now.has_stage = true;
     }
-    logged_stage stage = {.tag = tag, .blame = blame_named(self, name, false)};
-    snprintf(stage.name, sizeof stage.name, "%s", name);
+    logged_stage stage = {.tag = start->tag, .blame = blame_named(self, start->name, false)};
+    snprintf(stage.name, sizeof stage.name, "%s", start->name);
     unsigned flags = 0;
     if (is_first) {
         flags |= STEP_AT_REST;
+    } else if (start->is_nested) {
+        flags |= STEP_NESTED;
     }
-    if (thread != self->now.first_thread) {
+    if (start->thread != self->now.first_thread) {
         flags |= STEP_OTHER_THREAD;
     }
     add_step(self, STEP_BEGIN | flags, stage.blame, time_ns);
     stage.step = self->now.row.last_step;
-    add_name(self, &self->group, &stage);
+    if (flags & STEP_NESTED) {
+        narrow_group(self, &stage);
+    } else {
+        widen_group(self);
+        add_name(self, &self->group, &stage);
+    }
     if (self->open.count < TRACE_MAX_OPEN_STAGES && !ARRAY_PUSH(&self->open, stage)) {
         fail_out_of_memory(&self->file->failure);
     }
     self->group_blame = self->loose_blame = (blame){0};
 }
 
-static logged_stage *find_open(const step_log *self, uint32_t tag)
+void step_log_end_stage(step_log *self, uint32_t tag, uint32_t outer_tag, int64_t time_ns)
 {
-    for (size_t i = self->open.count; i-- > 0;) {
-        if (self->open.items[i].tag == tag) {
-            return &self->open.items[i];
-        }
+    const logged_stage *outer = outer_tag != tag ? find_open(self, outer_tag) : NULL;
+    if (outer != NULL) {
+        narrow_group(self, outer);
+    } else {
+        widen_group(self);
     }
-    return NULL;
-}
-
-void step_log_end_stage(step_log *self, uint32_t tag, int64_t time_ns)
-{
     logged_stage *stage = find_open(self, tag);
-    if (stage != NULL) {
-        add_step(self, STEP_END | (self->open.count == 1 ? STEP_AT_REST : 0u), stage->blame, time_ns);
-        buffer_append_varint(&self->steps, (uint64_t)(self->now.row.last_step - stage->step));
-        *stage = self->open.items[--self->open.count];
-        self->loose_blame = (blame){0};
+    if (stage == NULL) {
+        return;
     }
+    unsigned flags = 0;
+    if (self->open.count == 1) {
+        flags = STEP_AT_REST;
+    } else if (outer != NULL) {
+        flags = STEP_NESTED;
+    }
+    add_step(self, STEP_END | flags, stage->blame, time_ns);
+    buffer_append_varint(&self->steps, (uint64_t)(self->now.row.last_step - stage->step));
+    *stage = self->open.items[--self->open.count];
+    self->loose_blame = (blame){0};
 }
 
 /* Returns the cause "one of: A, B" for these stages. `or_else` is appended to its name. */

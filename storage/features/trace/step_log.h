@@ -38,7 +38,8 @@ typedef struct step_log {
     buffer steps; /* The packed steps of `now.row`. */
     bool has_changed;
     stage_list open;
-    stage_list group; /* The stages of the current group, with each name once. */
+    stage_list group;    /* The stages that can have written since the columns were compared, with each name once. */
+    bool is_group_whole; /* It is false once nesting may have taken open stages out of `group`. */
     /* The causes of a column's change and of a write outside any stage. They are computed on demand, and are zero until
      * then. */
     blame group_blame;
@@ -55,9 +56,18 @@ void step_log_follow(step_log *self, const record_header *header, int64_t time_n
 void step_log_end_pass(step_log *self, frame_ending ending, int64_t time_ns);
 /* Ends the pass at a ph_tick. */
 void step_log_end_frame(step_log *self, frame_rest rest, int64_t time_ns);
-void step_log_begin_stage(step_log *self, uint32_t tag, uint32_t group, uint32_t thread, const char *name,
-                          int64_t time_ns);
-void step_log_end_stage(step_log *self, uint32_t tag, int64_t time_ns);
+
+typedef struct stage_start {
+    uint32_t tag;
+    uint32_t group;
+    uint32_t thread;
+    const char *name;
+    bool is_nested; /* It comes from a RECORD_NESTED_BEGIN. */
+} stage_start;
+
+void step_log_begin_stage(step_log *self, const stage_start *start, int64_t time_ns);
+/* `outer_tag` is that of a RECORD_NESTED_END, or else STAGE_TAG_NONE. */
+void step_log_end_stage(step_log *self, uint32_t tag, uint32_t outer_tag, int64_t time_ns);
 
 /* These return the cause of a write, and may add a mark for it to follow. The first is for an explicit write, by a
  * thread in the stage with this tag. The second is for a change in a column, whose record has a trace_cause. */

@@ -11,6 +11,7 @@ typedef struct story_row {
     int64_t end_step;   /* It is 0 for a stage that does not end in this pass. */
     int64_t group_end;  /* The last step before the next group. */
     bool is_compared;   /* Its group ended, so the columns were compared. */
+    bool is_nested;     /* The columns were compared just before its end. */
     cJSON *writes;
     cJSON *shared; /* The fields that it may have written, as one of several overlapping stages. */
 } story_row;
@@ -51,6 +52,7 @@ static void list_stages(inquiry *self, story_rows *rows)
         } else {
             row.end_step = step;
         }
+        row.is_nested = row.end_step != 0 && (step_in(&self->pass, row.end_step)->kind & STEP_NESTED);
         if (kind != STEP_MARK) {
             is_at_rest = kind == STEP_END && (it->kind & STEP_AT_REST);
         }
@@ -69,9 +71,9 @@ static void list_stages(inquiry *self, story_rows *rows)
 /* Whether a write falls within the steps in which this stage could have made it. */
 static bool could_have_made(const story_row *row, const trace_write *write)
 {
-    /* A change in a tracked column is seen only once the whole group has ended. */
+    /* A change in a tracked column is seen only once the whole group has ended, unless the stage is nested. */
     int64_t last = row->group_end;
-    if (write->run.is_explicit && row->end_step != 0) {
+    if ((write->run.is_explicit || row->is_nested) && row->end_step != 0) {
         last = row->end_step - 1;
     }
     return row->is_stage && row->begin_step <= write->run.step && write->run.step <= last;
@@ -106,7 +108,7 @@ static void add_write(inquiry *self, story_rows *rows, const char *field, const 
     story_row *row = row_for(rows, write);
     cJSON *json = json_push(row != NULL ? list_in(&row->writes) : NULL, cJSON_CreateObject());
     json_add(json, "field", json_text(field));
-    write_describe(&self->reader, write, json);
+    write_describe(&self->reader, field, write, json);
     bool is_shared = strcmp(json_get_text(json, "kind", ""), "one_of") == 0;
     cJSON_DeleteItemFromObjectCaseSensitive(json, "stage");
     cJSON_DeleteItemFromObjectCaseSensitive(json, "kind");
@@ -150,13 +152,14 @@ static cJSON *row_json(inquiry *self, story_row *row)
     } else {
         json_add(json, "duration_ns", cJSON_CreateNull());
     }
-    json_add(json, "is_complete", cJSON_CreateBool(!self->has_gap && (row->is_compared || !row->is_stage)));
+    json_add(json, "is_complete",
+             cJSON_CreateBool(!self->has_gap && (row->is_compared || row->is_nested || !row->is_stage)));
     json_add(json, "writes", list_in(&row->writes));
     json_add(json, "may_have_written", list_in(&row->shared));
     return json;
 }
 
-static cJSON *field_json(const object_field *field)
+static cJSON *field_json(inquiry *self, const object_field *field)
 {
     cJSON *json = cJSON_CreateObject();
     const trace_value *before = &field->recent.value;
@@ -166,8 +169,15 @@ static cJSON *field_json(const object_field *field)
         after = &field->recent.writes.items[0].new;
     }
     json_add(json, "field", json_text(field->name));
-    json_add(json, "before", value_json(before));
-    json_add(json, "after", value_json(after));
+    value_source source = {&self->reader, field->name, self->object, .step = self->pass.frame.first_step};
+    reading_add(json, "before", source, before);
+    source.step = self->pass.frame.last_step;
+    reading_add(json, "after", source, after);
+    readings_tell_apart(json, (const char *const[]){"before", "after"}, before, after);
+    const value_style *style = style_of(source);
+    if (style_is_scaled(style)) {
+        json_add(json, "scale", json_double(style->scale));
+    }
     return json;
 }
 
@@ -186,7 +196,7 @@ cJSON *story_json(inquiry *self)
     cJSON *fields = json_add(story, "fields", cJSON_CreateArray());
     for (size_t index = 0; index < self->fields.count; index++) {
         const object_field *field = &self->fields.items[index];
-        json_push(fields, field_json(field));
+        json_push(fields, field_json(self, field));
         for (size_t i = field->in_pass; i-- > 0;) {
             add_write(self, &rows, field->name, &field->recent.writes.items[i]);
         }

@@ -1,5 +1,5 @@
 /* Connects the write trace to the size cap and to trim. series_cut.c does the deleting. A trim also deletes the stages,
- * fields and sites that nothing refers to any more. */
+ * fields, layouts and sites that nothing refers to any more. */
 #include "storage/features/trace/scanner.h"
 #include "storage/features/trace/series_blocks.h"
 #include "storage/features/trace/series_cut.h"
@@ -93,6 +93,10 @@ static void trim(cut_range *range)
     }
     DB_RUN(file, "DELETE FROM trace_stages WHERE NOT accepts(?, id)", id_set_bind(&stages));
     DB_RUN(file, "DELETE FROM trace_fields WHERE NOT accepts(?, id)", id_set_bind(&fields));
+    DB_RUN(file,
+           "DELETE FROM trace_styles WHERE NOT EXISTS (SELECT 1 FROM trace_fields f"
+           " WHERE f.world_id = trace_styles.world_id AND f.name = iif(layout = '', field, printf(?, layout)))",
+           db_text(MEMBERSHIP_FIELD_FORMAT));
     blocks_delete(file,
                   DB_QUERY(file, "SELECT id FROM trace_blocks WHERE field_id NOT IN (SELECT id FROM trace_fields)"));
     id_set_free(&stages);

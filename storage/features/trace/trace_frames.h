@@ -3,7 +3,8 @@
  * A "step" is the beginning or end of a stage, or a mark. A world's steps are numbered from 1, and each write is stored
  * with the number of the step that it follows. A "pass" is one run through a frame, and a frame that is rolled back has
  * several. A "group" is a run of overlapping stages, between two moments at which none is open. The world is then "at
- * rest", and its tracked columns are compared to find what changed.
+ * rest", and its tracked columns are compared to find what changed. They are also compared where stages nest on
+ * one thread.
  *
  * A row of trace_frames packs each step as its kind, the nanoseconds since the step before, and for a stage its cause.
  * An end also has how many steps ago its stage began. All are varints. */
@@ -19,6 +20,8 @@ enum {
     STEP_KIND = 3,         /* The mask for the three kinds above. The rest are flags. */
     STEP_AT_REST = 4,      /* It begins the first stage of a group, or ends a stage and leaves none open. */
     STEP_OTHER_THREAD = 8, /* It begins a stage on a different thread from the pass's first stage. */
+    /* It begins or ends a stage within another on the same thread, and the columns were compared just before it. */
+    STEP_NESTED = 16,
 };
 
 /* How a row of trace_frames ends. These numbers are stored in session files. */

@@ -90,7 +90,7 @@ bool fail_as_unknown_field(trace_reader *reader, const char *name)
 cJSON *place_json(trace_reader *reader, uint64_t object, int64_t time_ns)
 {
     return DB_OBJECT(reader->file, "SELECT " SQL_PLACE("?1", "?2", "?3"), db_int(reader->world_id),
-                     db_int((int64_t)object), db_int(time_ns));
+                     db_int_if(object != TRACE_GLOBAL_OBJECT, (int64_t)object), db_int(time_ns));
 }
 
 cJSON *last_place_json(trace_reader *reader, uint64_t object, int64_t time_ns)
@@ -114,10 +114,22 @@ int64_t last_forgotten_ns(trace_reader *reader, uint64_t object, int64_t time_ns
 
 void trace_append_object(buffer *out, const cJSON *place)
 {
-    const char *name = json_get_text(place, "object_name", "");
+    const char *name = json_get_text(place, "object_name", json_get_text(place, "layout", ""));
     buffer_printf(out, "object %s", json_get_text(place, "object", ""));
     if (*name != '\0') {
         buffer_printf(out, " (%s)", name);
+    }
+}
+
+void trace_append_field(buffer *out, const cJSON *place, const char *field)
+{
+    if (!cJSON_IsNull(json_get(place, "object"))) {
+        buffer_printf(out, "%s of ", text_or(field, "The fields"));
+        trace_append_object(out, place);
+    } else if (field != NULL) {
+        buffer_printf(out, "the global %s", field);
+    } else {
+        buffer_append_text(out, "The globals");
     }
 }
 

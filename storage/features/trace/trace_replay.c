@@ -6,7 +6,9 @@
 #include "storage/features/trace/step_log.h"
 #include "storage/journal/replay_feature.h"
 
-enum { WORLD_CACHE_SLOTS = 256, MAX_FIELDS = 4096 };
+#include <math.h>
+
+enum { WORLD_CACHE_SLOTS = 256, MAX_FIELDS = 4096, MAX_LISTED_FIELDS = 1 << 16 };
 
 typedef struct traced_field {
     int64_t id;
@@ -14,10 +16,22 @@ typedef struct traced_field {
     series_packer *packers[TRACE_BUCKETS];
 } traced_field;
 
+/* An entry of the list of fields in a RECORD_OBJECTS. One with the format 0 ends the list. */
+typedef struct listed_field {
+    size_t index; /* In the world's fields, or SIZE_MAX if the world has too many. */
+    value_format format;
+} listed_field;
+
 typedef struct replayed_world {
     step_log log;
     map field_index;
     ARRAY_OF(traced_field) fields;
+    /* Every birth and death repeats its layout's list, so each list is resolved once. The map leads from its bytes to
+     * its first entry. */
+    map list_index;
+    ARRAY_OF(listed_field) lists;
+    int64_t counted_step; /* The step whose explicit writes are being counted. */
+    uint32_t explicit_count;
 } replayed_world;
 
 typedef struct writes_state {
@@ -48,6 +62,8 @@ static void free_world(replayed_world **slot)
     step_log_free(&world->log);
     map_free(&world->field_index);
     ARRAY_FREE(&world->fields);
+    map_free(&world->list_index);
+    ARRAY_FREE(&world->lists);
     free(world);
     *slot = NULL;
 }
@@ -225,6 +241,11 @@ static bool add_write(replay *self, void *state, journal_record *record)
     replayed_world *world = follow(self, state, record, false);
     if (world != NULL) {
         blame blamed = step_log_blame_tag(&world->log, stage_and_format >> VALUE_FORMAT_BITS, self->time_ns);
+        if (world->counted_step != world->log.now.row.last_step) {
+            world->counted_step = world->log.now.row.last_step;
+            world->explicit_count = 0;
+        }
+        run.order = ++world->explicit_count;
         destination to = aim(self, world, name, blamed, run);
         if (!put_span(state, &to, record->header.object, 1, value)) {
             store_gap(self, record, record->header.tick, GAP_DROPPED);
@@ -264,6 +285,70 @@ static bool add_changes(replay *self, void *state, journal_record *record)
     return true;
 }
 
+/* Returns the entries for a record's list of fields, or NULL if it is corrupt or memory runs out. */
+static const listed_field *resolve_list(replay *self, replayed_world *world, bytes list)
+{
+    int64_t first;
+    if (map_get(&world->list_index, list.at, list.left, &first)) {
+        return &world->lists.items[first];
+    }
+    if (world->lists.count > MAX_LISTED_FIELDS) {
+        map_free(&world->list_index);
+        world->lists.count = 0;
+    }
+    first = (int64_t)world->lists.count;
+    bool is_valid = true;
+    for (bytes in = list; in.left > 0 && is_valid;) {
+        value_format format = bytes_u8(&in);
+        const char *name = replay_string(self, &in);
+        is_valid = !in.failed && format_width(format) > 0;
+        const traced_field *field = is_valid ? field_named(self, world, name) : NULL;
+        size_t index = field != NULL ? (size_t)(field - world->fields.items) : SIZE_MAX;
+        is_valid = is_valid && ARRAY_PUSH(&world->lists, (listed_field){index, format});
+    }
+    if (!is_valid || !ARRAY_PUSH(&world->lists, (listed_field){0})) {
+        return NULL;
+    }
+    map_put(&world->list_index, list.at, list.left, first);
+    return &world->lists.items[first];
+}
+
+/* Handles all the fields of objects that appear or go. */
+static bool add_objects(replay *self, void *state, journal_record *record)
+{
+    bytes *body = &record->body;
+    uint8_t cause = bytes_u8(body);
+    bool has_values = bytes_u8(body) != 0;
+    uint32_t list_size = bytes_u32(body);
+    const void *list_bytes = bytes_take(body, list_size);
+    if (body->failed || list_size == 0) {
+        return true; /* The record is corrupt, and is skipped. */
+    }
+    replayed_world *world = follow(self, state, record, false);
+    if (world == NULL) {
+        return true;
+    }
+    const listed_field *list = resolve_list(self, world, bytes_of(list_bytes, list_size));
+    blame blamed = step_log_blame_cause(&world->log, cause, self->time_ns);
+    uint64_t salt = step_log_salt(&world->log, blamed);
+    destination to = {world, .run = {.step = world->log.now.row.last_step, .cause = blamed.cause}};
+    bool is_kept = list != NULL;
+    while (list != NULL && body->left > 0) {
+        uint64_t object = bytes_u64(body);
+        for (const listed_field *it = list; it->format != 0; it++) {
+            to.run.format = has_values ? it->format : 0;
+            to.field = it->index != SIZE_MAX ? &world->fields.items[it->index] : NULL;
+            to.salt = digest_mix(salt, to.field != NULL ? to.field->hash : 0);
+            const uint8_t *value = bytes_take(body, format_width(to.run.format) * format_lanes(to.run.format));
+            is_kept &= !body->failed && put_span(state, &to, object, 1, value);
+        }
+    }
+    if (!is_kept) {
+        store_gap(self, record, record->header.tick, GAP_DROPPED);
+    }
+    return true;
+}
+
 static bool forget_object(replay *self, void *state, journal_record *record)
 {
     replayed_world *world = follow(self, state, record, true);
@@ -280,16 +365,52 @@ static bool forget_object(replay *self, void *state, journal_record *record)
     return true;
 }
 
-static bool mark_stage(replay *self, void *state, journal_record *record)
+static bool begin_stage(replay *self, void *state, journal_record *record)
+{
+    replayed_world *world = follow(self, state, record, false);
+    stage_start start = {.thread = record->thread, .is_nested = record->header.kind == RECORD_NESTED_BEGIN};
+    start.tag = bytes_u32(&record->body);
+    start.group = bytes_u32(&record->body);
+    start.name = replay_string(self, &record->body);
+    if (world != NULL) {
+        step_log_begin_stage(&world->log, &start, self->time_ns);
+    }
+    return true;
+}
+
+static bool end_stage(replay *self, void *state, journal_record *record)
 {
     replayed_world *world = follow(self, state, record, false);
     uint32_t tag = bytes_u32(&record->body);
-    if (world != NULL && record->header.kind == RECORD_STAGE_END) {
-        step_log_end_stage(&world->log, tag, self->time_ns);
-    } else if (world != NULL) {
-        uint32_t group = bytes_u32(&record->body);
-        step_log_begin_stage(&world->log, tag, group, record->thread, replay_string(self, &record->body),
-                             self->time_ns);
+    uint32_t outer_tag = record->header.kind == RECORD_NESTED_END ? bytes_u32(&record->body) : STAGE_TAG_NONE;
+    if (world != NULL) {
+        step_log_end_stage(&world->log, tag, outer_tag, self->time_ns);
+    }
+    return true;
+}
+
+static bool describe_field(replay *self, void *state, journal_record *record)
+{
+    bytes *body = &record->body;
+    double scale = bytes_double(body);
+    uint16_t position;
+    bytes_read(body, &position, sizeof position);
+    value_format format = bytes_u8(body);
+    uint8_t flags = bytes_u8(body);
+    const char *layout = replay_string(self, body);
+    const char *field = replay_string(self, body);
+    const char *unit = replay_string(self, body);
+    const char *value_names = replay_string(self, body);
+    const char *bit_names = replay_string(self, body);
+    if (body->failed || format_width(format) == 0) {
+        return true; /* The record is corrupt, and is skipped. */
+    }
+    /* Following it gives the world a trace, with which the description is cut. */
+    if (follow(self, state, record, false) != NULL) {
+        DB_RUN(self->file, "INSERT OR REPLACE INTO trace_styles VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               db_int(record->world_id), db_text(layout), db_text(field), db_int(position), db_int(format),
+               db_int(flags), db_double(isfinite(scale) ? scale : 0), db_text(unit), db_text(value_names),
+               db_text(bit_names), db_int((flags & FIELD_GLOBAL) != 0));
     }
     return true;
 }
@@ -431,14 +552,18 @@ static void close_state(void *state)
 const replay_feature trace_replay = {
     .handlers =
         {
-            [RECORD_STAGE_BEGIN] = mark_stage,
-            [RECORD_STAGE_END] = mark_stage,
+            [RECORD_STAGE_BEGIN] = begin_stage,
+            [RECORD_STAGE_END] = end_stage,
             [RECORD_WRITE] = add_write,
             [RECORD_COLUMN] = add_changes,
             [RECORD_TRACE_FORGET] = forget_object,
             [RECORD_TRACE_FRAME_END] = end_frame,
             [RECORD_TRACE_WORLD_END] = end_trace,
             [RECORD_TRACE_GAP] = add_gap,
+            [RECORD_NESTED_BEGIN] = begin_stage,
+            [RECORD_NESTED_END] = end_stage,
+            [RECORD_FIELD_STYLE] = describe_field,
+            [RECORD_OBJECTS] = add_objects,
         },
     .state_size = sizeof(writes_state),
     .open = open_state,

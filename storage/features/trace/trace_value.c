@@ -21,7 +21,7 @@ bool lane_is_negative(value_format format, uint64_t bits, uint64_t *magnitude)
     return true;
 }
 
-static double lane_as_double(value_format format, uint64_t bits)
+double lane_as_double(value_format format, uint64_t bits)
 {
     if (format_type(format) == VALUE_F32) {
         float single;
@@ -85,8 +85,7 @@ bool values_are_same(const trace_value *a, const trace_value *b)
     return values_are_close(a, b, 0);
 }
 
-/* Writes a lane as text. Returns whether JSON can hold that without quotes. */
-static bool spell_lane(char text[JSON_NUMBER_SIZE], value_format format, uint64_t bits)
+bool lane_spell(char text[JSON_NUMBER_SIZE], value_format format, uint64_t bits)
 {
     if (format_is_float(format)) {
         double number = lane_as_short_double(format, bits);
@@ -110,7 +109,7 @@ static bool spell_lane(char text[JSON_NUMBER_SIZE], value_format format, uint64_
 static cJSON *lane_json(value_format format, uint64_t bits)
 {
     char text[JSON_NUMBER_SIZE];
-    return spell_lane(text, format, bits) ? cJSON_CreateRaw(text) : json_text(text);
+    return lane_spell(text, format, bits) ? cJSON_CreateRaw(text) : json_text(text);
 }
 
 cJSON *value_json(const trace_value *value)

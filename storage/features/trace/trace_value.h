@@ -68,6 +68,7 @@ static inline bool lane_is_nan(value_format format, uint64_t bits)
 
 /* Whether an integer lane is negative. Its absolute value goes to `magnitude`. */
 bool lane_is_negative(value_format format, uint64_t bits, uint64_t *magnitude);
+double lane_as_double(value_format format, uint64_t bits);
 /* Returns a lane as a double. A 32-bit float gets the fewest digits, as from json_short_double. */
 double lane_as_short_double(value_format format, uint64_t bits);
 
@@ -78,6 +79,8 @@ bool values_are_same(const trace_value *a, const trace_value *b);
 /* Does the same, but lets floats differ by `tolerance`. With a tolerance above 0, all NaNs are equal. */
 bool values_are_close(const trace_value *a, const trace_value *b, double tolerance);
 
+/* Writes a lane as text. Returns whether JSON can hold that without quotes. */
+bool lane_spell(char text[JSON_NUMBER_SIZE], value_format format, uint64_t bits);
 /* Returns a null, a bool, a number or an array. NaN, infinities and integers that a double cannot hold become
  * strings. */
 cJSON *value_json(const trace_value *value);

@@ -94,23 +94,27 @@ void walk_free(trace_walk *self)
     fields_free(&self->fields);
 }
 
-void write_describe(trace_reader *reader, const trace_write *write, cJSON *row)
+void write_describe(trace_reader *reader, const char *field, const trace_write *write, cJSON *row)
 {
     cause_name cause = trace_cause_name(reader, write->run.cause);
     json_add(row, "stage", json_text(cause.text));
     json_add(row, "kind", json_text(cause.kind));
-    json_add(row, "old", value_json(&write->old));
-    json_add(row, "new", value_json(&write->new));
+    value_source source = {reader, field, write->object, .step = write->run.step};
+    reading_add(row, "old", source, &write->old);
+    reading_add(row, "new", source, &write->new);
+    readings_tell_apart(row, (const char *const[]){"old", "new"}, &write->old, &write->new);
+    site_describe(reader, write->run.site_id, row);
+}
+
+void site_describe(trace_reader *reader, int64_t site_id, cJSON *row)
+{
     cJSON *site = NULL;
-    if (write->run.site_id != 0) {
-        site = DB_OBJECT(reader->file, "SELECT file, line FROM sites WHERE id = ?", db_int(write->run.site_id));
+    if (site_id != 0) {
+        site = DB_OBJECT(reader->file, "SELECT file, line FROM sites WHERE id = ?", db_int(site_id));
     }
-    if (site != NULL) {
-        json_merge(row, site);
-    } else {
-        json_add(row, "file", cJSON_CreateNull());
-        json_add(row, "line", cJSON_CreateNull());
-    }
+    json_add(row, "file", json_text(json_get_text(site, "file", NULL)));
+    json_add(row, "line", json_int_if(site != NULL, json_get_int(site, "line", 0)));
+    cJSON_Delete(site);
 }
 
 void step_describe(trace_reader *reader, int64_t step, trace_steps *steps, cJSON *row)

@@ -3,6 +3,7 @@
 #ifndef TRACE_TRACE_WALK_H
 #define TRACE_TRACE_WALK_H
 
+#include "storage/features/trace/layouts.h"
 #include "storage/features/trace/scanner.h"
 #include "storage/features/trace/trace_frames.h"
 
@@ -47,7 +48,9 @@ bool walk_next(trace_walk *self);
 void walk_free(trace_walk *self);
 
 /* Adds `stage`, `kind`, `old`, `new`, `file` and `line` to a JSON object. */
-void write_describe(trace_reader *reader, const trace_write *write, cJSON *row);
+void write_describe(trace_reader *reader, const char *field, const trace_write *write, cJSON *row);
+/* Adds the `file` and `line` of a call site, which are null for the id 0. */
+void site_describe(trace_reader *reader, int64_t site_id, cJSON *row);
 /* Adds a step's `frame`, `tick` and `time_ns` to a JSON object. `steps` is a cache, for the next call. */
 void step_describe(trace_reader *reader, int64_t step, trace_steps *steps, cJSON *row);
 

@@ -63,7 +63,16 @@ cJSON *query_traced(db *file, const cJSON *arguments)
     fields_load(&reader, NULL, &fields);
     cJSON *names = json_add(answer, "fields", cJSON_CreateArray());
     for (size_t i = 0; i < fields.count; i++) {
-        json_push(names, json_text(fields.items[i].name));
+        if (layout_of_membership(&reader, fields.items[i].name) == NULL) {
+            json_push(names, json_text(fields.items[i].name));
+        }
+    }
+    cJSON *globals = json_add(answer, "globals", cJSON_CreateArray());
+    sqlite3_stmt *global =
+        DB_QUERY(file, "SELECT field FROM trace_styles WHERE world_id = ? AND is_global ORDER BY field",
+                 db_int(reader.world_id));
+    while (db_next(file, global)) {
+        json_push(globals, json_text(db_column_text(global, 0)));
     }
     trace_frame pass = {0};
     if (!cJSON_IsNull(json_get(answer, "first_frame"))) {

@@ -14,13 +14,39 @@ typedef struct value_style {
     unsigned flags;        /* The FIELD_ bits. */
 } value_style;
 
-/* Whether the style changes how any value reads. */
+bool style_is_scaled(const value_style *self);
+/* Whether the style leaves every value as it is. */
 bool style_is_plain(const value_style *self);
 /* Appends a value such as "1.5 m", "chase", "solid|flying" or "object 3". Two values of one format that differ never
  * give the same text. */
 void style_append_value(buffer *out, const value_style *self, const trace_value *value);
-/* Finds the raw number that a name of a value stands for, or the mask of a named bit. */
-bool style_find_name(const value_style *self, const char *name, size_t size, uint64_t *number);
+/* Returns the number that people read for a lane. */
+double style_number(const value_style *self, value_format format, uint64_t bits);
+/* A scaled value is printed with fewer digits than it has. Where `number` is such a printed one, this returns all the
+ * digits, so that it equals the value from which it was copied. */
+double style_unround(const value_style *self, value_format format, double number);
+
+/* Returns the id that a lane of a link holds, or LINK_NULL or LINK_UNTRACKED. Where the game stores ids itself, a
+ * negative one means none. */
+static inline uint64_t link_target(value_format format, uint64_t bits)
+{
+    uint64_t magnitude;
+    return lane_is_negative(format, bits, &magnitude) ? LINK_NULL : bits;
+}
+
+/* Goes through a list of names. Set `rest` to the list, which may be NULL, and zero the others. */
+typedef struct name_cursor {
+    const char *rest;
+    const char *name; /* It is not terminated. */
+    size_t size;
+    int64_t number;
+    int64_t next_number;
+} name_cursor;
+
+bool names_next(name_cursor *self);
+/* Finds the number of the first name in the list that matches these `size` bytes. */
+bool names_find(const char *list, const char *name, size_t size, int64_t *number);
+
 /* Reads what style_append_value writes, and what a person would type for it: the unit is optional, and a scaled number
  * is rounded to the nearest raw value. The failure says what `field` takes. */
 bool style_parse_value(const value_style *self, value_format format, const char *field, const char *text,

@@ -40,6 +40,10 @@ static void read_fields(inquiry *self, const field_list *fields)
 {
     int64_t first_step = self->pass.frame.first_step;
     for (size_t i = 0; i < fields->count; i++) {
+        bool is_asked = self->field != NULL && strcmp(self->field, fields->items[i].name) == 0;
+        if (!is_asked && layout_of_membership(&self->reader, fields->items[i].name) != NULL) {
+            continue;
+        }
         int64_t from_step = self->earlier_count > 0 ? self->earlier_passes[self->earlier_count - 1] : first_step;
         object_field field = {.name = fields->items[i].name,
                               .recent = {fields->items[i].id, self->object, from_step, self->pass.frame.last_step,
@@ -55,16 +59,39 @@ static void read_fields(inquiry *self, const field_list *fields)
     }
 }
 
+static void append_field_names(buffer *out, const inquiry *self)
+{
+    for (size_t i = 0; i < self->fields.count; i++) {
+        buffer_printf(out, "%s\"%s\"", list_separator(i, self->fields.count), self->fields.items[i].name);
+    }
+}
+
 static bool fail_as_field_of_others(inquiry *self)
 {
     buffer names = {0};
-    for (size_t i = 0; i < self->fields.count; i++) {
-        buffer_printf(&names, "%s\"%s\"", list_separator(i, self->fields.count), self->fields.items[i].name);
-    }
+    append_field_names(&names, self);
     fail_with(&self->reader.file->failure, FAILURE_NOT_FOUND,
               "object %" PRIu64 " has no traced field \"%.80s\"; it has %s", self->object, self->field,
               buffer_text(&names));
     buffer_free(&names);
+    return false;
+}
+
+static bool fail_as_unknown_global(inquiry *self)
+{
+    buffer message = {0};
+    buffer_append_text(&message, "object is missing: give an id or a name, since ");
+    if (self->field != NULL) {
+        buffer_printf(&message, "\"%.80s\" is not a global", self->field);
+    } else {
+        buffer_append_text(&message, "the world has no globals");
+    }
+    if (self->fields.count > 0) {
+        buffer_append_text(&message, self->fields.count > 1 ? "; the globals are " : "; the one global is ");
+        append_field_names(&message, self);
+    }
+    fail_with(&self->reader.file->failure, FAILURE_INVALID, "%s", buffer_text(&message));
+    buffer_free(&message);
     return false;
 }
 
@@ -84,6 +111,9 @@ static bool check_is_known(inquiry *self, const field_list *fields, int64_t fiel
             return true;
         }
     }
+    if (self->object == TRACE_GLOBAL_OBJECT) {
+        return fail_as_unknown_global(self);
+    }
     if (self->fields.count > 0) {
         return fail_as_field_of_others(self);
     }
@@ -96,7 +126,7 @@ static cJSON *changes_json(inquiry *self, const field_history *history)
     for (size_t i = history->writes.count; i-- > 0;) {
         cJSON *change = json_push(changes, cJSON_CreateObject());
         step_describe(&self->reader, history->writes.items[i].run.step, &self->looked_up, change);
-        write_describe(&self->reader, &history->writes.items[i], change);
+        write_describe(&self->reader, self->field, &history->writes.items[i], change);
     }
     return changes;
 }
@@ -165,6 +195,8 @@ static cJSON *answer_inquiry(inquiry *self, int64_t field_id, const cJSON *argum
     } else {
         answer = place_json(&self->reader, self->object, pass->end_ns);
     }
+    const stored_layout *layout = layout_of_object(&self->reader, self->object, pass->last_step, self->field);
+    json_add(answer, "layout", json_text(layout != NULL ? layout->name : NULL));
     json_add(answer, "field", json_text(self->field));
     json_add(answer, "findings", findings_json(self, field_id != 0 ? &history : NULL));
     json_add(answer, "story", story_json(self));
@@ -180,8 +212,12 @@ static bool open_inquiry(inquiry *self, const cJSON *arguments, field_list *fiel
 {
     trace_reader *reader = &self->reader;
     trace_frame last_row;
-    if (!find_pass(reader, arguments, &last_row) || !steps_load_pass(reader, &last_row, MAX_STORY_STEPS, &self->pass) ||
-        !find_object(reader, json_get_text(arguments, "object", ""), &self->object)) {
+    if (!find_pass(reader, arguments, &last_row) || !steps_load_pass(reader, &last_row, MAX_STORY_STEPS, &self->pass)) {
+        return false;
+    }
+    const char *object = json_get_text(arguments, "object", NULL);
+    self->object = TRACE_GLOBAL_OBJECT;
+    if (object != NULL && !find_object(reader, object, &self->object)) {
         return false;
     }
     *field_id = DB_NUMBER(reader->file, "SELECT id FROM trace_fields WHERE world_id = ? AND name = ?",

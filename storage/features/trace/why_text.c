@@ -2,8 +2,7 @@
 
 #include "storage/base/numbers.h"
 #include "storage/base/text.h"
-#include "storage/features/trace/trace_queries.h"
-#include "storage/features/trace/trace_value.h"
+#include "storage/features/trace/trace_names.h"
 
 #include <inttypes.h>
 
@@ -17,6 +16,26 @@ static int stage_width(const cJSON *rows)
         width = max_size(width, strnlen(json_get_text(row, "stage", ""), MAX_STAGE_WIDTH));
     }
     return (int)width;
+}
+
+/* Appends "old -> new" as people read them, and the raw values where those differ. */
+static void append_change(buffer *out, const cJSON *change)
+{
+    bool has_old = !cJSON_IsNull(json_get(change, "old"));
+    if (has_old) {
+        reading_append_added(out, change, "old");
+        buffer_append_text(out, " -> ");
+    }
+    reading_append_added(out, change, "new");
+    if (reading_hides_raw(change, "old") || reading_hides_raw(change, "new")) {
+        buffer_append_text(out, "  [raw ");
+        if (has_old) {
+            value_append_text(out, json_get(change, "old"));
+            buffer_append_text(out, " -> ");
+        }
+        value_append_text(out, json_get(change, "new"));
+        buffer_append_char(out, ']');
+    }
 }
 
 static void append_changes(buffer *out, const cJSON *answer, const char *limit_name)
@@ -33,11 +52,7 @@ static void append_changes(buffer *out, const cJSON *answer, const char *limit_n
     const cJSON *change;
     cJSON_ArrayForEach (change, changes) {
         buffer_clear(&line);
-        if (!cJSON_IsNull(json_get(change, "old"))) {
-            value_append_text(&line, json_get(change, "old"));
-            buffer_append_text(&line, " -> ");
-        }
-        value_append_text(&line, json_get(change, "new"));
+        append_change(&line, change);
         if (!cJSON_IsNull(json_get(change, "file"))) {
             buffer_printf(&line, "  (%s:%" PRId64 ")", json_get_text(change, "file", ""),
                           json_get_int(change, "line", 0));
@@ -69,11 +84,8 @@ static void append_story(buffer *out, const cJSON *story, const char *field)
 void why_append_text(buffer *out, const cJSON *answer, const char *world_hint, const char *limit_name)
 {
     const char *field = json_get_text(answer, "field", NULL);
-    buffer object = {0};
-    trace_append_object(&object, answer);
-    buffer_printf(out, "%s of %s in world \"%s\"%s\n", text_or(field, "The fields"), buffer_text(&object),
-                  json_get_text(answer, "world", ""), world_hint);
-    buffer_free(&object);
+    trace_append_field(out, answer, field);
+    buffer_printf(out, " in world \"%s\"%s\n", json_get_text(answer, "world", ""), world_hint);
     append_changes(out, answer, limit_name);
     append_story(out, json_get(answer, "story"), field);
     buffer_printf(out, "\n%s\n", json_get_text(answer, "summary", ""));

@@ -55,7 +55,7 @@ static void add_row(write_list *self, trace_reader *reader, const found_write *i
     step_describe(reader, it->write.run.step, &self->steps, row);
     json_merge(row, place_json(reader, it->write.object, it->time_ns));
     json_add(row, "field", json_text(it->field));
-    write_describe(reader, &it->write, row);
+    write_describe(reader, it->field, &it->write, row);
     json_add(row, "cursor", cursor_json(it->time_ns, it->number));
 }
 

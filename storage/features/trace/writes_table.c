@@ -4,11 +4,12 @@
 #include "storage/features/trace/trace_walk.h"
 #include "storage/session/virtual_tables.h"
 
-enum { FRAME, WORLD, STAGE, OBJECT, FIELD, OLD, NEW, FILE_NAME, LINE, WORLD_ID, TICK, TIME_NS };
+enum { FRAME, WORLD, STAGE, OBJECT, FIELD, OLD, NEW, FILE_NAME, LINE, WORLD_ID, TICK, TIME_NS, OLD_TEXT, NEW_TEXT };
 
-static const char declaration[] =
-    "CREATE TABLE writes (frame INTEGER, world TEXT, stage TEXT, object TEXT, field TEXT,"
-    " old, new, file TEXT, line INTEGER, world_id INTEGER, tick INTEGER, time_ns INTEGER)";
+/* The hidden columns are left out of `SELECT *`, whose columns scripts rely on. */
+static const char declaration[] = "CREATE TABLE writes (frame INTEGER, world TEXT, stage TEXT, object TEXT, field TEXT,"
+                                  " old, new, file TEXT, line INTEGER, world_id INTEGER, tick INTEGER, time_ns INTEGER,"
+                                  " old_text TEXT HIDDEN, new_text TEXT HIDDEN)";
 
 /* The conditions that narrow a scan. SQLite still tests each row against them. */
 enum {
@@ -237,6 +238,20 @@ static void give_value(sqlite3_context *context, const trace_value *value)
     }
 }
 
+static void give_reading(sqlite3_context *context, writes_cursor *self, const trace_value *value)
+{
+    if (value->format == 0) {
+        sqlite3_result_null(context);
+        return;
+    }
+    const trace_write *write = &self->walk.write;
+    buffer text = {0};
+    reading_append(&text, (value_source){&self->reader, self->walk.field, write->object, .step = write->run.step},
+                   value);
+    sqlite3_result_text(context, buffer_text(&text), -1, SQLITE_TRANSIENT);
+    buffer_free(&text);
+}
+
 static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int column)
 {
     writes_cursor *self = (writes_cursor *)cursor;
@@ -245,7 +260,9 @@ static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, in
                                [WORLD_ID] = self->reader.world_id,
                                [TICK] = self->steps.frame.tick,
                                [TIME_NS] = self->time_ns};
-    if (column == OBJECT) {
+    if (column == OBJECT && write->object == TRACE_GLOBAL_OBJECT) {
+        sqlite3_result_null(context);
+    } else if (column == OBJECT) {
         table_give_object(context, write->object);
     } else if (column == WORLD) {
         sqlite3_result_text(context, json_get_text(self->worlds->child, "name", ""), -1, SQLITE_TRANSIENT);
@@ -255,6 +272,8 @@ static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, in
         sqlite3_result_text(context, self->walk.field, -1, SQLITE_TRANSIENT);
     } else if (column == OLD || column == NEW) {
         give_value(context, column == OLD ? &write->old : &write->new);
+    } else if (column == OLD_TEXT || column == NEW_TEXT) {
+        give_reading(context, self, column == OLD_TEXT ? &write->old : &write->new);
     } else if (column == FILE_NAME || column == LINE) {
         table_give_site(context, self->file, write->run.site_id, column == LINE);
     } else {
