@@ -9,12 +9,22 @@ else()
     list(FILTER sources EXCLUDE REGEX "/win32_[^/]*$")
 endif()
 
-add_library(porthole_objects OBJECT ${sources} ${top_sources} ${PORTHOLE_EMBEDDED_SOURCES})
+# Two files mark the ends of Porthole's code, whose frames are left out of a game's stacks.
+list(FILTER sources EXCLUDE REGEX "/own_code_(begin|end).c$")
+
+add_library(porthole_objects OBJECT
+    server/os/own_code_begin.c ${sources} ${top_sources} ${PORTHOLE_EMBEDDED_SOURCES} server/os/own_code_end.c)
 target_include_directories(porthole_objects PUBLIC . server/include)
 target_compile_definitions(porthole_objects PUBLIC PORTHOLE_BUILDING)
 target_link_libraries(porthole_objects PUBLIC ${PORTHOLE_DEPENDENCIES})
 if(ZLIB::ZLIB IN_LIST PORTHOLE_DEPENDENCIES)
     set_source_files_properties(storage/exchange/input.c PROPERTIES COMPILE_DEFINITIONS PORTHOLE_HAS_ZLIB)
+endif()
+if(PORTHOLE_BACKTRACE_COPY)
+    add_dependencies(porthole_objects porthole_backtrace)
+    target_link_libraries(porthole_objects PUBLIC "${PORTHOLE_BACKTRACE_COPY}")
+    set_source_files_properties(server/os/posix_lines.c PROPERTIES
+        COMPILE_DEFINITIONS "${PORTHOLE_BACKTRACE_DEFINITIONS}" INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/backtrace")
 endif()
 # Link-time optimization is off because the static library is made from machine code.
 set_target_properties(porthole_objects PROPERTIES
@@ -47,9 +57,9 @@ else()
         set(hide_internal_names "") # Its linker does so while merging.
     endif()
     add_custom_command(OUTPUT "${merged}"
-        COMMAND "${CMAKE_LINKER}" -r -o "${merged}" "$<TARGET_OBJECTS:porthole_objects>"
+        COMMAND "${CMAKE_LINKER}" -r -o "${merged}" "$<TARGET_OBJECTS:porthole_objects>" ${PORTHOLE_BACKTRACE_COPY}
         ${hide_internal_names}
-        DEPENDS porthole_objects "$<TARGET_OBJECTS:porthole_objects>"
+        DEPENDS porthole_objects "$<TARGET_OBJECTS:porthole_objects>" ${PORTHOLE_BACKTRACE_COPY}
         COMMENT "Merging the static library's objects" COMMAND_EXPAND_LISTS VERBATIM)
     add_library(porthole_static STATIC "${merged}")
 endif()

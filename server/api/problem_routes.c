@@ -13,6 +13,7 @@ static const answer_type problem_type = RECORD_TYPE("RecordedProblem",
     FIELD("text", &text_type, .help = "Its first 1,000 characters. For a crash, the cause"),
     FIELD("detail", &text_type, MAY_BE_NULL, .help = "A span's end text, a report's worst entry, or a crash's stack"),
     FIELDS_OF(&optional_place_type),
+    FIELD("stack_id", &id_type, MAY_BE_ABSENT, .help = "Its call stack, where it has one"),
     FIELD("cursor", &cursor_type));
 
 static const answer_type problems_type = RECORD_TYPE(NULL, ROWS_OF("problems", &problem_type));

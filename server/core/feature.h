@@ -11,6 +11,7 @@ struct db;
 struct failure;
 struct journal_clock;
 struct journal_header;
+struct record_head;
 
 /* The front ends define these. The core never looks inside. */
 struct feature_routes;
@@ -63,6 +64,8 @@ typedef struct server_feature {
     void (*watch_thread)(void);
     /* The calling thread, which has a recorder, is exiting. Porthole may be stopped. */
     void (*end_thread)(void);
+    /* The calling thread has just recorded an error. Errors from the same call site have the same `site_key`. */
+    void (*error_recorded)(const struct record_head *error, uint64_t site_key);
     /* Shows the user a warning about a wrong call. It must leave `arguments` unread, for the next feature. */
     void (*show_misuse)(const char *format, va_list arguments);
     /* The world is about to end, so this is the time for its last records. ph_stop ends the default world too. */

@@ -1,7 +1,9 @@
 /* The general path into the journal: a record of any size and priority is measured first and then written. */
 #include "server/core/record.h"
 
+#include "server/core/feature.h"
 #include "server/core/problems.h"
+#include "storage/base/map.h"
 #include "storage/base/text.h"
 #include "storage/journal/format.h"
 #include "storage/journal/records.h"
@@ -71,6 +73,8 @@ typedef struct record_output {
     uint32_t first_chunk; /* The start of a long record's chain. */
     uint32_t chunk;
     record_header *header;
+    const record_head *head;
+    uint64_t site_key; /* It tells the call sites of errors apart, also where they have no id. */
 } record_output;
 
 static pool_account account_of(const record_head *head)
@@ -161,6 +165,8 @@ static bool record_open(record_output *out, const record_head *head, size_t body
         start = journal_chunk_data(&pool_journal, room.chain);
     }
     *out = (record_output){.thread = thread,
+                           .head = head,
+                           .site_key = head->site,
                            .owner = room.owner,
                            .header = (record_header *)(void *)start,
                            .at = start + sizeof(record_header),
@@ -189,6 +195,9 @@ static void record_close(record_output *out)
         recorder_give_back(out->owner);
     }
     recorder_leave(out->thread);
+    if (out->head->severity == PH_ERROR) {
+        EACH_FEATURE(error_recorded, out->head, out->site_key)
+    }
 }
 
 static record_part string_up_to(const char *text, size_t max_size)
@@ -306,6 +315,9 @@ static bool open_text(record_output *out, const record_head *head, const record_
     }
     put_parts(out, parts, count);
     put_parts(out, spelled, spelled_count);
+    for (size_t i = 0; i < spelled_count && head->severity == PH_ERROR; i++) {
+        out->site_key = out->site_key * 31 + hash_bytes(spelled[i].data, spelled[i].size);
+    }
     return true;
 }
 

@@ -115,7 +115,12 @@ void recorder_switch_to_spare(void)
         add_to_list(&spare);
     }
     /* The id must differ from the thread's, whose own chunk may be left unsealed. */
-    spare.thread = os_thread_id() | UINT32_C(0x80000000);
+    uint32_t thread = os_thread_id() | UINT32_C(0x80000000);
+    if (spare.thread != thread) { /* Its chunk is marked with the thread of an earlier fault. */
+        uint32_t held = claim_held_chunk(&spare);
+        seal(&held);
+    }
+    spare.thread = thread;
     spare.never_waits = true;
     recorder_current = &spare;
 }

@@ -64,6 +64,13 @@ void append_row_object(buffer *out, const cJSON *row)
     }
 }
 
+void append_row_stack(buffer *out, const cJSON *row)
+{
+    if (json_get(row, "stack_id") != NULL) {
+        buffer_printf(out, " [stack %" PRId64 "]", json_get_int(row, "stack_id", 0));
+    }
+}
+
 void append_row_start(buffer *out, const cJSON *row, const char *id_key)
 {
     buffer_printf(out, "%" PRId64 " ", json_get_int(row, id_key, 0));

@@ -22,6 +22,8 @@ void append_field(buffer *out, const char *before, const cJSON *row, const char 
 void append_seconds(buffer *out, int64_t time_ns);
 /* Appends the row's object where it has one, as in " (Blue 3 #3)". */
 void append_row_object(buffer *out, const cJSON *row);
+/* Appends the id of the row's stack where it has one, as in " [stack 12]". */
+void append_row_stack(buffer *out, const cJSON *row);
 /* Appends what most lines begin with: the id, the time, the world, the frame, and any severity but info. */
 void append_row_start(buffer *out, const cJSON *row, const char *id_key);
 

@@ -2,7 +2,11 @@
 #ifndef OS_CRASH_H
 #define OS_CRASH_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+struct os_text;
 
 /* Both run in a signal handler or an exception filter. A description has the cause on its first line, and then the
  * stack. */
@@ -13,6 +17,12 @@ typedef struct os_crash_hook {
      * call, where "" means that there is none. It must be quick, as some runtimes fault in their normal work. */
     void (*set_pending)(const char *description);
 } os_crash_hook;
+
+/* These two add to every fault that is described, on its own thread and in the signal handler. The explainer may append
+ * to the cause, with no newline. The stack hook gets the frames as addresses inside their instructions, innermost
+ * first. It is never run by two threads at once, nor beside `report`. */
+void os_crash_set_explainer(void (*explain)(struct os_text *out));
+void os_crash_set_stack_hook(void (*take)(const uint64_t *addresses, size_t count, bool is_cut));
 
 /* Installs the handlers, and chains to any that the game already has. */
 void os_crash_install(const os_crash_hook *hook);

@@ -5,10 +5,11 @@
 #include "server/os/crash_report.h"
 
 #include "server/os/os.h"
+#include "server/os/symbols.h"
 
 #include <stdatomic.h>
 
-#define MAX_REPORT_NS (3 * NS_PER_S + OS_MAX_NAMING_NS)
+#define MAX_REPORT_NS (5 * NS_PER_S + OS_MAX_NAMING_NS)
 /* A fault that the process outlives by this much was no crash. A handler that is seen to run gets longer. */
 #define MAX_PENDING_NS (5 * NS_PER_S)
 #define MAX_HANDLER_NS (60 * NS_PER_S)
@@ -27,6 +28,10 @@ static struct {
     atomic_bool is_on; /* Storing it publishes the hook. */
     atomic_int state;  /* Whoever swaps it for REPORTING owns the description. */
     os_text description;
+    /* These order no other memory. */
+    _Atomic uint32_t reporting_thread;
+    void (*_Atomic explain)(os_text *out);
+    void (*_Atomic take_stack)(const uint64_t *addresses, size_t count, bool is_cut);
 } crash;
 
 /* A fault that was handed to the game's handler, and that may or may not have ended the process. */
@@ -217,6 +222,7 @@ void crash_report(crash_describer *describe, const void *cause, uintptr_t stack_
         wait_for_report(); /* Ending the process now would cut the first crash's report short. */
         return;
     }
+    atomic_store(&crash.reporting_thread, os_thread_id());
     if (crash_is_reporting_on()) {
         describe_first_cause(&crash.description, describe, cause, stack_pointer);
     }
@@ -269,6 +275,43 @@ void crash_reporting_abandon(void)
 bool crash_is_reporting_on(void)
 {
     return atomic_load(&crash.is_on);
+}
+
+void os_crash_set_explainer(void (*explain)(os_text *out))
+{
+    atomic_store(&crash.explain, explain);
+}
+
+void os_crash_set_stack_hook(void (*take)(const uint64_t *addresses, size_t count, bool is_cut))
+{
+    atomic_store(&crash.take_stack, take);
+}
+
+/* A describer normally holds the lock. A report runs after it has let go, so other threads keep out from then on. */
+static bool may_run_stack_hook(void)
+{
+    uint32_t thread = os_thread_id();
+    int state = atomic_load(&crash.state);
+    bool is_own_report = state == REPORTING && atomic_load(&crash.reporting_thread) == thread;
+    return atomic_load(&crash.take_stack) != NULL && atomic_load(&pending.holder) == thread &&
+           (state == NO_CRASH || is_own_report);
+}
+
+void crash_append_details(os_text *out, const void *innermost, bool with_stack)
+{
+    if (atomic_load(&crash.explain) != NULL) {
+        atomic_load (&crash.explain)(out);
+    }
+    if (!with_stack) {
+        return;
+    }
+    os_append_stack(out, innermost);
+    if (may_run_stack_hook()) {
+        os_frames stack = {.innermost = innermost};
+        uint64_t addresses[OS_MAX_FRAMES];
+        os_walk_stack(&stack);
+        atomic_load (&crash.take_stack)(addresses, os_frame_addresses(&stack, addresses), stack.count == OS_MAX_FRAMES);
+    }
 }
 
 void crash_append_exception(os_text *out)

@@ -34,6 +34,8 @@ typedef enum crash_progress { HANDLER_UNKNOWN, HANDLER_RUNNING, HANDLER_LEFT } c
 /* Says whether another thread is still inside the game's handler. Each platform defines this. */
 crash_progress crash_progress_of(uint32_t thread, const crash_handling *handling);
 
+/* Ends a description that has its cause: adds the explanation, and the stack from `innermost` if that is wanted. */
+void crash_append_details(os_text *out, const void *innermost, bool with_stack);
 /* Appends the C++ exception that led to an abort, if one did. */
 void crash_append_exception(os_text *out);
 

@@ -103,10 +103,9 @@ static void describe(os_text *out, const void *cause, bool with_stack)
     if (sigsetjmp(here, 0) == 0) {
         give_up = &here;
         describe_cause(out, caught->index, caught->info, caught->context);
-        if (with_stack) {
-            /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-            os_append_stack(out, caught->context != NULL ? (const void *)CONTEXT_PC(caught->context) : NULL);
-        }
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        const void *innermost = caught->context != NULL ? (const void *)CONTEXT_PC(caught->context) : NULL;
+        crash_append_details(out, innermost, with_stack);
     }
     give_up = NULL;
     pthread_sigmask(SIG_SETMASK, &before, NULL);

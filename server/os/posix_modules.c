@@ -13,6 +13,7 @@ static void copy_path(os_module *module, const char *path)
 #ifdef __linux__
 
 #include "server/os/fork.h"
+#include "server/os/other_threads.h"
 #include "server/os/posix_modules.h"
 #include "storage/base/bytes.h"
 #include "storage/base/map.h"
@@ -22,7 +23,7 @@ static void copy_path(os_module *module, const char *path)
 
 #define FILE_ID_PREFIX "file-"
 
-enum { SMALLEST_PAGE_BYTES = 4096 };
+enum { SMALLEST_PAGE_BYTES = 4096, MAX_HEADER_BYTES = 2048 };
 
 /* Appends as much as fits. It does without printf, which a signal handler must not use. */
 static void append_hex(char id[OS_BUILD_ID_BYTES], const void *data, size_t size)
@@ -76,60 +77,129 @@ typedef struct module_search {
     uint64_t address;
 } module_search;
 
+static bool find_segment(const module_search *search, const struct dl_phdr_info *loaded)
+{
+    for (const ElfW(Phdr) *it = loaded->dlpi_phdr; it < loaded->dlpi_phdr + loaded->dlpi_phnum; it++) {
+        uint64_t begin = loaded->dlpi_addr + it->p_vaddr;
+        if (it->p_type == PT_LOAD && search->address - begin < it->p_memsz) {
+            search->module->base = loaded->dlpi_addr;
+            search->module->begin = begin;
+            search->module->end = begin + it->p_memsz;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Copies memory of a module, and returns false if that has been unloaded. */
+typedef bool memory_copier(void *to, const void *from, size_t size);
+
+static bool copy_directly(void *to, const void *from, size_t size)
+{
+    memcpy(to, from, size);
+    return true;
+}
+
+static void read_build_id(os_module *module, const struct dl_phdr_info *loaded, memory_copier *copy)
+{
+    char notes[256];
+    for (const ElfW(Phdr) *it = loaded->dlpi_phdr; it < loaded->dlpi_phdr + loaded->dlpi_phnum; it++) {
+        const void *start = (const void *)(loaded->dlpi_addr + it->p_vaddr); /* NOLINT(performance-no-int-to-ptr) */
+        size_t size = it->p_memsz < sizeof notes ? it->p_memsz : sizeof notes;
+        if (it->p_type == PT_NOTE && copy(notes, start, size) &&
+            elf_read_build_id(module->build_id, notes, size, it->p_align)) {
+            return;
+        }
+    }
+    elf_begin_file_id(module->build_id, loaded->dlpi_phdr, loaded->dlpi_phnum);
+}
+
 /* The callback of dl_iterate_phdr. It describes the module and returns 1 if the address is in it. */
 static int take_if_it_has_address(struct dl_phdr_info *loaded, size_t size, void *user)
 {
     (void)size;
     const module_search *search = user;
-    os_module *module = search->module;
-    const ElfW(Phdr) *end = loaded->dlpi_phdr + loaded->dlpi_phnum;
-    const ElfW(Phdr) *it = loaded->dlpi_phdr;
-    while (it < end && (it->p_type != PT_LOAD || search->address - loaded->dlpi_addr - it->p_vaddr >= it->p_memsz)) {
-        it++;
-    }
-    if (it == end) {
+    if (!find_segment(search, loaded)) {
         return 0;
     }
-    module->base = loaded->dlpi_addr;
-    module->begin = module->base + it->p_vaddr;
-    module->end = module->begin + it->p_memsz;
-    copy_path(module, loaded->dlpi_name != NULL ? loaded->dlpi_name : "");
-    for (it = loaded->dlpi_phdr; it < end; it++) {
-        const void *notes = (const void *)(loaded->dlpi_addr + it->p_vaddr); /* NOLINT(performance-no-int-to-ptr) */
-        if (it->p_type == PT_NOTE && elf_read_build_id(module->build_id, notes, it->p_memsz, it->p_align)) {
-            return 1;
-        }
-    }
-    elf_begin_file_id(module->build_id, loaded->dlpi_phdr, loaded->dlpi_phnum);
+    copy_path(search->module, loaded->dlpi_name != NULL ? loaded->dlpi_name : "");
+    read_build_id(search->module, loaded, copy_directly);
     return 1;
 }
 
-/* Returns false if the loader has to be asked under its lock instead. A module's headers start its first mapping. */
-static bool find_without_lock(module_search *search, bool *is_found)
+typedef enum search_result { NOT_FOUND, FOUND, NEEDS_LOCK } search_result;
+
+#ifdef DLFO_STRUCT_HAS_EH_DBASE /* This comes with _dl_find_object. */
+
+/* It copies up to the end of a page at a time, as the next page may not exist. */
+static bool copy_path_if_mapped(os_module *module, const char *from)
 {
-#ifdef DLFO_STRUCT_HAS_EH_DBASE
-    struct dl_find_object found;
-    if (_dl_find_object((void *)(uintptr_t)search->address, &found) != 0) { /* NOLINT(performance-no-int-to-ptr) */
-        *is_found = false;
-        return true;
-    }
-    const ElfW(Ehdr) *header = found.dlfo_map_start;
-    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-        header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > SMALLEST_PAGE_BYTES) {
-        return false;
-    }
-    struct dl_phdr_info loaded = {.dlpi_addr = found.dlfo_link_map->l_addr,
-                                  .dlpi_name = found.dlfo_link_map->l_name,
-                                  .dlpi_phdr = (const void *)((const char *)header + header->e_phoff),
-                                  .dlpi_phnum = header->e_phnum};
-    *is_found = take_if_it_has_address(&loaded, sizeof loaded, search);
+    size_t size = 0;
+    do {
+        size_t part = SMALLEST_PAGE_BYTES - (uintptr_t)(from + size) % SMALLEST_PAGE_BYTES;
+        if (part > sizeof module->path - 1 - size) {
+            part = sizeof module->path - 1 - size;
+        }
+        if (!os_copy_if_mapped(module->path + size, from + size, part)) {
+            return false;
+        }
+        size += part;
+        module->path[size] = '\0';
+    } while (strlen(module->path) == size && size < sizeof module->path - 1);
     return true;
-#else
-    (void)search;
-    (void)is_found;
-    return false;
-#endif
 }
+
+static bool find_object(struct dl_find_object *found, uint64_t address)
+{
+    return _dl_find_object((void *)(uintptr_t)address, found) == 0; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* A module's headers start its first mapping. One that another thread may unload is read through the kernel, and counts
+ * only if it is still there afterwards. */
+static search_result find_without_lock(const module_search *search, bool is_own)
+{
+    memory_copier *copy = is_own ? copy_directly : os_copy_if_mapped;
+    struct dl_find_object found;
+    struct link_map link;
+    union {
+        ElfW(Ehdr) header;
+        char bytes[MAX_HEADER_BYTES];
+    } start;
+    if (!find_object(&found, search->address)) {
+        return NOT_FOUND;
+    }
+    if (!copy(&start, found.dlfo_map_start, sizeof start) || !copy(&link, found.dlfo_link_map, sizeof link) ||
+        memcmp(start.header.e_ident, ELFMAG, SELFMAG) != 0 || start.header.e_phoff != sizeof start.header ||
+        start.header.e_phoff + start.header.e_phnum * sizeof(ElfW(Phdr)) > sizeof start) {
+        return NEEDS_LOCK;
+    }
+    struct dl_phdr_info loaded = {.dlpi_addr = link.l_addr,
+                                  .dlpi_phdr = (const void *)(start.bytes + start.header.e_phoff),
+                                  .dlpi_phnum = start.header.e_phnum};
+    if (!find_segment(search, &loaded)) {
+        return NOT_FOUND;
+    }
+    read_build_id(search->module, &loaded, copy);
+    if (is_own) {
+        copy_path(search->module, link.l_name);
+        return FOUND;
+    }
+    struct dl_find_object again;
+    bool is_still_there = copy_path_if_mapped(search->module, link.l_name) && find_object(&again, search->address) &&
+                          again.dlfo_link_map == found.dlfo_link_map;
+    return is_still_there ? FOUND : NOT_FOUND;
+}
+
+#else
+
+static search_result find_without_lock(const module_search *search, bool is_own)
+{
+    (void)search;
+    (void)is_own;
+    return NEEDS_LOCK;
+}
+
+#endif
 
 /* The child of a fork would inherit the loader's lock from this thread, and could never load a library. */
 static bool search_between_forks(int (*visit)(struct dl_phdr_info *, size_t, void *), void *user)
@@ -143,14 +213,14 @@ static bool search_between_forks(int (*visit)(struct dl_phdr_info *, size_t, voi
 bool os_find_module(os_module *module, uint64_t address, bool is_own)
 {
     module_search search = {module, address};
-    if (!is_own) {
-        return search_between_forks(take_if_it_has_address, &search);
+    search_result result = find_without_lock(&search, is_own);
+    if (result != NEEDS_LOCK) {
+        return result == FOUND;
     }
-    bool is_found;
-    if (find_without_lock(&search, &is_found)) {
-        return is_found;
+    if (is_own) {
+        return dl_iterate_phdr(take_if_it_has_address, &search) != 0;
     }
-    return dl_iterate_phdr(take_if_it_has_address, &search) != 0;
+    return search_between_forks(take_if_it_has_address, &search);
 }
 
 static void read_program_path(os_module *module)
@@ -196,23 +266,23 @@ void os_complete_module(os_module *module)
     errno = games_errno;
 }
 
-static int take_if_it_has_name(struct dl_phdr_info *loaded, size_t size, void *user)
-{
-    (void)size;
-    os_module *module = user;
-    if (loaded->dlpi_name == NULL || strcmp(os_path_name(loaded->dlpi_name), module->path) != 0) {
-        return 0;
-    }
-    copy_path(module, loaded->dlpi_name);
-    return 1;
-}
-
-/* The program is offered for any name that no library has. Its link in /proc works even after it has been rebuilt. */
+/* The program is offered for any name that no mapped file has. Its link in /proc works even after it has been rebuilt.
+ * The kernel is asked and not the loader, whose lock a hung game may hold. */
 bool os_append_loaded_path(buffer *out, const char *name)
 {
-    os_module module;
-    copy_path(&module, name);
-    buffer_append_text(out, search_between_forks(take_if_it_has_name, &module) ? module.path : "/proc/self/exe");
+    char line[2 * OS_MODULE_PATH_BYTES];
+    const char *found = NULL;
+    FILE *maps = fopen("/proc/self/maps", "re");
+    while (maps != NULL && found == NULL && fgets(line, sizeof line, maps) != NULL) {
+        line[strcspn(line, "\n")] = '\0';
+        if (strcmp(os_path_name(line), name) == 0) {
+            found = strchr(line, '/');
+        }
+    }
+    if (maps != NULL) {
+        fclose(maps);
+    }
+    buffer_append_text(out, found != NULL ? found : "/proc/self/exe");
     return true;
 }
 

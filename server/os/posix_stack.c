@@ -8,7 +8,7 @@
 
 #include <execinfo.h>
 
-static void walk_stack(os_frames *stack)
+void os_walk_stack(os_frames *stack)
 {
     stack->count = backtrace(stack->addresses, OS_MAX_FRAMES);
 }
@@ -29,7 +29,7 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *user
 }
 
 /* The unwinder aborts in a module that has no table of its frames, and musl-gcc links none unless asked to. */
-static OS_NEVER_INLINE void walk_stack(os_frames *stack)
+OS_NEVER_INLINE void os_walk_stack(os_frames *stack)
 {
     if (_Unwind_FindEnclosingFunction(OS_RETURN_ADDRESS()) != NULL) {
         _Unwind_Backtrace(add_frame, stack);
@@ -48,13 +48,13 @@ static os_function *find_function(const char *name)
 
 void os_stack_prepare(void)
 {
-    walk_stack(&(os_frames){0});
+    os_walk_stack(&(os_frames){0});
     os_exception_prepare(find_function);
 }
 
 void os_append_stack(os_text *out, const void *innermost)
 {
     os_frames stack = {.innermost = innermost};
-    walk_stack(&stack);
+    os_walk_stack(&stack);
     os_append_frames(out, &stack, os_append_code_place);
 }

@@ -4,6 +4,8 @@
 
 #ifdef __linux__
 
+#include "server/os/posix_debug_files.h"
+
 #include <fcntl.h>
 #include <link.h>
 #include <string.h>
@@ -15,7 +17,7 @@ typedef struct code_place {
     char line[MAX_LINE_BYTES]; /* A line of /proc/self/maps. */
     const char *path;
     uint64_t offset; /* An offset in the file at first, and later an address within the module. */
-    char function[MAX_LINE_BYTES];
+    char function[ELF_NAME_BYTES];
 } code_place;
 
 static uint64_t read_hex(const char **at)
@@ -70,12 +72,21 @@ static bool read_at(int file, void *out, size_t size, uint64_t offset)
     return pread(file, out, size, (off_t)offset) == (ssize_t)size;
 }
 
-/* Converts `offset` from a position in the file to the address that the module was linked for. */
-static void find_own_address(code_place *place, int file, const ElfW(Ehdr) * header)
+static bool read_header(ElfW(Ehdr) * header, int file)
 {
+    return read_at(file, header, sizeof *header, 0) && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0;
+}
+
+/* Converts `offset` from a position in the file to the address that the module was linked for. */
+static void find_own_address(code_place *place, int file)
+{
+    ElfW(Ehdr) header;
+    if (!read_header(&header, file)) {
+        return;
+    }
     ElfW(Phdr) segment;
     for (size_t i = 0;
-         i < header->e_phnum && read_at(file, &segment, sizeof segment, header->e_phoff + i * sizeof segment); i++) {
+         i < header.e_phnum && read_at(file, &segment, sizeof segment, header.e_phoff + i * sizeof segment); i++) {
         if (segment.p_type == PT_LOAD && place->offset - segment.p_offset < segment.p_filesz) {
             place->offset += segment.p_vaddr - segment.p_offset;
             return;
@@ -83,7 +94,7 @@ static void find_own_address(code_place *place, int file, const ElfW(Ehdr) * hea
     }
 }
 
-static bool find_in_table(code_place *place, int file, const ElfW(Shdr) * table, const ElfW(Shdr) * names)
+static bool find_in_table(ElfW(Sym) * found, int file, const ElfW(Shdr) * table, uint64_t address)
 {
     ElfW(Sym) symbols[SYMBOLS_PER_READ];
     for (uint64_t done = 0; done < table->sh_size; done += sizeof symbols) {
@@ -92,31 +103,34 @@ static bool find_in_table(code_place *place, int file, const ElfW(Shdr) * table,
             return false;
         }
         for (const ElfW(Sym) *it = symbols; it < symbols + size / sizeof *it; it++) {
-            if (ELF64_ST_TYPE(it->st_info) == STT_FUNC && place->offset - it->st_value < it->st_size) {
-                return pread(file, place->function, MAX_LINE_BYTES - 1, (off_t)(names->sh_offset + it->st_name)) > 0;
+            if (ELF64_ST_TYPE(it->st_info) == STT_FUNC && address - it->st_value < it->st_size) {
+                *found = *it;
+                return true;
             }
         }
     }
     return false;
 }
 
-static void find_function(code_place *place, int file)
+bool elf_find_function(char name[ELF_NAME_BYTES], int file, uint64_t address)
 {
+    memset(name, 0, ELF_NAME_BYTES);
     ElfW(Ehdr) header;
-    if (!read_at(file, &header, sizeof header, 0) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
-        return;
+    if (!read_header(&header, file)) {
+        return false;
     }
-    find_own_address(place, file, &header);
     ElfW(Shdr) table;
     ElfW(Shdr) names;
+    ElfW(Sym) symbol;
     for (size_t i = 0; i < header.e_shnum && read_at(file, &table, sizeof table, header.e_shoff + i * sizeof table);
          i++) {
         if ((table.sh_type == SHT_SYMTAB || table.sh_type == SHT_DYNSYM) &&
             read_at(file, &names, sizeof names, header.e_shoff + table.sh_link * sizeof names) &&
-            find_in_table(place, file, &table, &names)) {
-            return;
+            find_in_table(&symbol, file, &table, address)) {
+            return pread(file, name, ELF_NAME_BYTES - 1, (off_t)(names.sh_offset + symbol.st_name)) > 0;
         }
     }
+    return false;
 }
 
 void os_append_code_place(os_text *out, uintptr_t address)
@@ -128,7 +142,8 @@ void os_append_code_place(os_text *out, uintptr_t address)
     }
     int file = open(place.path, O_RDONLY | O_CLOEXEC);
     if (file >= 0) {
-        find_function(&place, file);
+        find_own_address(&place, file);
+        elf_find_function(place.function, file, place.offset);
         close(file);
     }
     os_text_append_name(out, place.function[0] != '\0' ? place.function : "?", false);

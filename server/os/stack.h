@@ -27,10 +27,15 @@ void os_text_append_number(os_text *self, uint64_t number, unsigned base);
  * complex for this small demangler, is appended as it is. */
 void os_text_append_name(os_text *self, const char *mangled, bool is_type);
 
-/* Loads what the two functions below need, as loading is not safe in a signal handler. */
+/* Loads what the functions below need, as loading is not safe in a signal handler. */
 void os_stack_prepare(void);
 /* Appends a newline and a line for each frame, from the one at `innermost` outwards. */
 void os_append_stack(os_text *out, const void *innermost);
+/* Stores the calling thread's frames, from the one that called Porthole outwards, and returns their number. Each
+ * address lies inside its instruction. Unlike the rest, this is not for a signal handler. */
+size_t os_take_games_stack(uint64_t *addresses, size_t max);
+/* Call it before that, on a thread of Porthole's own. */
+void os_games_stack_prepare(void);
 /* Appends the type and message of the C++ exception that the thread is handling. Returns false if there is none. */
 bool os_append_exception(os_text *out);
 

@@ -114,16 +114,31 @@ static void append_frame(os_text *out, const void *frame, int number, int repeat
     }
 }
 
+/* Returns 0 if the innermost frame is not among them. */
+static int find_innermost(const os_frames *stack)
+{
+    for (int at = 0; at < stack->count; at++) {
+        if (stack->addresses[at] == stack->innermost) {
+            return at;
+        }
+    }
+    return 0;
+}
+
+size_t os_frame_addresses(const os_frames *stack, uint64_t addresses[OS_MAX_FRAMES])
+{
+    size_t count = 0;
+    for (int at = find_innermost(stack); at < stack->count; at++, count++) {
+        bool is_return_address = count > 0 || stack->addresses[at] != stack->innermost;
+        addresses[count] = (uintptr_t)stack->addresses[at] - is_return_address;
+    }
+    return count;
+}
+
 void os_append_frames(os_text *out, const os_frames *stack, os_place_namer *append_place)
 {
     void *const *frames = stack->addresses;
-    int first = 0;
-    while (first < stack->count && frames[first] != stack->innermost) {
-        first++;
-    }
-    if (first == stack->count) {
-        first = 0;
-    }
+    int first = find_innermost(stack);
     for (int at = first, end; at < stack->count; at = end) {
         for (end = at + 1; end < stack->count && frames[end] == frames[at];) {
             end++;

@@ -63,9 +63,7 @@ static void describe_exception(os_text *out, const void *cause, bool with_stack)
         os_text_append(out, " at ");
         os_text_append_number(out, record->ExceptionInformation[1], 16);
     }
-    if (with_stack) {
-        os_append_stack(out, record->ExceptionAddress);
-    }
+    crash_append_details(out, record->ExceptionAddress, with_stack);
 }
 
 crash_progress crash_progress_of(uint32_t thread, const crash_handling *handling)
@@ -111,9 +109,7 @@ static void describe_abort(os_text *out, const void *innermost, bool with_stack)
 {
     os_text_append(out, "Crashed with SIGABRT (abort)");
     crash_append_exception(out);
-    if (with_stack) {
-        os_append_stack(out, innermost);
-    }
+    crash_append_details(out, innermost, with_stack);
 }
 
 /* The runtime has put the default back before it calls this. After the game's handler, abort ends the process and raise

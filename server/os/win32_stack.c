@@ -4,9 +4,8 @@
  * thread of its own and a time limit, after which modules and offsets have to do. */
 #include "server/os/symbols.h"
 #include "server/os/thread_start.h"
-#include "server/os/win32.h"
+#include "server/os/win32_dbghelp.h"
 
-#include <dbghelp.h>
 #include <stdatomic.h>
 #include <wchar.h>
 
@@ -107,13 +106,12 @@ static DWORD WINAPI name_frames(void *unused)
     }
     HANDLE process = GetCurrentProcess();
     if (DuplicateHandle(process, process, process, &naming.session, 0, FALSE, DUPLICATE_SAME_ACCESS)) {
-        DWORD options = SymGetOptions();
-        SymSetOptions(SYMOPT_UNDNAME | SYMOPT_LOAD_LINES | SYMOPT_FAIL_CRITICAL_ERRORS | SYMOPT_NO_PROMPTS);
+        DWORD games_options = win32_enter_dbghelp();
         if (SymInitializeW(naming.session, folder, FALSE)) {
             os_append_frames(&naming.text, &naming.stack, append_named_place);
             SymCleanup(naming.session);
         }
-        SymSetOptions(options);
+        win32_leave_dbghelp(games_options);
         CloseHandle(naming.session);
     }
     atomic_fetch_sub(&naming.users, 1);
@@ -144,11 +142,16 @@ static bool append_named_frames(os_text *out, const os_frames *stack)
     return is_named;
 }
 
+void os_walk_stack(os_frames *stack)
+{
+    stack->count = RtlCaptureStackBackTrace(0, OS_MAX_FRAMES, stack->addresses, NULL);
+}
+
 void os_append_stack(os_text *out, const void *innermost)
 {
     DWORD error = GetLastError();
     os_frames stack = {.innermost = innermost};
-    stack.count = RtlCaptureStackBackTrace(0, OS_MAX_FRAMES, stack.addresses, NULL);
+    os_walk_stack(&stack);
     if (!append_named_frames(out, &stack)) {
         os_append_frames(out, &stack, os_append_code_place);
     }

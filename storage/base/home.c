@@ -124,3 +124,14 @@ const char *path_without_home(const char *path, char room[HOME_PATH_BYTES])
     snprintf(room, HOME_PATH_BYTES, "~%.*s", (int)size, rest);
     return room;
 }
+
+void path_append_with_home(buffer *out, const char *path)
+{
+    home_prepare();
+    const char *own = atomic_load(&own_home);
+    if (own != NULL && path[0] == '~' && normalized(path[1]) == '/') {
+        buffer_append_text(out, own);
+        path++;
+    }
+    buffer_append_text(out, path);
+}

@@ -302,7 +302,11 @@ cJSON *db_row(sqlite3_stmt *statement)
         size_t size = strcspn(name, ":");
         char key[64] = "";
         memcpy(key, name, min_size(size, sizeof key - 1));
-        json_add(row, key, column_json(statement, column, name + size));
+        bool is_left_out =
+            sqlite3_column_type(statement, column) == SQLITE_NULL && strcmp(name + size, ":optional") == 0;
+        if (!is_left_out) {
+            json_add(row, key, column_json(statement, column, name + size));
+        }
     }
     return row;
 }

@@ -153,7 +153,8 @@ const char *db_column_text(sqlite3_stmt *statement, int column);
 /* Returns a column's bytes, which are valid until the next step. */
 bytes db_column_bytes(sqlite3_stmt *statement, int column);
 /* The row as an object, keyed by column name. A name may end in a hint, as in `AS "rows:json"`:
- *   :json  the text is JSON   :id  a game's object id   :bool   :severity  0, 1 or 2 as its name */
+ *   :json  the text is JSON   :id  a game's object id   :bool   :severity  0, 1 or 2 as its name
+ *   :optional  a NULL is left out */
 cJSON *db_row(sqlite3_stmt *statement);
 
 /* Runs several statements that take no values. */

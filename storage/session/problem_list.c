@@ -120,7 +120,10 @@ cJSON *query_problems(db *file, const cJSON *arguments)
     }
     cJSON *rows = cJSON_CreateArray();
     for (size_t i = 0; i < list.kept.count; i++) {
-        json_push(rows, problem_json(file, list.kept.items[i]));
+        cJSON *row = json_push(rows, problem_json(file, list.kept.items[i]));
+        if (list.kept.items[i].kind == PROBLEM_CRASH && list.complete_crash != NULL) {
+            list.complete_crash(file, row);
+        }
     }
     ARRAY_FREE(&list.kept);
     return page_reply(&list.paging, "problems", rows);

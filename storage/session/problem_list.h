@@ -40,6 +40,8 @@ typedef struct problem_list {
     int64_t from_ns;     /* The requested range, without the part before the cursor. */
     int64_t to_ns;
     ARRAY_OF(problem) kept; /* In page order. One more than the limit is kept, to tell whether more follow. */
+    /* Optional. It changes the crash's row once that has been read. */
+    void (*complete_crash)(db *file, cJSON *row);
 } problem_list;
 
 /* Whether the request asks for problems of this kind. */

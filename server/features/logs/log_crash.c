@@ -9,6 +9,7 @@
 #include "server/core/record.h"
 #include "server/core/writer.h"
 #include "server/features/logs/log_feed.h"
+#include "server/features/stacks/line_thread.h"
 #include "server/os/crash.h"
 #include "storage/base/text.h"
 #include "storage/features/logs/log_records.h"
@@ -52,7 +53,8 @@ static void copy_journal(void)
     os_crash_save(copy_path, start, (size_t)(used_end - start), (size_t)(end - start));
 }
 
-/* Records the crash, and waits up to PASS_WAIT_NS for the writer to pass its line on. */
+/* Records the crash, and waits up to PASS_WAIT_NS for the writer to pass its line on. If the writer still works,
+ * it also waits for the files and lines of the stack. */
 static void report(const char *description)
 {
     if (!record_is_running()) {
@@ -66,6 +68,9 @@ static void report(const char *description)
     for (int64_t until_ns = os_monotonic_ns() + PASS_WAIT_NS;
          log_feed_crashes_passed() == passed && os_monotonic_ns() < until_ns;) {
         os_sleep_ns(WAIT_STEP_NS);
+    }
+    if (log_feed_crashes_passed() != passed) {
+        line_thread_wait_for_fault();
     }
     if (copy_path[0] != '\0') {
         copy_journal();

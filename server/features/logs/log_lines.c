@@ -5,6 +5,7 @@
 #include "server/core/problems.h"
 #include "server/features/logs/log_channels.h"
 #include "server/features/logs/log_overflow.h"
+#include "server/features/stacks/error_stacks.h"
 #include "server/os/stack.h"
 #include "storage/base/map.h"
 #include "storage/base/text.h"
@@ -97,14 +98,17 @@ static void add_affixes(draft *line, const char *before, const char *after)
     line->parts[line->part_count++] = record_string(after);
 }
 
-/* A line that finds no room in the journal goes to the overflow. Logging leaves errno as it was. */
-static void record_draft(draft *line, ph_site *site, const char *format, va_list arguments)
+/* A line that finds no room in the journal goes to the overflow. Logging leaves errno as it was. Returns whether
+ * the line is in the journal. */
+static bool record_draft(draft *line, ph_site *site, const char *format, va_list arguments)
 {
     int error = errno;
-    if (!record_printf(&line->head, line->parts, line->part_count, site, format, arguments)) {
+    bool is_recorded = record_printf(&line->head, line->parts, line->part_count, site, format, arguments);
+    if (!is_recorded) {
         log_overflow_printf(&line->head, &line->extras, text_or(format, ""), arguments);
     }
     errno = error;
+    return is_recorded;
 }
 
 void ph_log_v(ph_site *site, ph_ref object, ph_log_channel channel, ph_severity severity, const char *format,
@@ -211,7 +215,9 @@ OS_NEVER_INLINE void ph_log_stack_at(ph_site *site, ph_log_channel channel, ph_s
     add_affixes(&line, "", stack != NULL ? stack->data : "");
     va_list arguments;
     va_start(arguments, format);
-    record_draft(&line, site, format, arguments);
+    if (record_draft(&line, site, format, arguments)) {
+        error_stacks_attach();
+    }
     va_end(arguments);
     free(stack);
 }

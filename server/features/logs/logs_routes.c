@@ -29,6 +29,7 @@ static const answer_type line_type = RECORD_TYPE("LogLine",
     FIELD("text", &text_type),
     FIELDS_OF(&optional_place_type),
     FIELDS_OF(&site_type),
+    FIELD("stack_id", &id_type, MAY_BE_ABSENT, .help = "Its call stack, where it has one"),
     FIELD("thread", &int_type, MAY_BE_NULL),
     FIELD("cursor", &cursor_type),
     FIELD("folded", &folded_type, MAY_BE_ABSENT, .help = "What is hidden under a line that `fold` names"));

@@ -7,6 +7,7 @@ static void write_log_line(buffer *out, const cJSON *row)
     append_field(out, " ", row, "channel", "");
     append_row_object(out, row);
     append_field(out, ": ", row, "text", "");
+    append_row_stack(out, row);
 }
 
 static const tool tools[] = {

@@ -12,8 +12,8 @@ typedef struct packed_stack {
 
 /* Returns any thread's stack as a part for a record, which points into `room`. The addresses come innermost first,
  * and each lies inside its instruction, as a return address less one does. A `count` of STACK_MAX_DEPTH or more marks
- * the stack as cut. This records the modules that are new, and takes the loader's lock to find them. So call it soon
- * after the stack was taken, and on a thread of Porthole's own. */
+ * the stack as cut. This finds the modules and records those that are new. So call it soon after the stack was taken,
+ * and on a thread of Porthole's own. */
 record_part stack_pack(packed_stack *room, const uint64_t *addresses, size_t count);
 /* The same for the calling thread's own stack, whose modules cannot be unloaded. It is safe in a signal handler that
  * may record. */

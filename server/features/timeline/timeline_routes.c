@@ -85,6 +85,7 @@ static const answer_type row_type = RECORD_TYPE(NULL,
     FIELD("severity", &severity_type),
     FIELD("text", &text_type),
     FIELDS_OF(&site_type),
+    FIELD("stack_id", &id_type, MAY_BE_ABSENT, .help = "Its call stack, where it has one"),
     FIELDS_OF(&thread_type),
     FIELD("cursor", &cursor_type));
 

@@ -9,6 +9,7 @@ static void write_event(buffer *out, const cJSON *row)
     append_row_object(out, row);
     append_field(out, ": ", row, "text", "");
     append_field(out, " -> ", row, "end_text", "");
+    append_row_stack(out, row);
     if (cJSON_IsNull(json_get(row, "end_ns"))) {
         buffer_append_text(out, " [span, not ended]");
     } else if (json_get(row, "end_ns") != NULL) {
@@ -20,7 +21,7 @@ static void show_event(tool_call *call)
 {
     static const char *const keys[] = {"kind",     "time_ns",  "end_ns", "world",       "frame",        "source",
                                        "category", "severity", "object", "object_name", "object_class", "thread",
-                                       "file",     "line",     "text",   "end_text",    "payload"};
+                                       "file",     "line",     "text",   "end_text",    "payload",      "stack_id"};
     cJSON *event = tool_ask(call);
     append_member(&call->text, "seq: ", event, "seq");
     for (size_t i = 0; i < COUNT_OF(keys); i++) {

@@ -1,12 +1,13 @@
 /* The log's problems: its warnings and errors, and the line that tells of a crash. */
 #include "storage/features/logs/log_queries.h"
 #include "storage/features/logs/log_store.h"
+#include "storage/features/stacks/stack_queries.h"
 #include "storage/session/problem_list.h"
 
 /* clang-format off */
 #define LINE(text, detail) \
     "SELECT l.severity AS \"severity:severity\", c.name AS source, " text " AS text, " detail " AS detail," \
-    " l.time_ns AS begin_ns, " SQL_PLACE("l.world_id", "l.object", "l.time_ns") \
+    " l.time_ns AS begin_ns, " SQL_PLACE("l.world_id", "l.object", "l.time_ns") ", " SQL_LOG_STACK("l.seq") \
     " FROM log_lines l LEFT JOIN log_channels c ON c.id = l.channel_id WHERE l.seq = ?"
 #define FIRST_BREAK "instr(l.text || char(10), char(10))"
 
@@ -38,6 +39,26 @@ static void offer_lines(problem_list *list)
     sqlite3_reset(row);
 }
 
+/* The log has the stack as the dying game could name it. The stored one has files and lines too. */
+static void use_stored_stack(db *file, cJSON *row)
+{
+    cJSON *stack = stack_json(file, json_get_int(row, "stack_id", 0));
+    const cJSON *frame;
+    cJSON_ArrayForEach (frame, json_get(stack, "frames")) {
+        if (json_get_int(frame, "line", 0) > 0) {
+            break;
+        }
+    }
+    buffer text = {0};
+    stack_append_text(&text, stack);
+    if (frame != NULL && text.size > 0) {
+        text.size--; /* This drops the last newline. */
+        json_set(row, "detail", json_text(buffer_text(&text)));
+    }
+    buffer_free(&text);
+    cJSON_Delete(stack);
+}
+
 /* Clearing the log does not hide the crash. */
 static void offer_crash(problem_list *list)
 {
@@ -47,6 +68,7 @@ static void offer_crash(problem_list *list)
         db_int(list->severities));
     while (db_next(list->file, row)) {
         problem crash = {PROBLEM_CRASH, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), crash_sql};
+        list->complete_crash = use_stored_stack;
         problem_list_offer(list, crash);
     }
 }

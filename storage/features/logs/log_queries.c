@@ -7,6 +7,7 @@
 #include "storage/base/text.h"
 #include "storage/features/logs/log_records.h"
 #include "storage/features/logs/log_store.h"
+#include "storage/features/stacks/stack_queries.h"
 
 enum {
     SCAN_STEP_LINES = 32768,
@@ -167,7 +168,7 @@ static void start_at_cursor(log_scan *scan)
 #define LINES(source, order) LINES_FROM(source, order)
 #define LINES_FROM(index, condition, order)                                                                           \
     "SELECT l.seq, l.time_ns, l.frame, c.name AS channel, c.short_id, l.severity AS \"severity:severity\","           \
-    " l.indent, l.text, "                                                                                             \
+    " l.indent, l.text, " SQL_LOG_STACK("l.seq") ", "                                                                 \
     SQL_PLACE("l.world_id", "l.object", "l.time_ns") ", s.file, s.line, l.thread, " SQL_CURSOR("l.time_ns", "l.seq")  \
     " FROM log_lines l " index                                                                                        \
     " LEFT JOIN log_channels c ON c.id = l.channel_id LEFT JOIN sites s ON s.id = l.site_id"                          \

@@ -47,7 +47,7 @@ static bool add_line(replay *self, void *state, journal_record *record)
                    .world_id = has_object ? db_int(replay_world(self, record)) : db_null(),
                    .object = replay_object(record)};
     int64_t seq = log_store_add(&logs->store, &row);
-    if (row.severity > 0) {
+    if (row.severity > 0 || head.prefix.flags & LOG_HAS_AFFIXES) { /* PH_LOG_STACK has affixes, and any severity. */
         stacks_note_row(self, record, STACK_OF_LOG_LINE, seq);
     }
     if (head.prefix.flags & LOG_IS_ON_TIMELINE) {

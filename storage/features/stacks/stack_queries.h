@@ -12,11 +12,13 @@ void stack_append_frame(buffer *out, const cJSON *frame);
 /* Appends a numbered line for each of its frames, and a line for each of its notes. Every line ends in a newline. */
 void stack_append_text(buffer *out, const cJSON *stack);
 
-/* These select the id of the stack that a log line or a timeline row has, or NULL. */
-#define SQL_LOG_STACK(seq)                                                                      \
+/* These select the column `stack_id` of a log line or a timeline row, which db_row leaves out where there is none. */
+/* clang-format off */
+#define SQL_LOG_STACK(seq) \
     "iif(" seq " = (SELECT crash_seq FROM log_state), (SELECT nullif(stack_id, 0) FROM crash)," \
-    " (SELECT stack_id FROM log_stacks WHERE seq = " seq "))"
-#define SQL_EVENT_STACK(seq) "(SELECT stack_id FROM event_stacks WHERE seq = " seq ")"
+    " (SELECT stack_id FROM log_stacks WHERE seq = " seq ")) AS \"stack_id:optional\""
+#define SQL_EVENT_STACK(seq) "(SELECT stack_id FROM event_stacks WHERE seq = " seq ") AS \"stack_id:optional\""
+/* clang-format on */
 
 query_function query_stack, query_modules, query_crash;
 

@@ -35,13 +35,37 @@ static void append_name(buffer *out, const char *text)
     }
 }
 
-void stack_store_line(db *file, int64_t place_id, int depth, const source_line *source)
+/* Appends a path with no "." or ".." after its start, so that no detour hides a home folder from path_without_home. */
+static void append_direct_path(buffer *out, const char *path)
+{
+    while (*path != '\0') {
+        size_t size = 1 + strcspn(path + 1, "/");
+        const char *last_slash = strrchr(buffer_text(out), '/');
+        bool can_go_up = last_slash != NULL && strcmp(last_slash, "/..") != 0;
+        if (size == 3 && strncmp(path, "/..", size) == 0 && can_go_up) {
+            out->size = (size_t)(last_slash - out->data);
+        } else if (size != 2 || strncmp(path, "/.", size) != 0) {
+            buffer_append(out, path, size);
+        }
+        path += size;
+    }
+}
+
+static void append_shareable_path(buffer *out, const char *path)
 {
     char shortened[HOME_PATH_BYTES];
+    buffer direct = {0};
+    append_direct_path(&direct, path);
+    append_name(out, path_without_home(buffer_text(&direct), shortened));
+    buffer_free(&direct);
+}
+
+void stack_store_line(db *file, int64_t place_id, int depth, const source_line *source)
+{
     buffer name = {0};
     buffer path = {0};
     append_name(&name, source->function);
-    append_name(&path, path_without_home(source->file, shortened));
+    append_shareable_path(&path, source->file);
     DB_RUN(file, "INSERT OR IGNORE INTO stack_functions (name, file) VALUES (?, ?)", db_buffer_text(&name),
            db_buffer_text(&path));
     DB_RUN(file,
@@ -60,12 +84,12 @@ static int64_t intern(db *file, db_interner *cache, int64_t first, int64_t secon
     return DB_INTERN(file, cache, db_int(first), db_int(second));
 }
 
-static source_line read_text_frame(bytes *body)
+source_line source_line_read(bytes *from)
 {
     source_line source;
-    source.function = bytes_string(body);
-    source.file = bytes_string(body);
-    source.line = bytes_u32(body);
+    source.function = bytes_string(from);
+    source.file = bytes_string(from);
+    source.line = bytes_u32(from);
     return source;
 }
 
@@ -78,7 +102,7 @@ static int64_t read_place(db *file, stacks_state *state, bytes *body, bool is_te
         return intern(file, &state->places, (int64_t)(place >> STACK_ADDRESS_BITS), (int64_t)address);
     }
     const uint8_t *start = body->at;
-    source_line source = read_text_frame(body);
+    source_line source = source_line_read(body);
     int64_t hash = (int64_t)hash_bytes(start, (size_t)(body->at - start));
     int64_t place_id = intern(file, &state->places, STACK_TEXT_MODULE, hash);
     if (!DB_NUMBER(file, "SELECT 1 FROM stack_lines WHERE place_id = ?", db_int(place_id))) {
@@ -94,7 +118,7 @@ static bool is_whole(stack_head head, bytes frames)
     }
     for (uint32_t i = 0; i < head.count; i++) {
         if (head.flags & STACK_IS_TEXT) {
-            read_text_frame(&frames);
+            source_line_read(&frames);
         } else {
             bytes_u64(&frames);
         }
@@ -165,8 +189,9 @@ static bool add_module(replay *self, void *state, journal_record *record)
     uint32_t id = bytes_u32(&record->body);
     uint64_t load_address = bytes_u64(&record->body);
     const char *build_id = replay_string(self, &record->body);
-    char shortened[HOME_PATH_BYTES];
-    const char *path = path_without_home(replay_string(self, &record->body), shortened);
+    buffer shareable = {0};
+    append_shareable_path(&shareable, bytes_string(&record->body));
+    const char *path = buffer_text(&shareable);
     const char *name = path + strlen(path);
     while (name > path && name[-1] != '/' && name[-1] != '\\') {
         name--;
@@ -175,6 +200,7 @@ static bool add_module(replay *self, void *state, journal_record *record)
         DB_RUN(self->file, "INSERT OR IGNORE INTO stack_modules VALUES (?, ?, ?, ?, ?, ?, NULL)", db_int(id),
                db_text(name), db_text(path), db_text(build_id), db_int((int64_t)load_address), db_int(self->time_ns));
     }
+    buffer_free(&shareable);
     return true;
 }
 

@@ -14,7 +14,8 @@ int64_t stacks_read(replay *self, bytes *body);
 
 typedef enum stack_owner { STACK_OF_LOG_LINE, STACK_OF_EVENT, STACK_OWNER_COUNT } stack_owner;
 
-/* Says that a warning or an error has become this row, so that a stack which follows the record finds it. */
+/* Says that a warning or an error has become this row, or none with 0, so that a stack which follows the record finds
+ * it. */
 void stacks_note_row(replay *self, const journal_record *record, stack_owner owner, int64_t seq);
 
 /* One function at a place in the code. A text is "" and a line is 0 where it is not known. */
@@ -24,6 +25,8 @@ typedef struct source_line {
     uint32_t line;
 } source_line;
 
+/* Reads a function, a file and a line (u32). The strings point into the bytes. */
+source_line source_line_read(bytes *from);
 /* Stores a function of a place, in clean text and without the home folder. Depth 0 is the innermost. */
 void stack_store_line(db *file, int64_t place_id, int depth, const source_line *source);
 

@@ -1,6 +1,7 @@
 /* The timeline as a list: its rows, the longest spans, one row, the counts by source, and the names that have been
  * seen. */
 #include "storage/base/text.h"
+#include "storage/features/stacks/stack_queries.h"
 #include "storage/features/timeline/attachments.h"
 #include "storage/features/timeline/timeline_filter.h"
 #include "storage/features/timeline/timeline_queries.h"
@@ -14,7 +15,7 @@ const char *const timeline_kind_names[] = {"event", "marker", "span", NULL};
     " t.time_ns, t.frame, t.tick, " SQL_PLACE("l.world_id", "t.object", "t.time_ns") ", l.source, l.category," \
     " t.severity AS \"severity:severity\", t.text, s.file, s.line, t.thread, " \
     SQL_THREAD_NAME("t.thread", "t.time_ns", "l.source") " AS thread_name, " \
-    SQL_CURSOR("t.time_ns", "t.seq") \
+    SQL_CURSOR("t.time_ns", "t.seq") ", " SQL_EVENT_STACK("t.seq") \
     " FROM timeline t JOIN lanes l ON l.id = t.lane_id LEFT JOIN sites s ON s.id = t.site_id WHERE t.seq = ?"
 /* clang-format on */
 

@@ -1,4 +1,5 @@
 /* The timeline's problems: events that are warnings or errors, and spans that failed. */
+#include "storage/features/stacks/stack_queries.h"
 #include "storage/features/timeline/timeline_filter.h"
 #include "storage/features/timeline/timeline_queries.h"
 #include "storage/session/problem_list.h"
@@ -7,7 +8,7 @@
 static const char row_sql[] =
     "SELECT t.severity AS \"severity:severity\", l.source, " SQL_PROBLEM_TEXT("t.text") " AS text, "
     SQL_PROBLEM_TEXT("nullif(p.end_text, '')") " AS detail, t.time_ns AS begin_ns, "
-    SQL_PLACE("l.world_id", "t.object", "t.time_ns")
+    SQL_PLACE("l.world_id", "t.object", "t.time_ns") ", " SQL_EVENT_STACK("t.seq")
     " FROM timeline t JOIN lanes l ON l.id = t.lane_id LEFT JOIN timeline_spans p ON p.seq = t.seq WHERE t.seq = ?";
 /* clang-format on */
 

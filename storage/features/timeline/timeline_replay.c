@@ -125,14 +125,14 @@ static bool end_span(replay *self, void *state, journal_record *record)
 {
     timeline_state *timeline = state;
     open_span *open = read_open_span(timeline, record);
+    if (replay_severity(record) > 0) {
+        stacks_note_row(self, record, STACK_OF_EVENT, open != NULL ? open->span.seq : 0);
+    }
     if (open == NULL || replay_text(self, record) == NULL) {
         return false;
     }
     timeline_end_span(timeline->store, &open->span, self->time_ns, db_buffer_text(&self->text),
                       replay_severity(record));
-    if (replay_severity(record) > 0) {
-        stacks_note_row(self, record, STACK_OF_EVENT, open->span.seq);
-    }
     open->handle = 0;
     return true;
 }
