@@ -12,7 +12,8 @@
     X(drawing)      \
     X(profile)      \
     X(trace)        \
-    X(logs)
+    X(logs)         \
+    X(stacks)
 
 #define DECLARE(name) extern const server_feature name##_server_feature;
 #define ADDRESS_OF(name) &name##_server_feature,

@@ -15,9 +15,14 @@ static _Atomic int64_t started_ns; /* It orders no other memory. */
 static journal_clock anchors;
 static journal_anchor next_older; /* It becomes anchors.older once it is a second old. */
 
+int64_t clock_time_of(int64_t monotonic_ns)
+{
+    return monotonic_ns - atomic_load(&started_ns);
+}
+
 int64_t clock_now_ns(void)
 {
-    return os_monotonic_ns() - atomic_load(&started_ns);
+    return clock_time_of(os_monotonic_ns());
 }
 
 const journal_clock *clock_anchors(void)

@@ -1,5 +1,5 @@
-/* The session's clock, and the anchors that convert the cycle counter to it. Any thread may call clock_now_ns. The
- * rest is for the writer. */
+/* The session's clock, and the anchors that convert the cycle counter to it. Any thread may call the last two
+ * functions. The rest is for the writer. */
 #ifndef CORE_CLOCK_H
 #define CORE_CLOCK_H
 
@@ -15,5 +15,7 @@ uint64_t clock_read_counter(void);
 const journal_clock *clock_anchors(void);
 /* Nanoseconds of monotonic time since clock_start. */
 int64_t clock_now_ns(void);
+/* Converts a reading of os_monotonic_ns to the same. */
+int64_t clock_time_of(int64_t monotonic_ns);
 
 #endif

@@ -67,6 +67,17 @@ ph_world world_next(size_t *position)
     return PH_NO_WORLD;
 }
 
+bool world_append_name(buffer *out, ph_world world)
+{
+    os_lock(&lock);
+    bool has_name = world != PH_DEFAULT_WORLD && world_slot_of(world) != NULL;
+    if (has_name) {
+        buffer_append_text(out, world_slot_at(world)->name);
+    }
+    os_unlock(&lock);
+    return has_name;
+}
+
 ph_world world_with_name(const char *name)
 {
     ph_world found = PH_NO_WORLD;

@@ -6,7 +6,7 @@
 #define CORE_WORLDS_H
 
 #include "porthole.h"
-#include "storage/base/failure.h"
+#include "storage/base/buffer.h"
 #include "storage/journal/layout.h"
 
 #include <stdatomic.h>
@@ -70,6 +70,8 @@ ph_world world_with_short_id(uint16_t short_id);
 /* Steps through the open worlds. Start `*position` at 0; gives PH_NO_WORLD after the last. */
 ph_world world_next(size_t *position);
 
+/* Appends a world's name, under a lock. Returns false for the default world and for one that is not open. */
+bool world_append_name(buffer *out, ph_world world);
 /* These take a lock. Both return PH_NO_WORLD on failure. */
 ph_world world_with_name(const char *name);
 /* Gives the new world a slot, and records its opening. */

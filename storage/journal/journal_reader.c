@@ -263,13 +263,13 @@ size_t journal_read(journal_reader *reader, const journal_window *window, journa
     return total;
 }
 
-bool journal_has_only(journal_reader *reader, uint8_t kind)
+bool journal_has_only(journal_reader *reader, const bool kinds[RECORD_KIND_COUNT])
 {
     scan_chunks(reader);
     for (const chunk_view *chunk = reader->views; chunk < reader->views + reader->view_count; chunk++) {
         record_header header;
         for (size_t at = reader->positions[chunk->index].offset; at < chunk->filled; at += record_padded(header.size)) {
-            if (!read_header(reader, chunk, at, &header) || header.kind != kind) {
+            if (!read_header(reader, chunk, at, &header) || !kinds[header.kind % RECORD_KIND_COUNT]) {
                 return false;
             }
         }

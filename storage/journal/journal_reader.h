@@ -41,8 +41,8 @@ void journal_reader_close(journal_reader *reader);
 /* Gives each record in the window to `visit`, and returns their total size in bytes. A result below `max_bytes` means
  * that the window has been read to its end. */
 size_t journal_read(journal_reader *reader, const journal_window *window, journal_visitor *visit, void *user);
-/* Whether every unread record is of this kind. It consumes nothing. */
-bool journal_has_only(journal_reader *reader, uint8_t kind);
+/* Whether every unread record is of a kind whose entry is true. It consumes nothing. */
+bool journal_has_only(journal_reader *reader, const bool kinds[RECORD_KIND_COUNT]);
 /* Returns how many corrupt stretches of the journal were skipped since the last call. */
 uint64_t journal_reader_take_damage(journal_reader *reader);
 

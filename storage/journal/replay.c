@@ -23,6 +23,7 @@ typedef struct replay_private {
         replay_handler *handler;
         void *state;
     } by_kind[RECORD_KIND_COUNT];
+    bool can_wait[RECORD_KIND_COUNT];
     participant annex_owner; /* It is zeroed if no feature reads the annex. */
     size_t annex_bytes_read;
     uint64_t last_stamp;   /* That of the record that was handled last. */
@@ -79,6 +80,7 @@ static void claim_kinds(replay *self, const participant *claimant)
         }
         own->by_kind[kind].handler = claimant->feature->handlers[kind];
         own->by_kind[kind].state = claimant->state;
+        own->can_wait[kind] = claimant->feature->can_wait[kind];
     }
 }
 
@@ -277,7 +279,7 @@ size_t replay_take_annex_bytes(replay *self)
 bool replay_can_wait(replay *self)
 {
     const participant *owner = &self->own->annex_owner;
-    return journal_has_only(self->own->reader, RECORD_TICK) &&
+    return journal_has_only(self->own->reader, self->own->can_wait) &&
            (owner->feature == NULL || owner->feature->annex_can_wait(owner->state));
 }
 

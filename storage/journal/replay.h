@@ -19,7 +19,7 @@ void replay_close(replay *self);
 size_t replay_read(replay *self, const journal_window *window, const journal_clock *clock);
 /* Returns how many bytes of the annex were read since the last call. */
 size_t replay_take_annex_bytes(replay *self);
-/* Whether nothing is left to read but the ends of frames, and a little of the annex. */
+/* Whether nothing is left to read but the kinds of record that can wait, and a little of the annex. */
 bool replay_can_wait(replay *self);
 /* Commits what was read, together with the reader's positions. Then calls `release`, unless it is NULL, for each chunk
  * that can be reused. Returns false on failure. */

@@ -54,6 +54,8 @@ typedef bool replay_handler(replay *self, void *state, journal_record *record);
 typedef struct replay_feature {
     /* Giving a handler claims that kind of record. */
     replay_handler *handlers[RECORD_KIND_COUNT];
+    /* The kinds that come steadily and that nobody waits for. While there are no others, commits are a second apart. */
+    bool can_wait[RECORD_KIND_COUNT];
     size_t state_size; /* The state starts zeroed. */
     /* Rebuilds the state from the file. */
     void (*open)(replay *self, void *state);

@@ -210,6 +210,7 @@ const replay_feature replay_worlds = {
             [RECORD_PAUSE] = pause_game,
             [RECORD_RESUME] = resume_game,
         },
+    .can_wait = {[RECORD_TICK] = true},
     .state_size = sizeof(worlds_state),
     .open = open_state,
     .flush = flush_state,

@@ -30,6 +30,9 @@ void game_start(ph_config config)
     api_destroy(game.routes);
     config.dir = config.dir != NULL ? config.dir : scratch_folder();
     config.port = PH_PORT_NONE;
+    if (config.hang_seconds == 0) {
+        config.hang_seconds = PH_NEVER; /* A test stops ticking while it checks what was recorded. */
+    }
     assert_int_equal(ph_start(&config), PH_OK);
     game.routes = api_create(config.read_only);
     assert_true(api_add_game(game.routes, &(failure){0}));

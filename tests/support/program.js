@@ -47,6 +47,7 @@ export class Program extends Client {
     const defaults = {
       PORTHOLE_PORT: '0', PORTHOLE_DIR: undefined, PORTHOLE_OFF: undefined, PORTHOLE_TOKEN: undefined,
       XDG_RUNTIME_DIR: dir,
+      PORTHOLE_HANG_SECONDS: '0', // Most of these programs stand still until the test tells them what to do.
     };
     this.child = spawn(path, args, { cwd: dir, env: { ...process.env, ...defaults, ...env } });
     this.pid = this.child.pid;

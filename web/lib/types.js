@@ -42,6 +42,16 @@
  */
 
 /**
+ * @typedef {object} CodeModule
+ * @property {string} name
+ * @property {string} path
+ * @property {string} build_id
+ * @property {string} load_address
+ * @property {number} first_ns When a stack was first seen in it
+ * @property {'lines' | 'names' | 'missing' | 'rebuilt' | 'unsupported' | null} symbols What its file gave. Null until it has been read
+ */
+
+/**
  * @typedef {object} Command
  * @property {string} name
  * @property {string} help
@@ -68,6 +78,18 @@
  * @property {number | null} b_ns
  * @property {number | null} delta_ns
  * @property {boolean} slower
+ */
+
+/**
+ * @typedef {object} Crash
+ * @property {number} seq Of its log line
+ * @property {number} time_ns
+ * @property {string} cause
+ * @property {number | null} thread
+ * @property {Stack | null} stack
+ * @property {string | null} stack_text The stack as the log has it, which is all an older session has
+ * @property {{ seq: number, time_ns: number, channel: string, severity: Severity, text: string, file: string | null,
+ *     line: number | null }[]} last_lines The ten log lines before it
  */
 
 /**
@@ -240,6 +262,17 @@
  * @property {number} frame
  * @property {number} begin_ns
  * @property {number} end_ns
+ */
+
+/**
+ * @typedef {object} FunctionStatistics
+ * @property {string} name
+ * @property {string | null} file
+ * @property {number | null} line Its line with the most samples, or else one of its calls
+ * @property {number} self_samples The samples in which it was the innermost function
+ * @property {number} total_samples The samples in which it was on the stack
+ * @property {number} self_ns The running time that its self samples stand for
+ * @property {number} total_ns
  */
 
 /**
@@ -590,6 +623,14 @@
  */
 
 /**
+ * @typedef {object} Sampling
+ * @property {number} samples
+ * @property {number} cpu_ns The running time that they stand for, of all threads together
+ * @property {number} function_count How many functions there are, of which the list may have only the first
+ * @property {string[]} notes What the figures leave out, and why
+ */
+
+/**
  * @typedef {object} SessionFacts
  * @property {string} app
  * @property {string} build
@@ -752,6 +793,26 @@
  * @property {Record<string, SqlCell>[]} rows Ids and times in them are the file's own
  * @property {boolean} truncated
  * @property {string[]} warnings What the session is known to lack
+ */
+
+/**
+ * @typedef {object} Stack
+ * @property {number} id
+ * @property {StackFrame[]} frames Innermost first
+ * @property {string[]} notes Why frames have no line, and how to get it
+ * @property {boolean} is_cut Its outermost frames were left out
+ * @property {boolean} is_pending Some lines are still being looked up
+ */
+
+/**
+ * @typedef {object} StackFrame
+ * @property {string | null} function
+ * @property {string | null} file
+ * @property {number | null} line
+ * @property {string | null} module The name of the program or library
+ * @property {string | null} address Within the module, in hex. Null for a script's frame
+ * @property {boolean} is_inlined The compiler has put it into the next frame's function
+ * @property {number} repeats Above 1 in a recursion
  */
 
 /**
@@ -1031,6 +1092,12 @@
  *     not_answering?: number[], last_read: string },
  *   '/logs/channels': { channels: LogChannel[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[], dropped: number, cleared_lines: number },
+ *   '/stacks/{id}': { id: number, frames: StackFrame[], notes: string[], is_cut: boolean, is_pending: boolean,
+ *     not_answering?: number[] },
+ *   '/modules': { modules: CodeModule[], next: string | null, progress?: number, complete_ns?: number,
+ *     not_answering?: number[] },
+ *   '/crash': { crash: Crash | null, not_answering?: number[] },
+ *   '/samples/functions': { functions: FunctionStatistics[], sampling: Sampling, not_answering?: number[] },
  * }} Routes
  */
 

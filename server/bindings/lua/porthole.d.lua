@@ -51,6 +51,8 @@ local porthole = {}
 ---@field log_to_console? boolean
 ---@field no_log_file? boolean
 ---@field no_crash_hook? boolean
+---@field sample_hz? number -1 turns sampling off
+---@field hang_seconds? number -1 turns the search for hangs off
 
 ---For a program that does not start Porthole itself. Closing the Lua state then stops it.
 ---@param config? porthole.Config

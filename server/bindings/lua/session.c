@@ -8,7 +8,8 @@ static int start(lua_State *lua)
         phl_options_at(lua, 1,
                        "app build dir port address token read_only mcp_commands when_full journal_bytes "
                        "session_bytes sessions_kept gather_ms "
-                       "history_hz report_policy report_files log_to_console no_log_file no_crash_hook");
+                       "history_hz report_policy report_files log_to_console no_log_file no_crash_hook "
+                       "sample_hz hang_seconds");
     ph_config config = {.app = phl_string_field(options, "app"),
                         .build = phl_string_field(options, "build"),
                         .dir = phl_string_field(options, "dir"),
@@ -27,7 +28,9 @@ static int start(lua_State *lua)
                         .report_files = (int)phl_integer_field(options, "report_files", 0, INT32_MAX),
                         .log_to_console = phl_boolean_field(options, "log_to_console"),
                         .no_log_file = phl_boolean_field(options, "no_log_file"),
-                        .no_crash_hook = phl_boolean_field(options, "no_crash_hook")};
+                        .no_crash_hook = phl_boolean_field(options, "no_crash_hook"),
+                        .sample_hz = phl_number_field(options, "sample_hz", 0),
+                        .hang_seconds = phl_number_field(options, "hang_seconds", 0)};
     ph_status status = ph_start(&config);
     if (status == PH_OK) {
         phl_set_owns_session(lua, true);

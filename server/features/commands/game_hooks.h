@@ -32,6 +32,8 @@ typedef struct time_change {
 
 /* Returns the state of the world's time control for the API, or a JSON null if it has none. */
 cJSON *time_json(ph_world world);
+/* Whether the game has been paused, by its time control or by its own word. Any thread may ask. */
+bool time_is_paused(ph_world world);
 /* Posts a job that applies the change. Returns NULL on failure, as when the game lacks a callback that it needs. */
 hook_job *time_post(ph_world world, const time_change *change, failure *why);
 /* Given a finished job of time_post that stepped, returns whether the world has ticked since. */

@@ -65,6 +65,16 @@ void ph_time_changed(ph_world world, bool paused, double scale)
     registry_end_reading();
 }
 
+bool time_is_paused(ph_world world)
+{
+    registry_begin_reading();
+    const entry *it = registry_find_for(ENTRY_TIME, world);
+    bool is_paused = it != NULL && atomic_load(&it->time.is_paused);
+    registry_end_reading();
+    return is_paused || atomic_load(&commands_world_of(world)->is_paused) ||
+           atomic_load(&commands_world_of(PH_DEFAULT_WORLD)->is_paused);
+}
+
 /* The game's threads only count errors, and format nothing. So this tells where to find the error in the session. */
 static cJSON *error_pause_json(const entry *it)
 {

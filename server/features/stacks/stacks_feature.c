@@ -5,8 +5,10 @@
 #include "server/core/feature.h"
 #include "server/features/stacks/error_stacks.h"
 #include "server/features/stacks/line_thread.h"
+#include "server/features/stacks/sampler.h"
 #include "server/features/stacks/stack_lines.h"
 #include "server/features/stacks/stack_record.h"
+#include "server/features/stacks/watched_threads.h"
 
 #define RECOVERY_NS (3 * NS_PER_S) /* The next ph_start may be waiting for it. */
 
@@ -44,15 +46,24 @@ static void recover(db *file, const journal_header *header, const char *session_
 static void forget_parent(void)
 {
     line_thread_forget_parent();
+    sampler_forget_parent();
 }
 
 const server_feature stacks_server_feature = {
     .name = "stacks",
     .routes = &stacks_routes,
     .tools = &stacks_tools,
+    .world_state = WORLD_STATE(stacks_world),
+    .configure = sampler_configure,
     .prepare = prepare,
+    .start = sampler_start,
+    .stop = sampler_stop,
     .forget_parent = forget_parent,
+    .served = watched_threads_note_turn,
+    .watch_thread = watched_threads_add,
+    .end_thread = watched_threads_end_thread,
     .error_recorded = error_stacks_offer,
+    .closing = watched_threads_close_world,
     .after_write = after_write,
     .finish_journal = finish_journal,
     .recover = recover,

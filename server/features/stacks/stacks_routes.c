@@ -1,6 +1,7 @@
 /* Routes for stacks, the modules that they are in, and the crash. */
 #include "server/features/stacks/stacks_routes.h"
 
+#include "server/features/stacks/samples_routes.h"
 #include "storage/features/stacks/stack_queries.h"
 
 /* clang-format off */
@@ -65,4 +66,4 @@ static const route routes[] = {
     {0},
 };
 
-const feature_routes stacks_routes = {.tables = ROUTE_TABLES(routes)};
+const feature_routes stacks_routes = {.tables = ROUTE_TABLES(routes, samples_routes)};

@@ -74,17 +74,17 @@ LEFT JOIN stack_faults f ON instr(l.text, char(10) || '#0 ')
 
 -- The frames of the crash, and of each log line, event and span that has a stack. Depth 0 is the innermost call.
 CREATE VIEW error_frames AS
-WITH RECURSIVE walk (kind, seq, depth, node_id) AS (
-    SELECT 'crash', seq, 0, stack_id FROM crash
+WITH RECURSIVE error_nodes AS (
+    SELECT 'crash' AS kind, seq, 0 AS depth, stack_id AS node_id FROM crash
     UNION ALL SELECT 'log', seq, 0, stack_id FROM log_stacks WHERE seq IN (SELECT seq FROM log_lines)
     UNION ALL SELECT 'event', seq, 0, stack_id FROM event_stacks WHERE seq IN (SELECT seq FROM timeline)
     UNION ALL SELECT w.kind, w.seq, w.depth + 1, n.caller_id
-    FROM walk w JOIN stack_nodes n ON n.id = w.node_id WHERE n.caller_id BETWEEN 1 AND n.id - 1
+    FROM error_nodes w JOIN stack_nodes n ON n.id = w.node_id WHERE n.caller_id BETWEEN 1 AND n.id - 1
 )
 SELECT w.kind, w.seq, w.depth, coalesce(l.depth, 0) AS inline_depth, nullif(f.name, '') AS function,
        nullif(f.file, '') AS file, l.line, m.name AS module,
        CASE WHEN p.module_id >= 0 THEN printf('0x%x', p.address) END AS address
-FROM walk w
+FROM error_nodes w
 JOIN stack_nodes n ON n.id = w.node_id
 JOIN stack_places p ON p.id = n.place_id
 LEFT JOIN stack_modules m ON m.id = p.module_id

@@ -12,6 +12,9 @@ enum {
     RECORD_MODULE = 120, /* id (u32), load address (u64), build id, path */
     RECORD_ROW_STACK,    /* STACK, which belongs to the warning or error that this thread recorded last */
     RECORD_FAULT,        /* thread (u32), serial (u32), STACK */
+
+    RECORD_SAMPLE = 126,  /* sample_head, STACK */
+    RECORD_SAMPLING_NOTE, /* why samples are missing (string) */
 };
 
 enum { STACK_MAX_DEPTH = 128, STACK_ADDRESS_BITS = 48 };
@@ -25,5 +28,16 @@ typedef struct stack_head {
     uint32_t count;
     uint32_t flags;
 } stack_head;
+
+#define SAMPLE_NO_WORLD UINT32_MAX
+
+/* 002_stacks_samples.sql describes the members. */
+typedef struct sample_head {
+    int64_t time_ns;
+    uint32_t thread;
+    uint32_t world_id;
+    uint32_t cpu_us;
+    uint32_t lost_before;
+} sample_head;
 
 #endif

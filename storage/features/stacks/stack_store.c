@@ -3,6 +3,7 @@
 
 #include "storage/base/home.h"
 #include "storage/base/text.h"
+#include "storage/features/stacks/samples.h"
 
 enum {
     MAX_CACHED_ROWS = 1 << 16, /* A cache is emptied at this size, as a long session's stacks have no end. */
@@ -233,7 +234,10 @@ const replay_feature stacks_replay = {
             [RECORD_MODULE] = add_module,
             [RECORD_ROW_STACK] = add_row_stack,
             [RECORD_FAULT] = add_fault,
+            [RECORD_SAMPLE] = samples_replay_sample,
+            [RECORD_SAMPLING_NOTE] = samples_replay_note,
         },
+    .can_wait = {[RECORD_SAMPLE] = true},
     .state_size = sizeof(stacks_state),
     .open = open_state,
     .after_cut = forget_ids,

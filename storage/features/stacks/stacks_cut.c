@@ -1,11 +1,12 @@
 /* Cutting stacks. A stack has no time of its own, and stays for as long as some row refers to it. */
-#include "storage/session/cut_feature.h"
+#include "storage/features/stacks/samples.h"
 
 /* Collects the id of every stack that a row refers to. */
 static void find_used_stacks(db *file, id_set *used)
 {
-    sqlite3_stmt *row = DB_QUERY(file, "SELECT stack_id FROM log_stacks UNION SELECT stack_id FROM event_stacks"
-                                       " UNION SELECT stack_id FROM stack_faults");
+    sqlite3_stmt *row =
+        DB_QUERY(file, "SELECT stack_id FROM log_stacks UNION SELECT stack_id FROM event_stacks"
+                       " UNION SELECT stack_id FROM stack_faults UNION SELECT stack_id FROM sample_points");
     while (db_next(file, row)) {
         id_set_add(file, used, sqlite3_column_int64(row, 0));
     }
@@ -46,11 +47,13 @@ static void tidy(cutter *self)
 static void trim(cut_range *range)
 {
     DB_RUN(range->file, "DELETE FROM stack_faults WHERE thread IS NOT (SELECT thread FROM crash)");
+    samples_trim(range);
     tidy(range->owner);
     DB_RUN(range->file, "DELETE FROM stack_modules WHERE id NOT IN (SELECT module_id FROM stack_places)");
 }
 
 const cut_feature stacks_cut = {
+    .parts = sample_parts,
     .tidy = tidy,
     .trim = trim,
 };
