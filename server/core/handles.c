@@ -1,13 +1,6 @@
 /* Taking and giving back handle slots. */
 #include "server/core/handles.h"
 
-/* Consecutive new slots lie a cache line apart, to avoid false sharing between the threads that get them. */
-static uint32_t nth_slot(uint32_t n)
-{
-    const uint32_t per_line = 8;
-    return n * per_line % HANDLE_SLOT_COUNT + n * per_line / HANDLE_SLOT_COUNT;
-}
-
 uint64_t handle_open(handle_table *table, uint32_t max_slots)
 {
     uint32_t taken = atomic_load(&table->slots_taken);
@@ -18,7 +11,7 @@ uint64_t handle_open(handle_table *table, uint32_t max_slots)
     } while (!atomic_compare_exchange_weak(&table->slots_taken, &taken, taken + 1));
     uint32_t slot;
     if (!index_stack_pop(&table->free_slots, table->links, &slot)) {
-        slot = nth_slot(atomic_fetch_add(&table->slots_made, 1) % HANDLE_SLOT_COUNT);
+        slot = handle_nth_slot(atomic_fetch_add(&table->slots_made, 1) % HANDLE_SLOT_COUNT);
     }
     return handle_open_in(table, slot);
 }
@@ -69,6 +62,6 @@ void handles_close_all(handle_table *table)
         free_slot(table, slot);
     }
     for (uint32_t n = 0; n < atomic_load(&table->slots_made) && n < HANDLE_SLOT_COUNT; n++) {
-        handle_close(table, atomic_load(&table->latest[nth_slot(n)]));
+        handle_close(table, atomic_load(&table->latest[handle_nth_slot(n)]));
     }
 }

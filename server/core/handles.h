@@ -26,6 +26,14 @@ static inline uint32_t handle_slot(uint64_t handle)
     return handle % HANDLE_SLOT_COUNT;
 }
 
+/* The slot that a table uses as its nth, for n below `slots_made`. Consecutive new slots lie a cache line apart, to
+ * avoid false sharing between the threads that get them. */
+static inline uint32_t handle_nth_slot(uint32_t n)
+{
+    const uint32_t per_line = 8;
+    return n * per_line % HANDLE_SLOT_COUNT + n * per_line / HANDLE_SLOT_COUNT;
+}
+
 /* A zero, ended or stale handle is not open. */
 static inline bool handle_is_open(handle_table *table, uint64_t handle)
 {

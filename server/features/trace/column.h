@@ -27,6 +27,9 @@ struct column {
     size_t size; /* The size of one value, in bytes. */
     value_format id_format;
     uint64_t first_id;
+    value_style style;
+    buffer style_strings; /* What `style` points to. */
+    bool is_described;    /* Its style has been recorded, or need not be. */
 
     const uint8_t *base;
     size_t stride;
@@ -60,6 +63,15 @@ static inline uint64_t column_shadow_id(const column *self, size_t index)
     return self->shadow_ids != NULL ? self->shadow_ids[index] : self->first_id + index;
 }
 
+/* Whether two columns are members of one array of structs, and so can be read in one pass over it. */
+static inline bool lie_in_one_array(const column *a, const column *b)
+{
+    uintptr_t first = (uintptr_t)a->base;
+    uintptr_t second = (uintptr_t)b->base;
+    return a->stride == b->stride && a->count == b->count && a->stride > a->size &&
+           (first < second ? second - first : first - second) < a->stride;
+}
+
 /* Records the objects that have left their field's columns, and brings the shadows of the ids up to date. Like the
  * other functions here that record, it returns false if the journal had no room. */
 bool columns_follow_ids(traced_world *world_state, ph_world world, trace_cause cause);
@@ -67,9 +79,5 @@ bool columns_follow_ids(traced_world *world_state, ph_world world, trace_cause c
 void column_copy_ids(column *self);
 /* Records the values that differ from the shadow, for columns that lie in one array. */
 bool columns_record_changes(column *const *columns, size_t count, ph_world world, trace_cause cause);
-/* Writes one RECORD_COLUMN. A span is a first id (u64), a count of consecutive ids (u16), and their values. With
- * `format` 0 it has no values, and says that those objects are gone. */
-bool column_record_spans(const column *self, ph_world world, trace_cause cause, value_format format, const void *spans,
-                         size_t size);
 
 #endif

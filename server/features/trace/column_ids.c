@@ -178,7 +178,7 @@ static bool record_leavers(const column *first, const id_set *room, ph_world wor
             memcpy(spans[count++] + sizeof(uint64_t), &(uint16_t){1}, sizeof(uint16_t));
         }
         if (count == TILE_ELEMENTS || (count > 0 && at + 1 == set.capacity)) {
-            if (!column_record_spans(first, world, cause, 0, spans, count * sizeof *spans)) {
+            if (!trace_record_spans(world, first->field, first->field_length, cause, 0, spans, count * sizeof *spans)) {
                 return false;
             }
             count = 0;

@@ -2,14 +2,12 @@
 #include "server/features/trace/column.h"
 #include "server/os/compare.h"
 
-enum { SPAN_HEAD_BYTES = sizeof(uint64_t) + sizeof(uint16_t), MAX_VALUE_BYTES = VALUE_MAX_LANES * 8 };
-
-bool column_record_spans(const column *self, ph_world world, trace_cause cause, value_format format, const void *spans,
-                         size_t size)
+bool trace_record_spans(ph_world world, const char *field, size_t field_length, trace_cause cause, value_format format,
+                        const void *spans, size_t size)
 {
     const uint8_t lead[] = {(uint8_t)cause, format};
     record_head head = {.kind = RECORD_COLUMN, .priority = PRIORITY_BULK, .where = ph_in(world)};
-    return RECORD(&head, RECORD_VALUE(lead), {self->field, self->field_length, true}, {spans, size, false});
+    return RECORD(&head, RECORD_VALUE(lead), {field, field_length, true}, {spans, size, false});
 }
 
 /* The functions that take `size` are inlined once for each common size, which makes their copies single moves. */
@@ -99,8 +97,8 @@ static bool record_tile(column *self, size_t tile, ph_world world, trace_cause c
     size_t first = tile * TILE_ELEMENTS;
     size_t count = elements_in_tile(self, tile);
     const uint8_t *end = pack_tile_by_size(self, first, count, spans);
-    bool is_recorded =
-        end == spans || column_record_spans(self, world, cause, self->format, spans, (size_t)(end - spans));
+    bool is_recorded = end == spans || trace_record_spans(world, self->field, self->field_length, cause, self->format,
+                                                          spans, (size_t)(end - spans));
     self->stale_tiles[tile] = !is_recorded;
     self->has_stale_tiles |= !is_recorded;
     return is_recorded;

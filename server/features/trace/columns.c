@@ -1,6 +1,7 @@
 /* Describing, changing and dropping tracked columns, and comparing all of a world's. */
 #include "server/core/problems.h"
 #include "server/features/trace/column.h"
+#include "storage/base/text.h"
 
 #include <inttypes.h>
 
@@ -53,8 +54,34 @@ static bool describe(column *self, const ph_column_desc *desc, failure *why)
     self->id_format = format_of(id_type, 1);
     self->id_stride = desc->id_stride != 0 ? desc->id_stride : format_width(self->id_format);
     self->first_id = desc->first_id;
-    return check_stride("stride", self->stride, self->size, why) &&
+    self->style = (value_style){desc->scale, desc->unit, desc->value_names, desc->bit_names, 0};
+    return trace_check_style(&self->style, self->format, why) &&
+           check_stride("stride", self->stride, self->size, why) &&
            check_stride("id_stride", self->id_stride, format_width(self->id_format), why);
+}
+
+/* Copies the style's strings, which are the game's until now. */
+static bool keep_style(column *self)
+{
+    self->is_described = style_is_plain(&self->style);
+    const char **strings[] = {&self->style.unit, &self->style.value_names, &self->style.bit_names};
+    for (size_t i = 0; i < COUNT_OF(strings); i++) {
+        buffer_append_string(&self->style_strings, text_or(*strings[i], ""));
+    }
+    const char *copy = self->style_strings.data;
+    for (size_t i = 0; i < COUNT_OF(strings) && !self->style_strings.failed; i++) {
+        *strings[i] = copy;
+        copy += strlen(copy) + 1;
+    }
+    return !self->style_strings.failed;
+}
+
+static bool record_style(column *self, ph_world world)
+{
+    if (!self->is_described) {
+        self->is_described = trace_record_style(world, "", 0, self->field, self->format, &self->style);
+    }
+    return self->is_described;
 }
 
 /* Makes room for `count` elements in the shadows, and in the world's set of leavers, so that comparing never
@@ -90,6 +117,7 @@ static bool point_at(traced_world *world_state, column *self, const void *base, 
                      failure *why)
 {
     self->count = 0;
+    world_state->moves |= COLUMNS_MOVED;
     if (!check_array(base, count, why)) {
         return false;
     }
@@ -122,6 +150,7 @@ static void remove_column(traced_world *world_state, size_t index)
     free(self->shadow);
     free(self->shadow_ids);
     free(self->stale_tiles);
+    buffer_free(&self->style_strings);
     free(self);
 }
 
@@ -168,6 +197,9 @@ static column *add_column(traced_world *world_state, const column *described, co
         self->next_of_field = (*same)->next_of_field;
         (*same)->next_of_field = self;
     }
+    if (!keep_style(self)) {
+        fail_out_of_memory(why);
+    }
     point_at(world_state, self, desc->base, desc->count, desc->ids, why);
     for (const column *it = self->first_of_field; it != NULL; it = it->next_of_field) {
         if (it != self && claim_same_ids(it, self)) {
@@ -190,7 +222,7 @@ static void record_first_values(column *self, ph_world world)
     column_copy_ids(self);
     if (!PH_ON_(PH_SWITCH_TRACE)) {
         trace_fall_behind(world, GAP_SWITCHED_OFF);
-    } else if (!columns_record_changes(&self, 1, world, CAUSE_TRACKED)) {
+    } else if (!record_style(self, world) || !columns_record_changes(&self, 1, world, CAUSE_TRACKED)) {
         trace_fall_behind(world, GAP_DROPPED);
     }
 }
@@ -266,6 +298,7 @@ void ph_untrack(ph_column handle)
     gate_hold(world_state);
     column *self = find_column(world_state, handle);
     if (self != NULL) {
+        world_state->moves |= COLUMNS_MOVED;
         self->handle = 0;
         self->count = 0;
     }
@@ -275,23 +308,17 @@ void ph_untrack(ph_column handle)
     }
 }
 
-/* Whether two columns are members of one array of structs, and so can be compared in one pass over it. */
-static bool lie_in_one_array(const column *a, const column *b)
-{
-    uintptr_t first = (uintptr_t)a->base;
-    uintptr_t second = (uintptr_t)b->base;
-    return a->stride == b->stride && a->count == b->count && a->stride > a->size &&
-           (first < second ? second - first : first - second) < a->stride;
-}
-
 bool columns_compare(traced_world *self, ph_world world, trace_cause cause)
 {
+    self->moves |= COLUMNS_MOVED;
     if (!columns_follow_ids(self, world, cause)) {
         return false;
     }
     for (size_t i = self->columns.count; i-- > 0;) {
         if (self->columns.items[i]->handle == 0) {
             remove_column(self, i);
+        } else if (!record_style(self->columns.items[i], world)) {
+            return false;
         }
     }
     column **columns = self->columns.items;

@@ -1,7 +1,8 @@
 /* Beginning and ending stages, and knowing which one each thread is in.
  *
- * Stages that overlap in time form a group. The columns are compared when a group's first stage begins, which finds the
- * writes made between stages, and when its last stage ends, which finds the group's own. A tag is a stage's short id in
+ * Stages that overlap in time form a group. What is tracked is compared when a group's first stage begins, which finds
+ * the writes made between stages, and when its last stage ends, which finds the group's own. Stages that nest on one
+ * thread are compared at each of their boundaries too, so that the innermost is blamed. A tag is a stage's short id in
  * the records. */
 #include "server/core/handles.h"
 #include "server/core/problems.h"
@@ -11,16 +12,24 @@
 enum { MAX_ENTERED = 8 };
 
 static handle_table stages;
-/* By slot, the stage's world in the high half and its tag in the low, or 0. Passing the handle on publishes it. */
-static _Atomic uint64_t facts[HANDLE_SLOT_COUNT];
-/* By slot: the thread that began the stage, or NULL once that has left it or another has entered. Whoever reads it
- * holds the gate, and reads it again after copying the columns. */
-static _Atomic(const void *) owners[HANDLE_SLOT_COUNT];
+
+/* What is known of an open stage, by its handle's slot. Passing the handle on publishes it. */
+typedef struct stage_slot {
+    _Atomic uint64_t facts;         /* Its world in the high half and its tag in the low, or 0 once it has ended. */
+    _Atomic(const void *) beginner; /* The thread that began it, or NULL once that has left it. */
+    /* The same, but also NULL once another thread has entered. That thread clears it and then looks at the gate, while
+     * a comparison takes the gate and then looks here. Both are sequentially consistent, so one sees the other. */
+    _Atomic(const void *) owner;
+    _Atomic uint64_t order; /* How many stages its thread had begun before it. */
+} stage_slot;
+
+static stage_slot slots[HANDLE_SLOT_COUNT];
 static _Atomic uint32_t tags_given; /* It orders no other memory. */
 
 OS_THREAD_LOCAL uint32_t trace_thread_stage;
 /* The stages that this thread is in, innermost last. Some may have been ended by other threads. */
 static OS_THREAD_LOCAL ph_stage entered[MAX_ENTERED];
+static OS_THREAD_LOCAL uint64_t stages_begun;
 
 /* The address of a thread-local variable identifies its thread. */
 static const void *this_thread(void)
@@ -30,7 +39,7 @@ static const void *this_thread(void)
 
 static uint64_t facts_of(ph_stage stage)
 {
-    return atomic_load_explicit(&facts[handle_slot(stage)], memory_order_relaxed);
+    return atomic_load_explicit(&slots[handle_slot(stage)].facts, memory_order_relaxed);
 }
 
 /* Takes `left` and every ended stage off this thread's list, and puts `added` on top. Either may be 0. */
@@ -57,12 +66,26 @@ static void change_entered(ph_stage left, ph_stage added)
     }
 }
 
+static bool is_in(ph_stage stage)
+{
+    for (size_t i = 0; i < MAX_ENTERED; i++) {
+        if (entered[i] == stage) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void ph_stage_enter(ph_stage stage)
 {
     if (handle_is_open(&stages, stage)) {
-        const void *owner = atomic_load_explicit(&owners[handle_slot(stage)], memory_order_relaxed);
+        stage_slot *slot = &slots[handle_slot(stage)];
+        const void *owner = atomic_load(&slot->owner);
         if (owner != NULL && owner != this_thread()) {
-            atomic_store(&owners[handle_slot(stage)], NULL);
+            atomic_store(&slot->owner, NULL);
+        }
+        if (owner != this_thread()) {
+            gate_wait(traced_world_of((ph_world)(facts_of(stage) >> 32))); /* Its owner may be comparing. */
         }
         change_entered(0, stage);
     } else if (stage == 0) {
@@ -75,9 +98,10 @@ void ph_stage_enter(ph_stage stage)
 /* A thread that enters a stage twice, as when it runs a job while it waits for one, leaves it twice. */
 void ph_stage_leave(ph_stage stage)
 {
-    if (handle_is_open(&stages, stage) &&
-        atomic_load_explicit(&owners[handle_slot(stage)], memory_order_relaxed) != NULL) {
-        atomic_store(&owners[handle_slot(stage)], NULL);
+    stage_slot *slot = &slots[handle_slot(stage)];
+    bool is_open = handle_is_open(&stages, stage);
+    if (is_open && atomic_load_explicit(&slot->owner, memory_order_relaxed) != NULL) {
+        atomic_store(&slot->owner, NULL);
     }
     size_t at = MAX_ENTERED;
     while (at > 0 && entered[at - 1] != stage) {
@@ -88,6 +112,59 @@ void ph_stage_leave(ph_stage stage)
         entered[MAX_ENTERED - 1] = 0;
     }
     change_entered(0, 0);
+    if (is_open && atomic_load_explicit(&slot->beginner, memory_order_relaxed) == this_thread() && !is_in(stage)) {
+        atomic_store_explicit(&slot->beginner, NULL, memory_order_relaxed);
+    }
+}
+
+/* Returns the tag of the innermost of the world's open stages if this thread owns them all, and else STAGE_TAG_NONE. */
+static uint32_t innermost_own_stage(ph_world world, uint64_t open_count)
+{
+    const uint32_t slots_made = atomic_load_explicit(&stages.slots_made, memory_order_relaxed);
+    uint64_t own_count = 0;
+    uint64_t latest_order = 0;
+    uint32_t tag = STAGE_TAG_NONE;
+    for (uint32_t n = 0; own_count < open_count && n < slots_made && n < HANDLE_SLOT_COUNT; n++) {
+        stage_slot *slot = &slots[handle_nth_slot(n)];
+        uint64_t known = atomic_load_explicit(&slot->facts, memory_order_relaxed);
+        if (known == 0 || known >> 32 != world) {
+            continue;
+        }
+        if (atomic_load(&slot->owner) != this_thread()) {
+            return STAGE_TAG_NONE;
+        }
+        own_count++;
+        uint64_t order = atomic_load_explicit(&slot->order, memory_order_relaxed);
+        if (order >= latest_order) {
+            latest_order = order;
+            tag = (uint32_t)known;
+        }
+    }
+    return own_count == open_count ? tag : STAGE_TAG_NONE;
+}
+
+bool stages_are_this_threads(ph_world world, uint64_t open_count)
+{
+    return innermost_own_stage(world, open_count) != STAGE_TAG_NONE;
+}
+
+/* For a stage that begins or ends inside others. If those are all this thread's, it compares what is tracked, and
+ * returns true with the gate held. `own_count` is 1 if the gate counts that stage itself, and otherwise 0. */
+static bool compare_nested(ph_world world, uint64_t own_count)
+{
+    traced_world *self = traced_world_of(world);
+    uint64_t gate = atomic_load(&self->gate);
+    /* A first look without the gate keeps stages that overlap on several threads from contending for it. */
+    if (!(gate & GATE_IS_TRACKING) || (gate & GATE_OPEN_STAGES) <= own_count || !PH_ON_(PH_SWITCH_TRACE) ||
+        !stages_are_this_threads(world, (gate & GATE_OPEN_STAGES) - own_count)) {
+        return false;
+    }
+    uint64_t open_count = gate_hold(self) & GATE_OPEN_STAGES;
+    if (open_count > own_count && trace_compare_in_stages(world, open_count - own_count)) {
+        return true;
+    }
+    gate_release(self);
+    return false;
 }
 
 /* Counts one more open stage, and returns its group. The first stage of a group compares the columns first. */
@@ -101,7 +178,7 @@ static uint32_t pass_gate_in(ph_world world)
         if (is_first) {
             gate += GATE_GROUP;
         }
-        if (is_first && (seen & GATE_HAS_COLUMNS)) {
+        if (is_first && (seen & GATE_IS_TRACKING)) {
             gate |= GATE_HELD; /* This thread will compare the columns before any stage may write. */
         }
         if (atomic_compare_exchange_weak(&self->gate, &seen, gate)) {
@@ -121,7 +198,7 @@ static void pass_gate_out(ph_world world)
     for (uint64_t seen; (seen = gate_wait(self)) & GATE_OPEN_STAGES;) {
         bool is_last = (seen & GATE_OPEN_STAGES) == 1;
         uint64_t gate = seen - 1;
-        if (is_last && (seen & GATE_HAS_COLUMNS)) {
+        if (is_last && (seen & GATE_IS_TRACKING)) {
             gate |= GATE_HELD; /* This thread will compare the columns, to find what the group wrote. */
         }
         if (atomic_compare_exchange_weak(&self->gate, &seen, gate)) {
@@ -144,17 +221,28 @@ static ph_stage open_stage(ph_world world, const char *name)
         return 0;
     }
     uint32_t tag = STAGE_TAG_FIRST + atomic_fetch_add(&tags_given, 1) % (STAGE_TAG_END - STAGE_TAG_FIRST);
-    uint32_t group = pass_gate_in(world);
+    traced_world *self = traced_world_of(world);
+    /* A nested stage keeps the gate until its record is written, so that no other thread's stage slips in before. */
+    bool is_nested = compare_nested(world, 0);
+    uint32_t group = is_nested ? (uint32_t)(atomic_fetch_add(&self->gate, 1) / GATE_GROUP) : pass_gate_in(world);
     name = text_or(name, "");
-    record_head head = {.kind = RECORD_STAGE_BEGIN, .priority = PRIORITY_NORMAL, .where = ph_in(world)};
+    record_head head = {.kind = is_nested ? RECORD_NESTED_BEGIN : RECORD_STAGE_BEGIN,
+                        .priority = PRIORITY_NORMAL,
+                        .where = ph_in(world)};
     if (!RECORD(&head, RECORD_VALUE(tag), RECORD_VALUE(group), {name, strnlen(name, TRACE_MAX_NAME_BYTES), true})) {
         tag = STAGE_TAG_LOST;
         trace_fall_behind(world, GAP_DROPPED);
     }
+    if (is_nested) {
+        gate_release(self);
+    }
     /* A stage that the trace has no name for cannot be blamed, so nothing is compared while it is open. */
     const void *owner = tag != STAGE_TAG_LOST ? this_thread() : NULL;
-    atomic_store_explicit(&owners[handle_slot(stage)], owner, memory_order_relaxed);
-    atomic_store_explicit(&facts[handle_slot(stage)], (uint64_t)world << 32 | tag, memory_order_relaxed);
+    stage_slot *slot = &slots[handle_slot(stage)];
+    atomic_store_explicit(&slot->beginner, owner, memory_order_relaxed);
+    atomic_store_explicit(&slot->owner, owner, memory_order_relaxed);
+    atomic_store_explicit(&slot->order, stages_begun++, memory_order_relaxed);
+    atomic_store_explicit(&slots[handle_slot(stage)].facts, (uint64_t)world << 32 | tag, memory_order_relaxed);
     return stage;
 }
 
@@ -174,48 +262,59 @@ ph_stage ph_stage_begin(ph_world world, const char *name)
     return stage;
 }
 
+/* The caller has compared, and holds the gate. Jobs that had entered this stage are done, so they do not matter. */
+static void close_nested_stage(ph_world world, uint32_t tag)
+{
+    traced_world *self = traced_world_of(world);
+    uint64_t open_count = (atomic_fetch_sub(&self->gate, 1) & GATE_OPEN_STAGES) - 1;
+    uint32_t outer_tag = innermost_own_stage(world, open_count);
+    /* If a job has just entered an outer stage, no single one is innermost, which is what a plain end says. */
+    uint8_t kind = outer_tag != STAGE_TAG_NONE ? RECORD_NESTED_END : RECORD_STAGE_END;
+    record_head head = {.kind = kind, .priority = PRIORITY_VITAL, .where = ph_in(world)};
+    if (!RECORD(&head, RECORD_VALUE(tag), RECORD_VALUE(outer_tag))) {
+        trace_fall_behind(world, GAP_DROPPED);
+    }
+    gate_release(self);
+}
+
 /* The record comes before the gate, so that a group's ends are all in the journal before its changes. */
+static void close_stage(ph_world world, uint32_t tag)
+{
+    record_head head = {.kind = RECORD_STAGE_END, .priority = PRIORITY_VITAL, .where = ph_in(world)};
+    if (tag != STAGE_TAG_LOST && !RECORD(&head, RECORD_VALUE(tag))) {
+        trace_fall_behind(world, GAP_DROPPED);
+    }
+    pass_gate_out(world);
+}
+
 void ph_stage_end(ph_stage stage)
 {
     uint64_t known = facts_of(stage);
     ph_world world = (ph_world)(known >> 32);
     uint32_t tag = (uint32_t)known;
+    /* A thread that has left the stage may have written in an outer one since. */
+    bool has_stayed = atomic_load_explicit(&slots[handle_slot(stage)].beginner, memory_order_relaxed) == this_thread();
     bool was_open = known != 0 && handle_is_open(&stages, stage) &&
-                    atomic_compare_exchange_strong(&facts[handle_slot(stage)], &known, 0) &&
+                    atomic_compare_exchange_strong(&slots[handle_slot(stage)].facts, &known, 0) &&
                     handle_close(&stages, stage);
     change_entered(stage, 0);
     if (was_open && PH_ON_(PH_RUNNING_)) {
-        record_head head = {.kind = RECORD_STAGE_END, .priority = PRIORITY_VITAL, .where = ph_in(world)};
-        if (tag != STAGE_TAG_LOST && !RECORD(&head, RECORD_VALUE(tag))) {
-            trace_fall_behind(world, GAP_DROPPED);
+        if (has_stayed && compare_nested(world, 1)) {
+            close_nested_stage(world, tag);
+        } else {
+            close_stage(world, tag);
         }
-        pass_gate_out(world);
     } else if (stage != 0) {
         record_misuse("A stage was ended twice, or after its world");
     }
-}
-
-bool stages_are_this_threads(ph_world world, uint64_t open_count)
-{
-    uint64_t own_count = 0;
-    for (uint32_t slot = 0; own_count < open_count && slot < HANDLE_SLOT_COUNT; slot++) {
-        uint64_t known = atomic_load_explicit(&facts[slot], memory_order_relaxed);
-        if (known != 0 && known >> 32 == world) {
-            if (atomic_load(&owners[slot]) != this_thread()) {
-                return false;
-            }
-            own_count++;
-        }
-    }
-    return own_count == open_count;
 }
 
 void stages_close_all(ph_world world)
 {
     bool has_open = (atomic_load(&traced_world_of(world)->gate) & GATE_OPEN_STAGES) != 0;
     for (uint32_t slot = 0; has_open && slot < HANDLE_SLOT_COUNT; slot++) {
-        uint64_t known = atomic_load(&facts[slot]);
-        if (known != 0 && known >> 32 == world && atomic_compare_exchange_strong(&facts[slot], &known, 0)) {
+        uint64_t known = atomic_load(&slots[slot].facts);
+        if (known != 0 && known >> 32 == world && atomic_compare_exchange_strong(&slots[slot].facts, &known, 0)) {
             handle_close(&stages, atomic_load(&stages.latest[slot]));
         }
     }
@@ -225,7 +324,7 @@ void stages_forget_parent(void)
 {
     if (atomic_load(&stages.slots_taken) > 0) {
         handles_close_all(&stages);
-        memset((void *)facts, 0, sizeof facts);
+        memset((void *)slots, 0, sizeof slots);
     }
     change_entered(0, 0);
 }

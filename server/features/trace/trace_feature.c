@@ -2,11 +2,18 @@
 #include "server/features/trace/trace.h"
 
 #include "server/core/feature.h"
+#include "server/os/crash.h"
 
 DEFINE_WORLD_STATE(traced_world);
 
 extern const struct feature_routes trace_routes;
 extern const struct feature_tools trace_tools;
+
+static void start(const ph_config *config)
+{
+    (void)config;
+    os_crash_set_explainer(objects_explain_crash);
+}
 
 static void forget_parent(void)
 {
@@ -21,6 +28,7 @@ const server_feature trace_server_feature = {
     .forget_object = trace_forget,
     .routes = &trace_routes,
     .tools = &trace_tools,
+    .start = start,
     .end_frame = trace_end_frame,
     .closing = trace_end_world,
     .end_world = trace_free_world,

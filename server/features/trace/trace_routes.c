@@ -282,8 +282,10 @@ static const route routes[] = {
     {0},
 };
 
+extern const route trace_edit_routes[];
+
 const feature_routes trace_routes = {
-    .tables = ROUTE_TABLES(routes),
+    .tables = ROUTE_TABLES(routes, trace_edit_routes),
     .recording_switch = PH_SWITCH_TRACE,
     .switch_help = "Stages and writes",
 };

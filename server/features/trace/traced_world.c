@@ -40,9 +40,13 @@ uint64_t gate_hold(traced_world *self)
 
 void gate_release(traced_world *self)
 {
-    uint64_t gate = atomic_load(&self->gate) & ~(GATE_HELD | GATE_HAS_COLUMNS);
-    if (self->columns.count > 0) {
-        gate |= GATE_HAS_COLUMNS;
+    if (self->followers != NULL && self->moves != 0) {
+        followers_update(self);
+    }
+    self->moves = 0;
+    uint64_t gate = atomic_load(&self->gate) & ~(GATE_HELD | GATE_IS_TRACKING);
+    if (self->columns.count > 0 || self->objects != NULL) {
+        gate |= GATE_IS_TRACKING;
     }
     atomic_store(&self->gate, gate);
 }
@@ -132,8 +136,9 @@ static void compare(ph_world world, trace_cause cause, bool is_frame_end)
             return;
         }
         trace_note_gap(world, atomic_exchange(&self->behind, 0));
+        cause = CAUSE_UNKNOWN;
     }
-    if (!columns_compare(self, world, behind != 0 ? CAUSE_UNKNOWN : cause)) {
+    if (!columns_compare(self, world, cause) || !objects_compare(self, cause)) {
         trace_fall_behind(world, GAP_DROPPED);
     }
 }
@@ -143,19 +148,60 @@ void trace_compare(ph_world world, trace_cause cause)
     compare(world, cause, false);
 }
 
-/* A stage that stays open through a whole frame, as one that a longjmp has left, would put the comparison off for
- * ever. If all that are open are this thread's, they stand still during its tick. */
-static bool compare_past_open_stages(ph_world world, uint64_t open_count)
+trace_cause trace_cause_now(ph_world world)
 {
     traced_world *self = traced_world_of(world);
-    if (!stages_are_this_threads(world, open_count) || !columns_copy_arrays(self) ||
-        !stages_are_this_threads(world, open_count)) {
+    if (atomic_load(&self->behind) != 0) {
+        return CAUSE_UNKNOWN;
+    }
+    return atomic_load(&self->gate) & GATE_OPEN_STAGES ? CAUSE_GROUP : CAUSE_BETWEEN;
+}
+
+/* A job that enters one of the stages from now on waits at the gate, so they stand still until it is released. */
+static bool compare_in_stages(ph_world world, uint64_t open_count, trace_cause cause, bool is_frame_end)
+{
+    traced_world *self = traced_world_of(world);
+    if (!stages_are_this_threads(world, open_count) || !columns_copy_arrays(self)) {
         return false;
     }
     columns_swap_arrays(self);
-    compare(world, CAUSE_GROUP, true);
+    compare(world, cause, is_frame_end);
     columns_swap_arrays(self);
     return true;
+}
+
+bool trace_compare_in_stages(ph_world world, uint64_t open_count)
+{
+    return compare_in_stages(world, open_count, CAUSE_GROUP, false);
+}
+
+/* Compares what is tracked, for an edit. Returns false if another thread may be writing to it. */
+static bool compare_for_edit(ph_world world, bool is_after)
+{
+    traced_world *self = traced_world_of(world);
+    if (!(atomic_load(&self->gate) & GATE_IS_TRACKING)) {
+        return true;
+    }
+    uint64_t open_count = gate_hold(self) & GATE_OPEN_STAGES;
+    trace_cause cause = is_after ? CAUSE_DASHBOARD : trace_cause_now(world);
+    bool is_still = open_count == 0 || stages_are_this_threads(world, open_count);
+    if (open_count == 0) {
+        compare(world, cause, false);
+    } else if (is_still && !compare_in_stages(world, open_count, cause, false)) {
+        trace_fall_behind(world, GAP_DROPPED); /* The columns cannot be read, and a stage must not take the blame. */
+    }
+    gate_release(self);
+    return is_still;
+}
+
+bool trace_edit_begin(ph_world world)
+{
+    return compare_for_edit(world, false);
+}
+
+void trace_edit_end(ph_world world)
+{
+    compare_for_edit(world, true);
 }
 
 /* Replay takes this record as proof that it has seen every earlier gap. So it is left out while a gap is unrecorded. */
@@ -182,7 +228,8 @@ void trace_end_frame(ph_world world)
     if (open_count == 0 || !is_on) {
         compare(world, CAUSE_BETWEEN, true);
         rest = REST_NO_STAGE_OPEN;
-    } else if (was_open_all_frame && compare_past_open_stages(world, open_count)) {
+    } else if (was_open_all_frame && compare_in_stages(world, open_count, CAUSE_GROUP, true)) {
+        /* Otherwise a stage that a longjmp has left open would put the comparison off for ever. */
         rest = REST_STAGES_STAND_STILL;
     } else if (atomic_load(&self->behind) != 0) {
         trace_note_gap(world, atomic_load(&self->behind));
@@ -192,7 +239,7 @@ void trace_end_frame(ph_world world)
     }
     gate_release(self);
     self->ticked_group = gate / GATE_GROUP;
-    if (was_open_all_frame && (gate & GATE_HAS_COLUMNS)) {
+    if (was_open_all_frame && (gate & GATE_IS_TRACKING)) {
         self->ticks_in_group++;
     } else {
         self->ticks_in_group = 0;
@@ -219,7 +266,9 @@ void trace_free_world(ph_world world)
     stages_close_all(world);
     traced_world *self = traced_world_of(world);
     uint64_t group = gate_hold(self) / GATE_GROUP;
+    followers_end(self);
     columns_free_all(self);
+    objects_free_all(self);
     atomic_store(&self->gate, (group + 1) * GATE_GROUP); /* This releases the gate, with no stage open. */
 }
 

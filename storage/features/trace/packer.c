@@ -26,6 +26,7 @@ struct series_packer {
     bool has_overflowed;
     /* The likeliest slot for the next write, since games write their objects in the same order each frame. */
     size_t next_slot;
+    uint64_t highest_id; /* No slot has a higher one, so ids that count up are known to be new without a search. */
 
     trace_run run; /* The run that is being filled. */
     size_t write_count;
@@ -155,7 +156,7 @@ static inline size_t find_slot(series_packer *self, uint64_t object)
     if (slot < self->state.count && self->state.ids[slot] == object) {
         return slot;
     }
-    return series_find(&self->state, object);
+    return object > self->highest_id ? NO_SLOT : series_find(&self->state, object);
 }
 
 static inline void add_to_run(series_packer *self, size_t slot, size_t count)
@@ -174,6 +175,7 @@ static uint64_t put_removals(series_packer *self, uint64_t salt, uint64_t object
     uint64_t digest = 0;
     for (; count > 0; count--, object++) {
         size_t slot = find_slot(self, object);
+        self->next_slot = slot + 1;
         if (slot != NO_SLOT && (self->state.formats[slot] & SLOT_FORMAT) != 0) {
             self->state.formats[slot] = run_slot_flag(&self->run);
             add_to_run(self, slot, 1);
@@ -199,6 +201,9 @@ static uint64_t put_value(series_packer *self, uint64_t salt, uint64_t object, c
     size_t slot = find_slot(self, object);
     if (slot == NO_SLOT) {
         slot = series_add(state, object);
+        if (object > self->highest_id) {
+            self->highest_id = object;
+        }
     }
     self->next_slot = slot + 1;
     trace_value old = series_value(state, slot);
@@ -347,6 +352,15 @@ void packer_forget(series_packer *self, int64_t step, uint64_t object)
     packer_put(self, &run, 0, object, 1, as_in_game);
 }
 
+void packer_follow(series_packer *self, const series_packer *sibling)
+{
+    self->next_slot = sibling->next_slot - 1;
+    if (self->next_slot < self->state.count) {
+        OS_PREFETCH_FOR_WRITE(&self->state.ids[self->next_slot]);
+        OS_PREFETCH_FOR_WRITE(&self->state.formats[self->next_slot]);
+    }
+}
+
 bool packer_take_overflow(series_packer *self)
 {
     bool has_overflowed = self->has_overflowed;
@@ -371,6 +385,11 @@ series_packer *packer_open(block_store *store, int64_t field_id, int bucket)
         scanner.state = (series_state){0};
         scanner_free(&scanner);
         trace_reader_free(&reader);
+    }
+    for (size_t slot = 0; slot < self->state.count; slot++) {
+        if (self->state.ids[slot] > self->highest_id) {
+            self->highest_id = self->state.ids[slot];
+        }
     }
     self->block.after_step = self->block.last_step = self->state.step;
     self->slots_at_key = self->slots_before_run = self->state.count;

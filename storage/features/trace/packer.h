@@ -21,6 +21,9 @@ uint64_t packer_put(series_packer *self, const trace_run *run, uint64_t salt, ui
 /* Marks the end of an object's life at `step`. An explicit value is removed. A tracked one stays, for whichever object
  * gets the id next. */
 void packer_forget(series_packer *self, int64_t step, uint64_t object);
+/* Says that the next write is to the object that `sibling` had last. The fields of one layout tend to give an object
+ * the same slot, so this spares a search, and lets their cache misses overlap. */
+void packer_follow(series_packer *self, const series_packer *sibling);
 /* Whether writes have been left out since the last call, because the series was full. */
 bool packer_take_overflow(series_packer *self);
 /* Ends the current run, and gives all that is pending to the block store. */

@@ -313,6 +313,18 @@ static const listed_field *resolve_list(replay *self, replayed_world *world, byt
     return &world->lists.items[first];
 }
 
+/* Has the other fields' packers expect an object where the first field has it. */
+static void follow_first_field(const replayed_world *world, const listed_field *list, uint64_t object)
+{
+    const int bucket = trace_bucket_of(object);
+    const series_packer *first = list->index != SIZE_MAX ? world->fields.items[list->index].packers[bucket] : NULL;
+    for (const listed_field *it = list + 1; first != NULL && it->format != 0; it++) {
+        if (it->index != SIZE_MAX && world->fields.items[it->index].packers[bucket] != NULL) {
+            packer_follow(world->fields.items[it->index].packers[bucket], first);
+        }
+    }
+}
+
 /* Handles all the fields of objects that appear or go. */
 static bool add_objects(replay *self, void *state, journal_record *record)
 {
@@ -341,6 +353,9 @@ static bool add_objects(replay *self, void *state, journal_record *record)
             to.salt = digest_mix(salt, to.field != NULL ? to.field->hash : 0);
             const uint8_t *value = bytes_take(body, format_width(to.run.format) * format_lanes(to.run.format));
             is_kept &= !body->failed && put_span(state, &to, object, 1, value);
+            if (it == list) {
+                follow_first_field(world, list, object);
+            }
         }
     }
     if (!is_kept) {

@@ -17,8 +17,8 @@ typedef struct inspector {
 /* providers.c */
 void inspector_open(inspector *handles, game *sim);
 
-/* columns.c */
-void columns_track(const game *sim);
+/* layouts.c */
+void layouts_track(const game *sim);
 
 /* drawing.c */
 void drawing_open(const game *sim);

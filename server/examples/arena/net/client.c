@@ -171,7 +171,7 @@ void client_open(client *player, int seat_index, uint64_t seed)
     player->crosshair = bot_position(&sim->state.bots[seat_index]);
     connection_open(&player->link, sim->world, ~seed);
     inspector_open(&player->inspector, sim);
-    columns_track(sim);
+    layouts_track(sim);
     online_open(player->services, sim);
     camera_open(&player->camera, sim);
     pings_open_client(player);

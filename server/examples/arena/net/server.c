@@ -174,7 +174,7 @@ void server_open(server *host, uint64_t seed, bug fault)
     host->match = (uint32_t)(uint64_t)(platform_now_s() * 1e9); /* Two servers can have the same seed. */
     game_name_match(sim, host->match);
     inspector_open(&host->inspector, sim);
-    columns_track(sim);
+    layouts_track(sim);
     online_open_lobby(sim);
     pings_open_server(host);
     ph_provider_add(&(ph_provider_desc){
