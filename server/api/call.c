@@ -5,6 +5,7 @@
 
 #define WAIT_STEP_NS (10 * NS_PER_MS)
 #define FLUSH_LIMIT_NS (2 * NS_PER_S)
+#define JOB_RUN_LIMIT_NS (20 * NS_PER_S)
 
 void call_refresh(api_call *call)
 {
@@ -31,6 +32,26 @@ job_outcome call_wait(const api_call *call, job *posted, int64_t until_ns)
             return outcome;
         }
     }
+}
+
+bool call_await_job(api_call *call, job *posted)
+{
+    db_end(call->file);
+    call_wait(call, posted, os_monotonic_ns() + JOB_START_LIMIT_NS);
+    return call_settle_job(call, posted, "the request was cancelled");
+}
+
+bool call_settle_job(api_call *call, job *posted, const char *consequence)
+{
+    if (atomic_load(&posted->outcome) == JOB_WAITING && job_cancel(posted)) {
+        fail_with(call->why, FAILURE_NOT_TICKING,
+                  "the game has not called ph_tick or ph_poll for this world in time, so %s", consequence);
+    } else if (call_wait(call, posted, os_monotonic_ns() + JOB_RUN_LIMIT_NS) == JOB_WAITING) {
+        fail_with(call->why, FAILURE_BUSY, "the game has started on this and has not finished%s",
+                  atomic_load(&call->api->is_interrupted) ? ", and Porthole is stopping" : "");
+    }
+    source_set_time_limit(call->file, JOB_RUN_LIMIT_NS);
+    return !has_failed(call->why);
 }
 
 cJSON *call_done(api_call *call)

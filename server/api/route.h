@@ -177,6 +177,13 @@ void call_refresh(api_call *call);
 ph_world call_running_world(api_call *call, int64_t world_id);
 /* Waits as job_wait does, but also gives up when the server is stopping. */
 job_outcome call_wait(const api_call *call, job *posted, int64_t until_ns);
+/* How long a request waits for the game to start a job that changes it. */
+#define JOB_START_LIMIT_NS (2 * NS_PER_S)
+/* Ends the call's transaction and waits for such a job. Returns true if it ended in time, and otherwise fails the call.
+ * A job that has not started by then is cancelled, so that it does not run long after its request has failed. */
+bool call_await_job(api_call *call, job *posted);
+/* The second half of that: cancels the job, with `consequence` in the message, or else waits for it to finish. */
+bool call_settle_job(api_call *call, job *posted, const char *consequence);
 /* Waits up to two seconds until what the call recorded is in the file, and returns ok_reply(). */
 cJSON *call_done(api_call *call);
 /* Returns a new {"ok": true}. */

@@ -6,6 +6,8 @@
 typedef struct player {
     double health;
     int ping_ms;
+    bool is_flying;
+    char title[16];
 } player;
 
 static void describe_player(ph_snapshot *snapshot, void *user)
@@ -29,6 +31,17 @@ static void describe_player(ph_snapshot *snapshot, void *user)
     ph_snap_person(snapshot, "Blue 2", "76561197", PH_STATE_BUSY, "leader, talking");
 }
 
+static void offer_cheats(ph_snapshot *snapshot, void *user)
+{
+    player *it = user;
+    ph_snap_edit_double(snapshot, "Health", &it->health, 0, 100);
+    ph_snap_edit_bool(snapshot, "Flying", &it->is_flying);
+    ph_snap_edit_text(snapshot, "Title", it->title, sizeof it->title);
+    if (ph_snap_button(snapshot, "Heal")) {
+        it->health = 100;
+    }
+}
+
 int main(void)
 {
     if (ph_start(&(ph_config){.app = "snapshots"}) != PH_OK) {
@@ -40,6 +53,9 @@ int main(void)
 
     ph_provider vitals = ph_provider_add(&(ph_provider_desc){
         .owner = ph_obj(world, 1), .category = "Players", .name = "Vitals", .gather = describe_player, .user = &hero});
+
+    ph_provider_add(
+        &(ph_provider_desc){.owner = ph_in(world), .name = "Cheats", .gather = offer_cheats, .user = &hero});
 
     ph_set_history(10, "Players, Camera");
 

@@ -396,8 +396,8 @@ typedef struct ph_provider_desc {
     const char *category;
     /* Its title. Default: the owner's name. */
     const char *name;
-    /* Adds the rows, and must not change the game. It runs only when a snapshot is wanted: by the dashboard, a marker,
-     * state history, the overlay or read-back. Required. */
+    /* Adds the rows, and changes the game only through a button or an editable row. It runs only when a snapshot is
+     * wanted: by the dashboard, a marker, state history, the overlay or read-back. Required. */
     void (*gather)(ph_snapshot *snapshot, void *user);
     /* The callback's last argument. Default: NULL. */
     void *user;
@@ -444,6 +444,17 @@ PH_API void ph_snap_asset(ph_snapshot *snapshot, const char *name, const char *p
 PH_API void ph_snap_severity(ph_snapshot *snapshot, ph_severity severity);
 /* Puts a coloured label on the last row. */
 PH_API void ph_snap_badge(ph_snapshot *snapshot, ph_state state, const char *text);
+
+/* These add a row that can be changed in the dashboard. The change is made in the world's next tick, by one more call
+ * of the provider, in which that row's function stores the new value and returns true. Only then may a provider change
+ * the game. Equal bounds mean that there is no range. `size` is that of the buffer, with the terminator. */
+PH_API bool ph_snap_edit_bool(ph_snapshot *snapshot, const char *name, bool *value);
+PH_API bool ph_snap_edit_int(ph_snapshot *snapshot, const char *name, int *value, int min, int max);
+PH_API bool ph_snap_edit_float(ph_snapshot *snapshot, const char *name, float *value, float min, float max);
+PH_API bool ph_snap_edit_double(ph_snapshot *snapshot, const char *name, double *value, double min, double max);
+PH_API bool ph_snap_edit_text(ph_snapshot *snapshot, const char *name, char *text, size_t size);
+/* Adds a button, and in the same way returns true once for each press. */
+PH_API bool ph_snap_button(ph_snapshot *snapshot, const char *name);
 
 typedef struct ph_summary {
     /* The tile's title. Default: none. */

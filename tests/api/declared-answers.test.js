@@ -141,6 +141,12 @@ test('routes that reach into a running game', async (t) => {
   await api.get('/status');
 });
 
+test('routes for buttons and editable rows', async (t) => {
+  const api = checked(await start(t, 'controls_game'));
+  const [{ id }] = (await api.get('/snapshots')).snapshots;
+  await api.post('/controls', { provider: id, key: 'Body/Heal' });
+});
+
 test('routes for other processes and report files', async (t) => {
   const hub = checked(await start(t, 'world_scene'));
   const other = await startProgram('lists_host', { args: ['other'] });

@@ -48,6 +48,7 @@ export const ICONS = {
   reset: 'M2.8 2.8V6H6M3 6a5.4 5.4 0 1 1-.3 3',
   grid: 'M2 6h12M2 10h12M6 2v12M10 2v12',
   fit: 'M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10',
+  edit: 'M2.5 13.5l.7-3 8-8 2.3 2.3-8 8zM9.7 4l2.3 2.3',
   pin: 'M5.5 2h5M6.3 2v4.5L4 9.5h8l-2.3-3V2M8 9.5V14',
   open: 'M9 2.5h4.5V7M13.5 2.5l-6 6M6.5 3.5h-4v10h10v-4',
   compare: 'M2 3h4.5v10H2zM9.5 3H14v10H9.5z',

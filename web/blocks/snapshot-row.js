@@ -1,5 +1,5 @@
 // Draws a snapshot row's name and value as its kind asks. The rows of a node tree show their weight as a bar.
-/** @import { SnapshotRow } from '../lib/types.js' */
+/** @import { Snapshot, SnapshotRow } from '../lib/types.js' */
 /** @import { RowHistory } from '../lib/value-history.js' */
 import { html, keyed, nothing } from '/vendor/lit.js';
 import { formatName, formatNumber, formatValue } from '../lib/format.js';
@@ -8,6 +8,7 @@ import { avatar } from './cards.js';
 import { icon } from './icon.js';
 import { chip, meter, severityIcon, sparkline, stateDot } from './marks.js';
 import { assetLink } from './object-actions.js';
+import { rowControl } from './row-control.js';
 
 /** A weight below this is shown as 0%, so its node is drawn as inactive. */
 const LEAST_ACTIVE = 0.005;
@@ -106,15 +107,17 @@ export const rowName = (row) => html`
  * @param {SnapshotRow} row
  * @param {number} worldId
  * @param {RowHistory} [history] adds the glow of a change, and the graph of a number
+ * @param {Snapshot} [snapshot] that has the row, which makes a button or an editable row usable
  */
-export function rowValue(row, worldId, history) {
+export function rowValue(row, worldId, history, snapshot) {
+  const content = ROW_KINDS[row.kind]?.value(row, worldId) ?? plainText(row.text);
   const changedAtMs = history?.changedAtMs ?? -Infinity;
   const graph = history && history.values.length > 1 ? sparkline(history.values) : nothing;
   return html`
     <span class="row-value tone-${row.severity}">
       <span class="row-content">
         ${performance.now() - changedAtMs < GLOW_MS ? keyed(changedAtMs, html`<span class="glow"></span>`) : nothing}
-        ${ROW_KINDS[row.kind]?.value(row, worldId) ?? plainText(row.text)}
+        ${snapshot ? rowControl(snapshot, row, content) : content}
         ${row.badges?.map(({ text, state }) => chip(text, state))}
       </span>
       ${graph}

@@ -594,6 +594,14 @@
 /** @typedef {'success' | 'warning' | 'failure'} Result */
 
 /**
+ * @typedef {object} RowControl
+ * @property {'button' | 'bool' | 'int' | 'float' | 'string'} type
+ * @property {Double | null} min
+ * @property {Double | null} max
+ * @property {string} key For POST /controls
+ */
+
+/**
  * @typedef {object} Run
  * @property {number} id As `world`, it stands for the run's default world
  * @property {'game' | 'file' | 'import' | 'process'} kind
@@ -732,6 +740,7 @@
  * @property {string} text
  * @property {{ text: string, state: State }[]} [badges]
  * @property {Double | boolean} [value]
+ * @property {RowControl} [control]
  * @property {State} [state]
  * @property {string} [path]
  * @property {string} [person_id]

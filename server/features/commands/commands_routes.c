@@ -6,8 +6,7 @@
 #include "server/features/commands/game_hooks.h"
 #include "storage/base/text.h"
 
-/* In seconds, how long a request waits for the game to start its job, and to finish it. */
-enum { START_LIMIT_S = 2, RUN_LIMIT_S = 20, MAX_STEPS = 100 };
+enum { MAX_STEPS = 100 };
 #define MIN_SCALE 0.001
 #define MAX_SCALE 1000.0
 
@@ -16,28 +15,15 @@ static ph_world asked_world(api_call *call)
     return call_running_world(call, json_get_int(call->arguments, "world", 0));
 }
 
-/* Waits for a job, and returns true if it ended in time. One that has not started by then is cancelled, so that it does
- * not run long after the request has failed. `is_sent`, which may be NULL, is set once a forwarded command is on the
- * network, and extends the wait. */
-static bool wait_or_cancel(api_call *call, job *posted, const atomic_bool *is_sent)
+/* Like call_await_job, but a forwarded command gets more time once it is on the network. */
+static bool await_command(api_call *call, ph_call *run)
 {
-    db_end(call->file);
-    int64_t asked_ns = os_monotonic_ns();
-    job_outcome outcome = call_wait(call, posted, asked_ns + START_LIMIT_S * NS_PER_S);
-    if (outcome == JOB_WAITING && is_sent != NULL && atomic_load(is_sent)) {
-        outcome = call_wait(call, posted, os_monotonic_ns() + (FORWARD_LIMIT_S + 1) * NS_PER_S);
+    job_outcome outcome = call_wait(call, &run->job, os_monotonic_ns() + JOB_START_LIMIT_NS);
+    if (outcome == JOB_WAITING && atomic_load(&run->is_sent)) {
+        call_wait(call, &run->job, os_monotonic_ns() + (FORWARD_LIMIT_S + 1) * NS_PER_S);
+        return call_settle_job(call, &run->job, "the server's answer is unknown");
     }
-    if (outcome == JOB_WAITING && job_cancel(posted)) {
-        bool has_started = is_sent != NULL && atomic_load(is_sent);
-        fail_with(call->why, FAILURE_NOT_TICKING,
-                  "the game has not called ph_tick or ph_poll for this world in time, %s",
-                  has_started ? "so the server's answer is unknown" : "so the request was cancelled");
-    } else if (call_wait(call, posted, asked_ns + RUN_LIMIT_S * NS_PER_S) == JOB_WAITING) {
-        fail_with(call->why, FAILURE_BUSY, "the game has started on this and has not finished%s",
-                  atomic_load(&call->api->is_interrupted) ? ", and Porthole is stopping" : "");
-    }
-    source_set_time_limit(call->file, RUN_LIMIT_S * NS_PER_S);
-    return !has_failed(call->why);
+    return call_settle_job(call, &run->job, "the request was cancelled");
 }
 
 /* Runs a command line in the game, and returns its output once its records are in the file. */
@@ -54,7 +40,7 @@ static cJSON *run_line(api_call *call, ph_world world, const char *line)
     db_end(call->file);
     call_start(run);
     cJSON *answer = NULL;
-    if (wait_or_cancel(call, &run->job, &run->is_sent)) {
+    if (await_command(call, run)) {
         answer = call_done(call);
         if (!call_has_succeeded(run)) {
             fail_as(call->why, &run->why);
@@ -157,7 +143,7 @@ static cJSON *set_variable(api_call *call)
 /* Waits for a job from game_hooks.h, which may be NULL, and passes its failure on. */
 static bool has_hook_run(api_call *call, hook_job *posted)
 {
-    if (posted == NULL || !wait_or_cancel(call, &posted->job, NULL)) {
+    if (posted == NULL || !call_await_job(call, &posted->job)) {
         return false;
     }
     if (atomic_load(&posted->job.outcome) == JOB_CANCELLED) {
@@ -200,7 +186,7 @@ static void change_time(api_call *call, ph_world world, const time_change *chang
 {
     hook_job *posted = time_post(world, change, call->why);
     bool is_stepping = has_hook_run(call, posted) && change->steps;
-    int64_t until_ns = os_monotonic_ns() + START_LIMIT_S * NS_PER_S;
+    int64_t until_ns = os_monotonic_ns() + JOB_START_LIMIT_NS;
     while (is_stepping && !time_has_stepped(posted) && !has_failed(call->why)) {
         os_sleep_ns(NS_PER_MS);
         if (os_monotonic_ns() > until_ns || atomic_load(&call->api->is_interrupted)) {

@@ -241,6 +241,27 @@ bool provider_gather(ph_world world, uint32_t id, int64_t fresh_since_ns)
     return is_stored;
 }
 
+bool provider_deliver(ph_world world, uint32_t id, struct control_use *use)
+{
+    provider *found = retain_provider(world, id);
+    if (found == NULL) {
+        return false;
+    }
+    callback_frame frame;
+    bool is_there = callback_enter(&found->lifetime, &frame);
+    if (is_there) {
+        ph_snapshot *snapshot = &provider_world_of(world)->snapshot;
+        snapshot_begin(snapshot, found->facts.owner);
+        snapshot->use = use;
+        found->gather(snapshot, found->user);
+        snapshot->use = NULL;
+        snapshot_end(snapshot);
+        callback_leave(&frame);
+    }
+    callback_release(&found->lifetime);
+    return is_there;
+}
+
 bytes provider_gather_now(ph_world world, uint32_t id)
 {
     buffer *packed = &provider_world_of(world)->snapshot.packed;

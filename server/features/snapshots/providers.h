@@ -54,6 +54,10 @@ bool provider_gather(ph_world world, uint32_t id, int64_t fresh_since_ns);
  * gather. It is empty if the provider is gone or the snapshot is over 1 MiB. */
 bytes provider_gather_now(ph_world world, uint32_t id);
 
+/* Calls a provider to have one of its controls used (controls.h). That snapshot shows the game in mid-change, and is
+ * not recorded. Returns false if the provider is gone. */
+bool provider_deliver(ph_world world, uint32_t id, struct control_use *use);
+
 /* Removes the world's providers, and returns once none of them is running on another thread. */
 void providers_remove_all(ph_world world);
 

@@ -10,6 +10,7 @@ void snapshot_begin(ph_snapshot *snapshot, ph_ref owner)
     buffer_clear(&snapshot->packed);
     snapshot->owner = owner;
     snapshot->rows_left_out = 0;
+    snapshot->section_at = snapshot->last_row_at = 0;
 }
 
 void snapshot_add_string(ph_snapshot *snapshot, const char *text)
@@ -27,7 +28,8 @@ static void add_byte(ph_snapshot *snapshot, unsigned value)
 static void add_row_start(ph_snapshot *snapshot, snapshot_op op, const char *row_name)
 {
     add_byte(snapshot, op);
-    if (op >= SNAPSHOT_TEXT) {
+    if (snapshot_op_is_row(op)) {
+        snapshot->last_row_at = snapshot->packed.size;
         snapshot_add_string(snapshot, row_name);
     }
 }
@@ -38,7 +40,7 @@ bool snapshot_add(ph_snapshot *snapshot, snapshot_op op, const char *row_name)
         return false;
     }
     if (snapshot->packed.size >= SNAPSHOT_MAX_BYTES) {
-        snapshot->rows_left_out += op >= SNAPSHOT_TEXT;
+        snapshot->rows_left_out += snapshot_op_is_row(op);
         return false;
     }
     add_row_start(snapshot, op, row_name);
@@ -61,6 +63,8 @@ void snapshot_end(ph_snapshot *snapshot)
 {
     ARRAY_FREE(&snapshot->trunks);
     map_free(&snapshot->shared_branches);
+    ARRAY_FREE(&snapshot->parents_at);
+    map_free(&snapshot->controls_by_path);
     if (snapshot->rows_left_out > 0) {
         add_row_start(snapshot, SNAPSHOT_STATUS, "Porthole");
         add_byte(snapshot, PH_STATE_WARNING);
@@ -72,18 +76,24 @@ void snapshot_end(ph_snapshot *snapshot)
 void ph_snap_section(ph_snapshot *snapshot, const char *name)
 {
     if (snapshot_add(snapshot, SNAPSHOT_SECTION, NULL)) {
+        snapshot->section_at = snapshot->packed.size;
+        snapshot->last_row_at = snapshot->parents_at.count = 0;
         snapshot_add_string(snapshot, name);
     }
 }
 
 void ph_snap_push(ph_snapshot *snapshot)
 {
-    snapshot_add(snapshot, SNAPSHOT_PUSH, NULL);
+    if (snapshot_add(snapshot, SNAPSHOT_PUSH, NULL) && !ARRAY_PUSH(&snapshot->parents_at, snapshot->last_row_at)) {
+        snapshot->packed.failed = true;
+    }
 }
 
 void ph_snap_pop(ph_snapshot *snapshot)
 {
-    snapshot_add(snapshot, SNAPSHOT_POP, NULL);
+    if (snapshot_add(snapshot, SNAPSHOT_POP, NULL) && snapshot->parents_at.count > 0) {
+        snapshot->last_row_at = snapshot->parents_at.items[--snapshot->parents_at.count];
+    }
 }
 
 void ph_snap_text(ph_snapshot *snapshot, const char *name, const char *format, ...)

@@ -15,6 +15,14 @@ struct ph_snapshot {
     uint64_t rows_left_out;     /* Rows that came after SNAPSHOT_MAX_BYTES was reached. */
     ARRAY_OF(ph_branch) trunks; /* The trunk of each branch so far. */
     map shared_branches;        /* The key is a trunk and a name. */
+
+    /* Where the next row stands, as the offsets in `packed` of names, or 0 for none. A control's key is made of them.
+     */
+    size_t section_at;
+    size_t last_row_at;
+    ARRAY_OF(size_t) parents_at;
+    map controls_by_path;    /* How many controls so far have each path. */
+    struct control_use *use; /* The edit or press that this call of the provider delivers, or NULL. */
 };
 
 /* Empties the snapshot for the next provider, keeping its buffer. */

@@ -4,8 +4,10 @@
 #include "server/core/worlds.h"
 #include "server/core/writer.h"
 #include "server/features/drawing/drawing_routes.h"
+#include "server/features/snapshots/controls.h"
 #include "server/features/snapshots/gather_requests.h"
 #include "storage/features/snapshots/snapshot_queries.h"
+#include "storage/features/snapshots/snapshot_rows.h"
 
 #define GATHER_LIMIT_NS (1400 * NS_PER_MS)
 #define HUNG_LIMIT_NS (50 * NS_PER_MS) /* The wait for a world that has been silent for over GATHER_LIMIT_NS. */
@@ -157,6 +159,31 @@ static cJSON *set_history(api_call *call)
     return history_json();
 }
 
+static cJSON *use_control(api_call *call)
+{
+    int64_t provider = json_get_int(call->arguments, "provider", 0);
+    int64_t owner_world = DB_NUMBER(call->file, "SELECT world_id FROM providers WHERE id = ?", db_int(provider));
+    if (owner_world == 0) {
+        fail_with(call->why, FAILURE_NOT_FOUND, "there is no such provider");
+        return NULL;
+    }
+    ph_world world = call_running_world(call, owner_world);
+    if (world == PH_NO_WORLD) {
+        return NULL;
+    }
+    control_use *use = control_use_post(world, (uint32_t)provider, json_get_text(call->arguments, "key", ""),
+                                        json_get_text(call->arguments, "value", NULL), call->why);
+    if (use == NULL) {
+        return NULL;
+    }
+    cJSON *answer = NULL;
+    if (call_await_job(call, &use->job) && control_use_succeeded(use, call->why)) {
+        answer = call_done(call);
+    }
+    job_release(&use->job);
+    return answer;
+}
+
 #define PROVIDER_PARAMS                                                                                                \
     WORLDS_PARAM, PARAM_ROW("category", TEXTS, "Only these categories"), PARAM_ROW("name", TEXTS, "Only these names"), \
         PARAM_ROW("object", OBJECT, "Only this owner's"), PARAM_ROW("provider", IDS, "Only these providers"),          \
@@ -204,10 +231,18 @@ static const answer_type row_shape_type = RECORD_TYPE(NULL,
     FIELDS_OF(&drawn_shape_type),
     FIELD("channel_number", &int_type));
 
+static const answer_type control_choice_type = {.kind = ANSWER_CHOICE, .choices = control_type_names};
+static const answer_type row_control_type = RECORD_TYPE("RowControl",
+    FIELD("type", &control_choice_type),
+    FIELD("min", &double_type, MAY_BE_NULL),
+    FIELD("max", &double_type, MAY_BE_NULL),
+    FIELD("key", &text_type, .help = "For POST /controls"));
+
 /* Each kind of row has its own few of these. */
 static const answer_type row_details_type = RECORD_TYPE(NULL,
     FIELD("badges", LIST_OF(&badge_type)),
     FIELD("value", &row_value_type),
+    FIELD("control", &row_control_type),
     FIELD("state", &state_type),
     FIELD("path", &text_type),
     FIELD("person_id", &text_type),
@@ -254,6 +289,11 @@ static const route routes[] = {
     {"GET", "/snapshots", "Providers with their rows: gathered now, or as they were", PARAMS(PROVIDER_PARAMS),
      SCOPE_IN_TURN, .answer = &snapshots_type, .handle = list_snapshots,
      .handle_without_tick = answer_from_stored_state},
+    {"POST", "/controls", "Presses a provider's button or sets its editable row, in the world's next tick",
+     PARAMS(PARAM_ROW("provider", ID, "The provider's id", .is_required = true),
+            PARAM_ROW("key", TEXT, "The key of the row's `control`, such as Body/Health", .is_required = true),
+            PARAM_ROW("value", TEXT, "A bool, number or string. A button takes none")),
+     SCOPE_GAME, .answer = &ok_type, .handle = use_control, .changes_state = true},
     {"GET", "/history", "How often providers are gathered for state history", PARAMS(WORLD_PARAM), SCOPE_GAME,
      .answer = &history_type, .handle = get_history},
     {"POST", "/history", "Turns state history on or off",

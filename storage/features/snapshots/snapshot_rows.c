@@ -28,6 +28,8 @@ typedef struct unpacker {
 static const char *const state_names[] = {"off", "ok", "busy", "warning", "error"};
 enum { STATE_BUSY = 2 };
 
+const char *const control_type_names[] = {"button", "bool", "int", "float", "string", NULL};
+
 static cJSON *read_string(unpacker *self)
 {
     const char *text = bytes_string(&self->packed);
@@ -264,6 +266,23 @@ static void read_link(unpacker *self)
     add_to_branch(self, branch, bytes_u32(&self->packed));
 }
 
+static void read_button(unpacker *self)
+{
+    (void)self;
+}
+
+static void read_control(unpacker *self)
+{
+    cJSON *control = cJSON_CreateObject();
+    json_add(control, "type", json_text(control_type_names[bytes_u8(&self->packed) % (CONTROL_STRING + 1)]));
+    double min = bytes_double(&self->packed);
+    double max = bytes_double(&self->packed);
+    json_add(control, "min", min < max ? json_double(min) : cJSON_CreateNull());
+    json_add(control, "max", min < max ? json_double(max) : cJSON_CreateNull());
+    json_add(control, "key", read_string(self));
+    json_set(self->row, "control", control);
+}
+
 /* How to read each op. Those with a `row_kind` start a new row. */
 static const struct {
     void (*read)(unpacker *self);
@@ -279,6 +298,7 @@ static const struct {
     [SNAPSHOT_BRANCH] = {read_branch, NULL},     [SNAPSHOT_SHAPES] = {read_shapes, "shape"},
     [SNAPSHOT_TREE] = {read_tree, "tree"},       [SNAPSHOT_NODE] = {read_node, "node"},
     [SNAPSHOT_SHARED] = {read_shared, "shared"}, [SNAPSHOT_LINK] = {read_link, "link"},
+    [SNAPSHOT_BUTTON] = {read_button, "button"}, [SNAPSHOT_CONTROL] = {read_control, NULL},
 };
 
 /* The state for merging tree rows into the printed text of the other rows. */

@@ -31,8 +31,21 @@ typedef enum snapshot_op {
     SNAPSHOT_NODE,   /* branch (u32), id (u64), TEXT */
     SNAPSHOT_SHARED, /* the branch that first links to it (u32) */
     SNAPSHOT_LINK,   /* branch (u32), shared branch (u32) */
+    SNAPSHOT_BUTTON, /* nothing more */
+    /* No row. */
+    SNAPSHOT_CONTROL, /* control_type (u8), min, max, key: the last row can be edited or pressed */
     SNAPSHOT_OP_COUNT
 } snapshot_op;
+
+static inline bool snapshot_op_is_row(snapshot_op op)
+{
+    return op >= SNAPSHOT_TEXT && op != SNAPSHOT_CONTROL;
+}
+
+/* What a control takes. A control is a row that can be edited or pressed. */
+typedef enum control_type { CONTROL_BUTTON, CONTROL_BOOL, CONTROL_INT, CONTROL_FLOAT, CONTROL_STRING } control_type;
+/* Their names, and then NULL. */
+extern const char *const control_type_names[];
 
 /* A snapshot as the `snapshots` table stores it. It starts zeroed. */
 typedef struct snapshot_json {

@@ -102,7 +102,8 @@ function drawRow({ snapshot, sides, history }, pair, doubt) {
     ${search && rowText(row).toLowerCase().includes(search) ? 'matches' : ''}`;
   const [first, second] = sides.map((side, i) => {
     const own = i === 0 ? pair.a : pair.b;
-    const value = own && side.snapshot && rowValue(own, side.worldId, history.of(side.snapshot.id, pair.key));
+    const rowHistory = side.snapshot && history.of(side.snapshot.id, pair.key);
+    const value = own && side.snapshot && rowValue(own, side.worldId, rowHistory, side.snapshot);
     if (value) return html`<span class="side ${staleClass(side)}">${value}</span>`;
     return html`<span class="faint">${side.snapshot?.time_ns === null ? 'Not known' : 'Not there'}</span>`;
   });
