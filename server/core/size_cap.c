@@ -113,13 +113,26 @@ static uint64_t fullness_of(const ledger *it)
     return (it->inserted - it->cut) * 1000 / share_bytes;
 }
 
+static bool must_give_way(const ledger *it)
+{
+    return it->part->uses_spare_room && fullness_of(it) > 1000;
+}
+
+static bool is_cut_sooner(const ledger *it, const ledger *other)
+{
+    if (must_give_way(it) != must_give_way(other)) {
+        return must_give_way(it);
+    }
+    return fullness_of(it) > fullness_of(other);
+}
+
 /* The part that is furthest over its share, so that shares which go unused serve the others. */
 static ledger *fullest_ledger(void)
 {
     ledger *fullest = NULL;
     for (size_t i = 0; i < cap.ledgers.count; i++) {
         ledger *it = &cap.ledgers.items[i];
-        if (it->marks.count > 0 && (fullest == NULL || fullness_of(it) > fullness_of(fullest))) {
+        if (it->marks.count > 0 && (fullest == NULL || is_cut_sooner(it, fullest))) {
             fullest = it;
         }
     }

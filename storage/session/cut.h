@@ -19,6 +19,8 @@ typedef struct cut_part {
     const char *tables[4];
     /* Its rows are all deleted when their closed world is cut, so they do not keep that world's object names alive. */
     bool goes_with_world;
+    /* While it holds more than its share it is cut before any other part, so it never takes room that they want. */
+    bool uses_spare_room;
 } cut_part;
 
 /* The core's own parts. */

@@ -66,12 +66,13 @@ CREATE INDEX zone_gaps_by_time ON zone_gaps (to_ns);
 
 -- At level 0, the statistics of all tracks for a period of time. A higher level adds up 4^level periods.
 CREATE TABLE zone_periods (
-    position INTEGER NOT NULL,
-    level    INTEGER NOT NULL,
-    from_ns  INTEGER NOT NULL,
-    to_ns    INTEGER NOT NULL,
-    summary  BLOB NOT NULL,
-    slices   BLOB, -- the totals between each two ticks; NULL while the blocks give them as quickly
+    position   INTEGER NOT NULL,
+    level      INTEGER NOT NULL,
+    from_ns    INTEGER NOT NULL,
+    to_ns      INTEGER NOT NULL,
+    path_count INTEGER NOT NULL,
+    summary    BLOB NOT NULL,
+    slices     BLOB, -- the totals between each two ticks; NULL while the blocks give them as quickly
     PRIMARY KEY (position, level DESC)
 ) WITHOUT ROWID;
 CREATE INDEX zone_periods_by_time ON zone_periods (to_ns) WHERE level = 0;

@@ -28,8 +28,8 @@ typedef struct frame_length {
 } frame_length;
 
 typedef struct frame_lengths {
-    int64_t count;                         /* All frames, timed or not. */
-    histogram durations;                   /* The timed frames. */
+    int64_t count;                           /* All frames, timed or not. */
+    histogram durations;                     /* The timed frames. */
     frame_length worst[FRAME_LENGTHS_WORST]; /* The longest comes first. These are exact. */
     size_t worst_count;
     int64_t ticks_per_run; /* A power of two. */

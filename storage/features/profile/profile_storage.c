@@ -1,6 +1,11 @@
 /* The storage descriptor of the profile. */
+#include "storage/features/profile/zone_store.h"
 #include "storage/session/feature.h"
+
+extern const struct cut_feature profile_cut;
 
 const storage_feature profile_storage = {
     .name = "profile",
+    .cut = &profile_cut,
+    .add_tables = zones_table_add,
 };

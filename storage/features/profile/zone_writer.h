@@ -78,7 +78,8 @@ static inline void zone_end(zone_track *track, int64_t time_ns)
 void zone_unwind(zone_track *track, uint32_t depth, int64_t time_ns);
 /* Sets the members of `notes` that are present on the innermost open zone, if there is one. */
 void zone_annotate(zone_track *track, const zone_notes *notes);
-/* Gives the innermost open zone another site. If its beginning has been written already, the totals keep the old one. */
+/* Gives the innermost open zone another site. If its beginning has been written already, the totals keep the old one.
+ */
 void zone_rename(zone_track *track, uint32_t site);
 /* Adds a reading among the thread's events, so it must come in its place in time. Its `track` is ignored. */
 void zone_track_cpu_time(zone_track *track, const zone_cpu_time *reading);

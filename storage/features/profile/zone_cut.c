@@ -1,0 +1,362 @@
+/* Connects zones to the size cap and to trim.
+ *
+ * The cap has two parts. Cutting `zones` deletes blocks, but first makes sure that their slices are stored, and spares
+ * the blocks of the slowest frames. Cutting `zone_totals` deletes periods. Both parts use only room that others leave.
+ */
+#include "storage/base/numbers.h"
+#include "storage/features/profile/zone_periods.h"
+#include "storage/session/cut_feature.h"
+
+enum {
+    MAX_KEPT_FRAMES = 16,
+    KEPT_SHARE_OF_FILE = 16, /* The kept frames' blocks take at most this fraction of the file. */
+};
+
+/* ---- The size cap ---- */
+
+/* A frame can be kept only if none of it has been cut yet. */
+static void offer_slowest_frames(const cut_step *step, db_value world)
+{
+    DB_RUN(step->file,
+           "INSERT OR IGNORE INTO zone_kept_frames SELECT world_id, tick, begin_ns, end_ns FROM frames"
+           " INDEXED BY frames_by_time WHERE world_id = ?1 AND end_ns > ?2 AND end_ns <= coalesce((SELECT end_ns"
+           "  FROM frames WHERE world_id = ?1 AND end_ns >= ?3 ORDER BY end_ns LIMIT 1), ?3)"
+           " AND begin_ns > ?2 AND begin_ns < min(?3, end_ns) AND tick > 0 ORDER BY end_ns - begin_ns DESC LIMIT ?4",
+           world, db_int(step->from_ns), db_int(step->to_ns), db_int(MAX_KEPT_FRAMES));
+}
+
+/* Selects from the blocks `b` of level 0 that end before ?1, with a seek for each track. */
+#define OLD_BLOCKS                                                                                    \
+    "FROM zone_tracks t CROSS JOIN zone_blocks b INDEXED BY zone_blocks_by_time ON b.track_id = t.id" \
+    " WHERE b.level = 0 AND b.last_ns < ?1"
+
+static int64_t bytes_of_frame(db *file, int64_t cut_ns, db_value begin_ns, db_value end_ns)
+{
+    return DB_NUMBER(file,
+                     "SELECT total(iif(typeof(b.events) = 'blob', length(b.events), (SELECT total(length(data))"
+                     "  FROM zone_bytes WHERE id BETWEEN b.events << 16 AND (b.events << 16) + 65535))) " OLD_BLOCKS
+                     " AND b.last_ns >= ?2 AND b.earliest_ns <= ?3",
+                     db_int(cut_ns), begin_ns, end_ns);
+}
+
+/* Worlds tick at different rates, so each world's slowest frame comes before any world's second slowest. */
+static void choose_kept_frames(const cut_step *step)
+{
+    db *file = step->file;
+    cut_each(step, "SELECT id FROM worlds WHERE end_ns IS NULL UNION ALL SELECT id FROM worlds WHERE end_ns >= ?1",
+             offer_slowest_frames);
+    int64_t room = DB_NUMBER(file, "PRAGMA page_count") * DB_NUMBER(file, "PRAGMA page_size") / KEPT_SHARE_OF_FILE;
+    number_list losers = {0};
+    int kept = 0;
+    sqlite3_stmt *row = DB_QUERY(file, "SELECT world_id, tick, begin_ns, end_ns FROM zone_kept_frames k ORDER BY"
+                                       " (SELECT count(*) FROM zone_kept_frames WHERE world_id = k.world_id"
+                                       "  AND end_ns - begin_ns > k.end_ns - k.begin_ns), end_ns - begin_ns DESC");
+    while (db_next(file, row)) {
+        int64_t size = INT64_MAX;
+        if (kept < MAX_KEPT_FRAMES) {
+            size = bytes_of_frame(file, step->to_ns, db_int(sqlite3_column_int64(row, 2)),
+                                  db_int(sqlite3_column_int64(row, 3)));
+        }
+        if (size <= room) {
+            room -= size;
+            kept++;
+        } else if (!ARRAY_PUSH(&losers, sqlite3_column_int64(row, 0)) ||
+                   !ARRAY_PUSH(&losers, sqlite3_column_int64(row, 1))) {
+            fail_out_of_memory(&file->failure);
+        }
+    }
+    for (size_t i = 0; i + 1 < losers.count; i += 2) {
+        DB_RUN(file, "DELETE FROM zone_kept_frames WHERE world_id = ? AND tick = ?", db_int(losers.items[i]),
+               db_int(losers.items[i + 1]));
+    }
+    ARRAY_FREE(&losers);
+}
+
+/* Returns the position of the track's first block that ends at or after a time. */
+static int64_t position_at(zone_reader *reader, int64_t track, int64_t time_ns)
+{
+    return block_cursor_start(reader, track, time_ns, time_ns, NO_BARS).position;
+}
+
+/* Pieces stay, since the writer is going to join them. */
+static void cut_blocks(zone_reader *reader, int64_t track, int64_t time_ns)
+{
+    db *file = reader->file;
+    int64_t unsealed =
+        DB_NUMBER(file, "SELECT iif(ended_ns IS NULL, sealed, 1 << 62) FROM zone_tracks WHERE id = ?", db_int(track));
+    BLOCKS_DELETE(file,
+                  "track_id = ? AND position < ? AND (level > 0 OR NOT EXISTS (SELECT 1 FROM zone_kept_frames k"
+                  " WHERE k.begin_ns <= last_ns AND k.end_ns >= earliest_ns))",
+                  db_int(track), db_int(min_i64(position_at(reader, track, time_ns), unsealed)));
+}
+
+/* Lists the tracks that have blocks, with one seek for each. */
+static void list_tracks_with_blocks(db *file, number_list *tracks)
+{
+    number_list_read(file,
+                     DB_QUERY(file, "WITH RECURSIVE t (id) AS (SELECT min(track_id) FROM zone_blocks UNION ALL SELECT"
+                                    " (SELECT min(track_id) FROM zone_blocks WHERE track_id > t.id) FROM t"
+                                    " WHERE id IS NOT NULL) SELECT id FROM t WHERE id IS NOT NULL"),
+                     tracks);
+}
+
+static void cut_detail(const cut_step *step)
+{
+    db *file = step->file;
+    zone_reader *reader = zone_reader_open(file);
+    if (reader == NULL) {
+        return;
+    }
+    periods_force(reader, step->to_ns);
+    periods_store_slices(reader, step->from_ns, step->to_ns);
+    number_list tracks = {0};
+    list_tracks_with_blocks(file, &tracks);
+    if (tracks.count > 0) {
+        choose_kept_frames(step);
+    }
+    for (size_t i = 0; i < tracks.count; i++) {
+        cut_blocks(reader, tracks.items[i], step->to_ns);
+    }
+    ARRAY_FREE(&tracks);
+    zone_reader_close(reader);
+}
+
+#define HAS_NO_BLOCKS "NOT EXISTS (SELECT 1 FROM zone_blocks WHERE track_id = zone_tracks.id)"
+
+static void cut_totals(const cut_step *step)
+{
+    db *file = step->file;
+    /* The periods go first, which saves storing slices that would be deleted at once. */
+    zone_reader *reader = zone_reader_open(file);
+    if (reader != NULL) {
+        periods_force(reader, step->to_ns);
+    }
+    zone_reader_close(reader);
+    periods_delete_before(file, step->to_ns);
+    cut_before(step->owner, ZONE_DETAIL_PART, step->to_ns);
+    CUT_RUN(
+        file,
+        DB_NUMBER(file,
+                  "SELECT coalesce(min(from_ns), ?) FROM (SELECT from_ns FROM zone_periods ORDER BY position LIMIT 1)",
+                  db_int(step->to_ns)),
+        0,
+        "DELETE FROM zone_gaps WHERE to_ns < ?1 AND NOT EXISTS (SELECT 1 FROM zone_kept_frames k"
+        " WHERE k.begin_ns <= to_ns AND k.end_ns >= from_ns)",
+        "DELETE FROM zone_tracks WHERE ended_ns < ?1 AND " HAS_NO_BLOCKS " AND id < (SELECT max(id) FROM zone_tracks)");
+}
+
+const cut_part zone_parts[] = {
+    {"zones", .share = 6, .cut = cut_detail, .uses_spare_room = true},
+    {"zone_totals", .share = 12, .cut = cut_totals, .tables = {"zone_gaps", "zone_tracks"}, .uses_spare_room = true},
+    {0},
+};
+
+/* Nothing would lead to a kept frame whose row is gone, so its place goes to a later one. */
+static void cut_frames(const cut_step *step)
+{
+    CUT_RUN(step->file, step->to_ns, 0, "DELETE FROM zone_kept_frames WHERE end_ns < ?1");
+}
+
+static void tidy(cutter *self)
+{
+    CUT_RUN(self->file, 0, 0,
+            "DELETE FROM frame_summaries AS s WHERE first_tick + 512 <="
+            " coalesce((SELECT min(tick) FROM frames WHERE world_id = s.world_id), 1 << 62)",
+            "DELETE FROM zone_kept_frames WHERE world_id NOT IN (SELECT id FROM worlds)",
+            "DELETE FROM zone_worlds WHERE world_id NOT IN (SELECT id FROM worlds)");
+}
+
+/* ---- Trim ---- */
+
+/* Copies the block's events from the walk's on that come before a time, and leaves the walk after them. */
+static void copy_events(zone_walk *walk, int64_t to_ns, zone_block *copy)
+{
+    const uint8_t *extras = walk->extras.at;
+    size_t extras_size = walk->extras.left;
+    int64_t time_ns = copy->from_ns;
+    while (walk->next != walk->end && walk->time_ns + zone_event_delta_ns(*walk->next) < to_ns) {
+        uint32_t code = zone_walk_step(walk);
+        copy->opening.failed |= !ARRAY_PUSH(&copy->events, zone_event(code, (uint64_t)(walk->time_ns - time_ns)));
+        time_ns = walk->time_ns;
+    }
+    copy->last_ns = time_ns;
+    buffer_append(&copy->extras, extras, extras_size - walk->extras.left);
+}
+
+/* Stores a block again with only its events in the range. If that is the track's end, the zones that are open there
+ * become its open zones. */
+static void clip_block(zone_reader *reader, const cut_range *range, const block_row *row)
+{
+    db *file = reader->file;
+    zone_walk *walk = &reader->walk;
+    zone_block copy = {.from_ns = max_i64(row->from_ns, range->from_ns)};
+    if (!block_load(reader, row, &reader->block)) {
+        return;
+    }
+    zone_walk_start(walk, &reader->block);
+    while (walk->next != walk->end && walk->time_ns + zone_event_delta_ns(*walk->next) < range->from_ns) {
+        zone_walk_step(walk);
+    }
+    int64_t time_ns = walk->time_ns;
+    /* After a cut, a block can start later than the range ends. */
+    while (walk->depth > 0 && walk->stack[walk->depth - 1].begin_ns >= range->to_ns) {
+        walk->depth--;
+    }
+    walk->time_ns = copy.from_ns = min_i64(copy.from_ns, range->to_ns - 1);
+    zone_walk_save(walk, &copy.opening);
+    walk->time_ns = time_ns;
+    copy_events(walk, range->to_ns, &copy);
+    block_check_walk(reader, walk);
+    block_delete_ancestors(file, row->track, row->position);
+    BLOCKS_DELETE(file, "track_id = ? AND position = ?", db_int(row->track), db_int(row->position));
+    block_store(reader, row->track, row->position, &copy, false);
+    if (row->last_ns >= range->to_ns) {
+        buffer open = {0};
+        zone_walk_save(walk, &open);
+        DB_RUN(file, "UPDATE zone_tracks SET last_ns = ?, depth = ?, open_zones = ?, ended_ns = NULL WHERE id = ?",
+               db_int(copy.last_ns), db_int(walk->depth), db_blob(open.data, open.size), db_int(row->track));
+        buffer_free(&open);
+    }
+    zone_block_free(&copy);
+}
+
+static void trim_track(zone_reader *reader, const cut_range *range, int64_t track)
+{
+    db *file = reader->file;
+    int64_t first = position_at(reader, track, range->from_ns);
+    int64_t last = position_at(reader, track, range->to_ns);
+    BLOCKS_DELETE(file, "track_id = ? AND position NOT BETWEEN ? AND ?", db_int(track), db_int(first), db_int(last));
+    block_row row;
+    if (block_row_find(file, track, first, 0, &row)) {
+        clip_block(reader, range, &row);
+    }
+    if (last != first && block_row_find(file, track, last, 0, &row)) {
+        clip_block(reader, range, &row);
+    }
+}
+
+/* What the remaining rows refer to. */
+typedef struct used_ids {
+    db *file;
+    bool has_site[ZONE_MAX_SITES + 1];
+    id_set sites;
+    id_set names;
+} used_ids;
+
+static void use_site(used_ids *self, uint32_t site)
+{
+    if (!self->has_site[site]) {
+        self->has_site[site] = true;
+        id_set_add(self->file, &self->sites, site);
+    }
+}
+
+static void use_open_sites(used_ids *self, const zone_walk *walk)
+{
+    for (const open_zone *it = walk->stack; it < walk->stack + walk->depth; it++) {
+        use_site(self, it->site);
+        use_site(self, open_zone_site(it));
+    }
+}
+
+static void use_sites_of_block(used_ids *self, zone_reader *reader)
+{
+    zone_walk *walk = &reader->walk;
+    zone_walk_start(walk, &reader->block);
+    use_open_sites(self, walk);
+    while (walk->next != walk->end) {
+        uint32_t code = zone_walk_step(walk);
+        if (code >= ZONE_FIRST_SITE) {
+            use_site(self, code);
+        } else if (code == ZONE_CODE_NOTES && walk->depth > 0) {
+            use_site(self, open_zone_site(&walk->stack[walk->depth - 1]));
+        }
+    }
+}
+
+/* Sites are referred to only from inside blocks and summaries, so this has to decode them all. */
+static void delete_unused_sites(zone_reader *reader, cut_range *range)
+{
+    db *file = reader->file;
+    used_ids *used = calloc(1, sizeof *used);
+    if (used == NULL) {
+        fail_out_of_memory(&file->failure);
+        return;
+    }
+    used->file = file;
+    number_list tracks = {0};
+    number_list_read(file, DB_QUERY(file, "SELECT id FROM zone_tracks"), &tracks);
+    for (size_t i = 0; i < tracks.count; i++) {
+        block_cursor cursor = block_cursor_start(reader, tracks.items[i], 0, INT64_MAX, NO_BARS);
+        for (block_row row; block_cursor_next(reader, &cursor, &row) && block_load(reader, &row, &reader->block);) {
+            use_sites_of_block(used, reader);
+        }
+        if (block_load_open_zones(reader, tracks.items[i], &reader->block)) {
+            use_sites_of_block(used, reader);
+        }
+    }
+    zone_statistics all = {0};
+    zone_statistics_in(reader, ZONE_NO_WORLD, range->from_ns, range->to_ns, &all);
+    for (size_t i = 0; i < all.paths.count; i++) {
+        id_set_add(file, &used->names, all.paths.items[i].name);
+    }
+    for (size_t i = 0; i < all.names.count; i++) {
+        use_site(used, all.names.items[i].slowest.site);
+    }
+    DB_RUN(file, "DELETE FROM zone_sites WHERE NOT accepts(?, id)", id_set_bind(&used->sites));
+    DB_RUN(file, "DELETE FROM zone_names WHERE NOT accepts(?, id) AND id NOT IN (SELECT name_id FROM zone_sites)",
+           id_set_bind(&used->names));
+    cut_keep_sites(range, "SELECT site_id FROM zone_sites");
+    zone_statistics_free(&all);
+    ARRAY_FREE(&tracks);
+    id_set_free(&used->sites);
+    id_set_free(&used->names);
+    free(used);
+}
+
+static void trim_zones(zone_reader *reader, cut_range *range)
+{
+    db *file = range->file;
+    reader->now_ns = min_i64(reader->now_ns, range->to_ns - 1);
+    number_list tracks = {0};
+    list_tracks_with_blocks(file, &tracks);
+    for (size_t i = 0; i < tracks.count; i++) {
+        trim_track(reader, range, tracks.items[i]);
+    }
+    ARRAY_FREE(&tracks);
+    CUT_RUN(file, range->from_ns, range->to_ns,
+            "DELETE FROM zone_tracks WHERE ended_ns < ?1 OR first_ns >= ?2"
+            " OR (thread_id IS NULL AND last_ns < ?1)",
+            "UPDATE zone_tracks SET ended_ns = NULL WHERE ended_ns >= ?2",
+            "DELETE FROM zone_gaps WHERE to_ns < ?1 OR from_ns >= ?2",
+            "DELETE FROM zone_kept_frames WHERE end_ns <= ?1 OR begin_ns >= ?2");
+    BLOCKS_DELETE(file, "track_id NOT IN (SELECT id FROM zone_tracks) AND track_id > ?", db_int(0));
+    periods_trim(reader, range->from_ns, range->to_ns);
+    delete_unused_sites(reader, range);
+}
+
+/* A file of format 1 has nothing to trim, and stays in its format as long as nothing is written. */
+static void trim(cut_range *range)
+{
+    db *file = range->file;
+    if (DB_NUMBER(file, "SELECT EXISTS (SELECT 1 FROM frame_summaries)")) {
+        CUT_RUN(
+            file, range->from_ns, range->to_ns,
+            "DELETE FROM frame_summaries AS s WHERE 2 > (SELECT count(*) FROM frames WHERE world_id = s.world_id AND"
+            " tick IN (first_tick, first_tick + (512 << 2 * level) - 1) AND end_ns >= ?1 AND begin_ns < ?2)");
+    }
+    if (DB_NUMBER(file, "SELECT EXISTS (SELECT 1 FROM zone_tracks) OR EXISTS (SELECT 1 FROM zone_sites)")) {
+        zone_reader *reader = zone_reader_open(file);
+        if (reader != NULL) {
+            trim_zones(reader, range);
+        }
+        zone_reader_close(reader);
+    }
+}
+
+const cut_feature profile_cut = {
+    .parts = zone_parts,
+    .cut_frames = cut_frames,
+    .tidy = tidy,
+    .trim = trim,
+};
