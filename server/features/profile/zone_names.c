@@ -12,14 +12,20 @@
 #include "storage/features/profile/profile_records.h"
 
 enum {
-    MAX_NAMES = 65000,
+    MAX_NAMES = 60000,
+    MAX_STAGE_NAMES = ZONE_ENDED_STAGE_ID - ZONE_FIRST_STAGE_ID,
     MAX_RUN_TIME_NAMES = 32000, /* The rest is kept for the macros' sites, which cannot grow without end. */
     MAX_STRING_BYTES = 255,
     ARENA_BYTES = 12 << 20,
     RUN_TIME_ARENA_BYTES = 4 << 20,
     SLOT_COUNT = 1 << 17, /* The hash table is at most half full. */
-    OVERFLOW_ID = ZONE_ID_LIMIT - 1,
+    OVERFLOW_ID = MAX_NAMES + 1,
 };
+
+_Static_assert(OVERFLOW_ID + 1 == ZONE_FIRST_STAGE_ID, "the ranges of ids meet");
+
+/* Which budget a new name comes out of. */
+typedef enum origin { FROM_MACRO, FROM_RUN_TIME, FROM_STAGE } origin;
 
 typedef struct piece {
     const char *text;
@@ -44,13 +50,13 @@ typedef struct entry {
     _Atomic uint32_t recorded_in; /* The last session whose journal got it. It orders no other memory. */
 } entry;
 
-static entry entries[MAX_NAMES + 1];
+static entry entries[ZONE_ID_LIMIT];
 static char arena[ARENA_BYTES];
 /* Open addressing. A slot has 16 bits of the hash above an id, and storing it publishes the entry. */
 static _Atomic uint32_t slots[SLOT_COUNT];
 
 /* These only count, and order no other memory. */
-static _Atomic uint32_t id_count, arena_used, run_time_count, run_time_bytes, session;
+static _Atomic uint32_t id_count, stage_count, arena_used, run_time_count, run_time_bytes, session;
 static atomic_bool has_owed; /* Some entry is not in the journal. */
 static atomic_bool has_overflowed;
 static _Atomic uint32_t overflow_recorded_in;
@@ -133,19 +139,22 @@ static bool take(_Atomic uint32_t *used, uint32_t amount, uint32_t budget, uint3
 }
 
 /* Copies a description into a new entry. Returns its id, or 0 if there is no room. */
-static ph_zone_id add_entry(const description *it, bool is_run_time)
+static ph_zone_id add_entry(const description *it, origin from)
 {
     uint32_t size = (uint32_t)(it->name.size + it->function.size + it->file.size);
     uint32_t count;
     uint32_t offset;
-    if (is_run_time && (!take(&run_time_count, 1, MAX_RUN_TIME_NAMES, &count) ||
-                        !take(&run_time_bytes, size, RUN_TIME_ARENA_BYTES, &offset))) {
+    if (from == FROM_RUN_TIME && (!take(&run_time_count, 1, MAX_RUN_TIME_NAMES, &count) ||
+                                  !take(&run_time_bytes, size, RUN_TIME_ARENA_BYTES, &offset))) {
         return 0;
     }
-    if (!take(&id_count, 1, MAX_NAMES, &count) || !take(&arena_used, size, ARENA_BYTES, &offset)) {
+    bool has_id =
+        from == FROM_STAGE ? take(&stage_count, 1, MAX_STAGE_NAMES, &count) : take(&id_count, 1, MAX_NAMES, &count);
+    if (!has_id || !take(&arena_used, size, ARENA_BYTES, &offset)) {
         return 0;
     }
-    entry *added = &entries[count + 1];
+    ph_zone_id id = count + (from == FROM_STAGE ? ZONE_FIRST_STAGE_ID : 1);
+    entry *added = &entries[id];
     added->offset = offset;
     added->line = it->line;
     added->color = it->color;
@@ -156,7 +165,7 @@ static ph_zone_id add_entry(const description *it, bool is_run_time)
         offset += added->sizes[i];
     }
     atomic_store(&added->is_filled, true);
-    return count + 1;
+    return id;
 }
 
 /* Puts a name into the journal, unless it is there. Two threads may both do so, which does no harm. */
@@ -181,7 +190,7 @@ static bool record_name(ph_zone_id id, const description *it, _Atomic uint32_t *
 }
 
 /* Returns the description's id, or 0 if it is new and there is no room. */
-static ph_zone_id find_or_add(const description *wanted, bool is_run_time)
+static ph_zone_id find_or_add(const description *wanted, origin from)
 {
     uint64_t hash = hash_of(wanted);
     uint32_t tag = (uint32_t)(hash >> 48) << 16;
@@ -189,7 +198,7 @@ static ph_zone_id find_or_add(const description *wanted, bool is_run_time)
     for (size_t at = (size_t)(hash >> 31) % SLOT_COUNT;; at = (at + 1) % SLOT_COUNT) {
         uint32_t slot = atomic_load_explicit(&slots[at], memory_order_acquire);
         if (slot == 0) {
-            if (added == 0 && (added = add_entry(wanted, is_run_time)) == 0) {
+            if (added == 0 && (added = add_entry(wanted, from)) == 0) {
                 return 0;
             }
             /* If another thread takes the slot for the same name first, this entry is left unused. */
@@ -199,7 +208,7 @@ static ph_zone_id find_or_add(const description *wanted, bool is_run_time)
         }
         if ((slot & ~(uint32_t)ZONE_ID_MASK) == tag) {
             description known = describe(&entries[slot & ZONE_ID_MASK]);
-            if (is_same(&known, wanted)) {
+            if (is_same(&known, wanted) && zone_id_is_stage(slot & ZONE_ID_MASK) == (from == FROM_STAGE)) {
                 return slot & ZONE_ID_MASK;
             }
         }
@@ -221,16 +230,16 @@ static ph_zone_id overflow_id(void)
     return OVERFLOW_ID;
 }
 
-static ph_zone_id intern(const description *it, bool is_run_time)
+static ph_zone_id intern(const description *it, origin from)
 {
-    ph_zone_id id = find_or_add(it, is_run_time);
+    ph_zone_id id = find_or_add(it, from);
     if (id != 0) {
         record_name(id, it, &entries[id].recorded_in);
     }
     return id;
 }
 
-static ph_zone_id intern_site(const ph_zone_site *site, size_t name_length, bool is_run_time)
+static ph_zone_id intern_site(const ph_zone_site *site, size_t name_length, origin from)
 {
     description it = {head_of(site->name, name_length), head_of(site->function, SIZE_MAX), tail_of(site->file),
                       site->line, site->color};
@@ -240,19 +249,19 @@ static ph_zone_id intern_site(const ph_zone_site *site, size_t name_length, bool
     if (it.name.size == 0) {
         it.name = head_of("(unnamed)", SIZE_MAX);
     }
-    ph_zone_id id = intern(&it, is_run_time);
+    ph_zone_id id = intern(&it, from);
     return id != 0 ? id : overflow_id();
 }
 
 ph_zone_id ph_zone_intern(const char *name)
 {
-    return intern_site(&(ph_zone_site){.name = name}, SIZE_MAX, true);
+    return intern_site(&(ph_zone_site){.name = name}, SIZE_MAX, FROM_RUN_TIME);
 }
 
 ph_zone_id ph_zone_intern_text(const char *name, size_t length, const char *function, const char *file, int32_t line,
                                ph_color color)
 {
-    return intern_site(&(ph_zone_site){name, function, file, line, color, 0}, length, true);
+    return intern_site(&(ph_zone_site){name, function, file, line, color, 0}, length, FROM_RUN_TIME);
 }
 
 ph_zone_id ph_zone_intern_at(ph_zone_site *site)
@@ -264,7 +273,7 @@ ph_zone_id ph_zone_intern_at(ph_zone_site *site)
     _Atomic uint32_t *cached = (_Atomic uint32_t *)&site->cache_id_;
     ph_zone_id id = atomic_load_explicit(cached, memory_order_acquire);
     if (id == 0) {
-        id = intern_site(site, SIZE_MAX, false);
+        id = intern_site(site, SIZE_MAX, FROM_MACRO);
         atomic_store_explicit(cached, id, memory_order_release);
     }
     return id;
@@ -277,13 +286,36 @@ ph_zone_id zone_names_rename(ph_zone_id like, const char *name, size_t length)
         it = describe(&entries[like]);
     }
     it.name = head_of(name, length);
-    return intern(&it, true);
+    return intern(&it, FROM_RUN_TIME);
+}
+
+ph_zone_id zone_names_of_stage(const char *name)
+{
+    description it = {.name = head_of(name, SIZE_MAX), .function = {"", 0}, .file = {"", 0}};
+    if (it.name.size == 0) {
+        it.name = head_of("(unnamed stage)", SIZE_MAX);
+    }
+    return intern(&it, FROM_STAGE);
 }
 
 void zone_names_reset(void)
 {
     atomic_fetch_add(&session, 1);
     atomic_store(&has_owed, true);
+}
+
+/* Returns false once there is no room. */
+static bool record_range(ph_zone_id first, uint32_t count)
+{
+    for (ph_zone_id id = first; id < first + count; id++) {
+        if (atomic_load(&entries[id].is_filled)) {
+            description it = describe(&entries[id]);
+            if (!record_name(id, &it, &entries[id].recorded_in)) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
 void zone_names_record_owed(void)
@@ -294,12 +326,7 @@ void zone_names_record_owed(void)
     if (atomic_load(&has_overflowed)) {
         overflow_id();
     }
-    for (ph_zone_id id = 1; id <= atomic_load(&id_count); id++) {
-        if (atomic_load(&entries[id].is_filled)) {
-            description it = describe(&entries[id]);
-            if (!record_name(id, &it, &entries[id].recorded_in)) {
-                return;
-            }
-        }
+    if (record_range(1, atomic_load(&id_count))) {
+        record_range(ZONE_FIRST_STAGE_ID, atomic_load(&stage_count));
     }
 }

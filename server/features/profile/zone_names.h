@@ -6,6 +6,8 @@
 
 /* Returns the id of `like` under another name, or 0 if the table is full. `like` may be 0. */
 ph_zone_id zone_names_rename(ph_zone_id like, const char *name, size_t length);
+/* Returns the id of a stage's name, or 0 if there are too many. */
+ph_zone_id zone_names_of_stage(const char *name);
 /* Notes that no name is in the journal. Call it for each session, before any thread can record. */
 void zone_names_reset(void);
 /* Records the names that are not in the journal yet, as far as there is room. */

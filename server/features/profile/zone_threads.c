@@ -200,6 +200,13 @@ static void write_item(zone_thread *self, uint64_t stamp, zone_item_kind kind, p
     zone_thread_publish(self, zone_word(stamp, kind), zone_item_words(size));
 }
 
+static void remove_held(held_words *list, uint32_t at, uint32_t count)
+{
+    list->count -= count;
+    memmove(list->ids + at, list->ids + at + count, (list->count - at) * sizeof *list->ids);
+    memmove(list->stamps + at, list->stamps + at + count, (list->count - at) * sizeof *list->stamps);
+}
+
 /* Writes one list of words that were held back, and empties it. Returns false if it ran out of chunks, and the list
  * then has the rest. */
 static bool write_list(zone_thread *self, uint32_t *chunk, held_words *list, uint32_t end_bit, uint32_t left_free)
@@ -218,9 +225,7 @@ static bool write_list(zone_thread *self, uint32_t *chunk, held_words *list, uin
         zone_thread_publish(self, zone_word(stamp, list->ids[done] | end_bit), 1);
         previous = stamp;
     }
-    list->count -= done;
-    memmove(list->ids, list->ids + done, list->count * sizeof *list->ids);
-    memmove(list->stamps, list->stamps + done, list->count * sizeof *list->stamps);
+    remove_held(list, 0, done);
     return list->count == 0;
 }
 
@@ -322,14 +327,16 @@ static bool cancel_held_begin(zone_thread *self, ph_zone_id id, uint64_t now)
         lose_zones(self, 1, begins->stamps[ZONES_HELD_BACK - 1], now);
         return true;
     }
-    uint32_t kept = begins->count;
+    uint32_t at = begins->count;
     bool is_found = false;
-    while (kept > 0 && !is_found) {
-        kept--;
-        is_found = id == 0 || begins->ids[kept] == id;
+    while (at > 0 && !is_found) {
+        at--;
+        is_found = begins->ids[at] == id || (id == 0 && !zone_id_is_stage(begins->ids[at]));
     }
-    lose_zones(self, begins->count - kept, begins->stamps[kept], now);
-    begins->count = kept;
+    /* A stage may end before the zones that began in it, and they stay. */
+    uint32_t lost = zone_id_is_stage(id) ? is_found : begins->count - at;
+    lose_zones(self, lost, begins->stamps[at], now);
+    remove_held(begins, at, lost);
     return is_found;
 }
 
@@ -446,8 +453,12 @@ static void end_own_zone(zone_thread *self, ph_zone_id id)
     bool is_left_out = self->begins.count > 0 && !PH_ON_(PH_SWITCH_PROFILE);
     if (!is_left_out && make_room(self, 1, now)) {
         zone_thread_publish(self, zone_word(now, id | ZONE_END), 1);
-    } else if (!cancel_held_begin(self, id, now) && !write_end_into_tail(self, id, now)) {
-        hold_back(self, &self->ends, id, now);
+    } else if (!cancel_held_begin(self, id, now)) {
+        /* Begins are still held only after a stage's end, which has to come before them. */
+        uint64_t stamp = self->begins.count > 0 ? self->begins.stamps[0] : now;
+        if (!write_end_into_tail(self, id, stamp)) {
+            hold_back(self, &self->ends, id, stamp);
+        }
     }
 }
 

@@ -23,7 +23,9 @@ enum {
     ZONE_CODE_MASK = (1 << ZONE_STAMP_SHIFT) - 1,
     ZONE_END = 0x10000,
     ZONE_ID_MASK = 0xFFFF,
-    ZONE_ID_LIMIT = 0xFF00, /* Ids are below this. */
+    ZONE_FIRST_STAGE_ID = 60002,  /* The ids from here on are those of stages. */
+    ZONE_ENDED_STAGE_ID = 0xFEFF, /* No word has it. Replay marks a stage with it that has to outlast its end. */
+    ZONE_ID_LIMIT = 0xFF00,       /* Ids are below this. */
 };
 
 /* An item is such a word, a zone_item_head, and then what is listed here, padded to whole words. Its first word is
@@ -42,6 +44,7 @@ typedef enum zone_item_kind {
     ZONE_ITEM_GAP_END,               /* zone_gap */
     ZONE_ITEM_LOST_ENDS,             /* how many zones have ended at times that are not known (u32) */
     ZONE_ITEM_USAGE,                 /* frame_usage */
+    ZONE_ITEM_STAGE_GONE,            /* Another thread has ended this stage, at a time that is not known. */
 } zone_item_kind;
 
 typedef struct zone_item_head {
@@ -72,6 +75,11 @@ typedef struct zone_gap {
     uint64_t to;
     uint64_t count;
 } zone_gap;
+
+static inline bool zone_id_is_stage(uint32_t id)
+{
+    return id >= ZONE_FIRST_STAGE_ID;
+}
 
 static inline uint64_t zone_word(uint64_t stamp, uint32_t code)
 {

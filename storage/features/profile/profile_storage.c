@@ -3,9 +3,11 @@
 #include "storage/session/feature.h"
 
 extern const struct cut_feature profile_cut;
+extern const struct replay_feature profile_replay;
 
 const storage_feature profile_storage = {
     .name = "profile",
+    .replay = &profile_replay,
     .cut = &profile_cut,
     .add_tables = zones_table_add,
 };
