@@ -166,7 +166,9 @@ bool app_tick(app *it)
     if (it->has_server) {
         server_update(&it->host, now_s, current_scale(it));
     }
+    PH_ZONE_BEGIN("packets");
     carry_packets(it, now_s);
+    PH_ZONE_END();
     if (!it->has_server) {
         follow_server_steps(it);
     }
@@ -187,6 +189,8 @@ bool app_tick(app *it)
 void app_draw(app *it)
 {
     if (it->screen) {
+        PH_ZONE_BEGIN("draw");
         window_draw(it->screen, &it->players[0], it->has_server ? &it->host.sim : NULL);
+        PH_ZONE_END();
     }
 }

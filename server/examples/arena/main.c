@@ -45,6 +45,7 @@ static int play(app *it, const options *given)
         fprintf(stderr, "arena: %s\n", ph_last_error());
         return 1;
     }
+    ph_thread_name("Main");
     app_open_worlds(it, given);
     printf("%s\n%s\n", ph_url(), ph_session_path());
     if (given->server) {

@@ -27,7 +27,7 @@ static const flag flags[] = {
     {"--port", "N", offsetof(options, port), 0, UINT16_MAX, "the server's UDP port; 0 picks one (default 7500)"},
     {"--delay", "MS", offsetof(options, delay_ms), 0, MAX_DELAY_MS, "delay each packet sent (default 50)"},
     {"--loss", "PERCENT", offsetof(options, loss_percent), 0, 100, "lose some of the packets sent (default 2)"},
-    {"--bug", "NAME", offsetof(options, bug), 0, 0, "plant a fault to find: hidden, swapped, stray or random"},
+    {"--bug", "NAME", offsetof(options, bug), 0, 0, "plant a fault to find: hidden, swapped, stray, random or hitch"},
     {"--help", NULL, offsetof(options, help), 0, 0, "show this"},
 };
 
@@ -53,13 +53,13 @@ static const flag *find_flag(const char *name, size_t length)
 
 static bool parse_bug(const char *text, long long *value)
 {
-    static const char *const names[BUG_COUNT] = {"none", "hidden", "swapped", "stray", "random"};
+    static const char *const names[BUG_COUNT] = {"none", "hidden", "swapped", "stray", "random", "hitch"};
     for (*value = 0; *value < BUG_COUNT; ++*value) {
         if (strcmp(names[*value], text) == 0) {
             return true;
         }
     }
-    fprintf(stderr, "arena: --bug takes hidden, swapped, stray or random, not \"%s\"\n", text);
+    fprintf(stderr, "arena: --bug takes hidden, swapped, stray, random or hitch, not \"%s\"\n", text);
     return false;
 }
 

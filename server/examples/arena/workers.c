@@ -1,6 +1,8 @@
 /* Worker threads, on Windows and on POSIX systems. */
 #include "workers.h"
 
+#include <porthole.h>
+
 #include <stdbool.h>
 
 static struct {
@@ -17,6 +19,7 @@ static void CALLBACK work(PTP_CALLBACK_INSTANCE instance, void *next_index, PTP_
 {
     (void)instance;
     (void)item;
+    ph_thread_name("Worker");
     batch.job((int)InterlockedIncrement(next_index) - 1, batch.user);
 }
 
@@ -42,13 +45,15 @@ void workers_stop(void)
 enum { WORKER_COUNT = 2 };
 
 static pthread_t threads[WORKER_COUNT];
+static char names[WORKER_COUNT][16] = {"Worker 1", "Worker 2"};
 static int thread_count;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t has_work = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t is_done = PTHREAD_COND_INITIALIZER;
 
-static void *work(void *unused)
+static void *work(void *name)
 {
+    ph_thread_name(name);
     pthread_mutex_lock(&lock);
     while (!batch.stopping) {
         if (batch.taken == batch.count) {
@@ -64,12 +69,13 @@ static void *work(void *unused)
         }
     }
     pthread_mutex_unlock(&lock);
-    return unused;
+    return NULL;
 }
 
 void workers_run(int count, void (*job)(int index, void *user), void *user)
 {
-    while (thread_count < WORKER_COUNT && pthread_create(&threads[thread_count], NULL, work, NULL) == 0) {
+    while (thread_count < WORKER_COUNT &&
+           pthread_create(&threads[thread_count], NULL, work, names[thread_count]) == 0) {
         thread_count++;
     }
     if (thread_count == 0) {

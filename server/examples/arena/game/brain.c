@@ -39,6 +39,18 @@ static int nearest_item_tile(const game *sim, int from, item_kind kind)
     return best;
 }
 
+/* The planted fault: a wounded bot has the whole map's routes baked again for each item that it might go to. */
+static void bake_routes(game *sim, int index)
+{
+    PH_ZONE_BEGIN("bake routes");
+    PH_ZONE_OBJECT(bot_ref(sim, index));
+    PH_ZONE_NUMBER(sim->state.bots[index].health);
+    for (int i = 0; i < ITEM_COUNT; i++) {
+        level_bake_routes(&sim->level);
+    }
+    PH_ZONE_END();
+}
+
 static void set_plan(game *sim, int index, plan next, int goal_tile)
 {
     brain *mind = &sim->brains[index];
@@ -50,6 +62,9 @@ static void set_plan(game *sim, int index, plan next, int goal_tile)
     PH_SPAN_END(mind->plan_span, PH_INFO, "%s%s", died ? "Died" : "Next: ", died ? "" : plan_names[next]);
     mind->plan_span = 0;
     mind->plan = next;
+    if (sim->bug == BUG_HITCH && next == PLAN_HEAL) {
+        bake_routes(sim, index);
+    }
     if (next == PLAN_CHASE) {
         mind->plan_span = PH_SPAN_BEGIN(bot_ref(sim, index), "AI", "Chase", "Chase %s", bot_name(sim, mind->target));
     } else if (next != PLAN_PATROL) {
@@ -117,9 +132,13 @@ void stage_thinking(game *sim)
     for (int i = 0; i < BOT_COUNT; i++) {
         bot *it = &sim->state.bots[i];
         if (game_thinks_for(sim, i) && bot_is_alive(it) && ph_variable_bool(&tuning.bot_think)) {
+            PH_ZONE_BEGIN("think");
+            PH_ZONE_OBJECT(bot_ref(sim, i));
             choose_plan(sim, i);
             check_progress(sim, i);
             it->input = steer(sim, i);
+            PH_ZONE_TEXT("%s", plan_names[sim->brains[i].plan]);
+            PH_ZONE_END();
         } else {
             set_plan(sim, i, PLAN_PATROL, level_tile_at(bot_position(it)));
             if (game_thinks_for(sim, i)) {

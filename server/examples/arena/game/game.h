@@ -19,8 +19,8 @@ enum { FIRST_BOT_ID = 1, FIRST_ITEM_ID = 101, MATCH_ID = 1000 }; /* the object i
 typedef enum phase { PHASE_WARMUP, PHASE_PLAYING, PHASE_ROUND_OVER, PHASE_COUNT } phase;
 typedef enum plan { PLAN_PATROL, PLAN_CHASE, PLAN_HEAL, PLAN_RESUPPLY, PLAN_COUNT } plan;
 
-/* Faults that --bug plants, to be found with the write trace. */
-typedef enum bug { BUG_NONE, BUG_HIDDEN, BUG_SWAPPED, BUG_STRAY, BUG_RANDOM, BUG_COUNT } bug;
+/* Faults that --bug plants, to be found with the write trace, or the last with the profile. */
+typedef enum bug { BUG_NONE, BUG_HIDDEN, BUG_SWAPPED, BUG_STRAY, BUG_RANDOM, BUG_HITCH, BUG_COUNT } bug;
 
 /* What a player, or a bot's brain, asks of a body for one frame. */
 typedef struct input {

@@ -132,6 +132,13 @@ static void count_steps(uint8_t *steps, int goal)
     }
 }
 
+void level_bake_routes(level *map)
+{
+    for (int tile = 0; tile < TILE_COUNT; tile++) {
+        count_steps(map->steps[tile], tile);
+    }
+}
+
 void level_log(int marked_tile)
 {
     PH_LOG(PH_CHANNEL_EDITOR, PH_INFO, "%s", LEVEL_ASSET);
@@ -156,9 +163,7 @@ void level_load(level *map, ph_report report)
     ph_report_section_end(report);
 
     ph_report_section_begin(report, "Bake navigation");
-    for (int tile = 0; tile < TILE_COUNT; tile++) {
-        count_steps(map->steps[tile], tile);
-    }
+    level_bake_routes(map);
     ph_report_entry(report, PH_INFO, "%zu KiB of distance tables", sizeof map->steps / 1024);
     ph_report_section_end(report);
 }

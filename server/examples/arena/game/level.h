@@ -30,6 +30,8 @@ typedef struct level {
 } level;
 
 void level_load(level *map, ph_report report);
+/* Fills in `steps`. Loading does so. */
+void level_bake_routes(level *map);
 /* Logs the map, with @ on one tile. */
 void level_log(int marked_tile);
 int level_tile_at(cpVect at);

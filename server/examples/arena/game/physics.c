@@ -81,7 +81,9 @@ void stage_movement(game *sim)
         cpShapeSetFilter(sim->bot_shapes[i],
                          cpShapeFilterNew(group_of(i), bot_is_alive(it) ? BOT_BIT : 0, CP_ALL_CATEGORIES));
     }
+    PH_ZONE_BEGIN("cpSpaceStep");
     cpSpaceStep(sim->space, FRAME_S);
+    PH_ZONE_END();
     for (int i = 0; i < BOT_COUNT; i++) {
         bot *it = &sim->state.bots[i];
         const cpBody *body = cpShapeGetBody(sim->bot_shapes[i]);
