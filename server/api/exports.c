@@ -49,6 +49,9 @@ static void add_filter(const param *filter, const char *path)
 
 static const char *path_of(const export_content *content, char path[MAX_PATH_BYTES])
 {
+    if (content->path != NULL) {
+        return content->path;
+    }
     snprintf(path, MAX_PATH_BYTES, "/%s", content->list);
     return path;
 }
@@ -69,7 +72,7 @@ void exports_prepare(void)
         const route *list = route_find("GET", path_of(content, path), &(failure){0});
         for (const param *it = list->params; it->name != NULL; it++) {
             if (text_index(content->filters, it->name) >= 0) {
-                add_filter(it, path);
+                add_filter(it, list->path);
             }
         }
     }

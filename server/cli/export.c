@@ -1,4 +1,4 @@
-/* porthole export: a session's timeline, logs, plots or snapshots as JSON, JSON Lines, CSV or a Chrome trace. */
+/* porthole export: a session's timeline, logs, plots, snapshots or zones as JSON, JSON Lines, CSV or a Chrome trace. */
 #include "server/api/arguments.h"
 #include "server/api/exports.h"
 #include "server/cli/import.h"
@@ -134,7 +134,7 @@ const cli_command export_command = {
         {.name = "format",
          .value = "FORMAT",
          .help = "json, jsonl, csv or chrome (default: by the output's name, or json)"},
-        {.name = "content", .value = "LIST", .help = "of timeline, logs, plots and snapshots (default timeline)"},
+        {.name = "content", .value = "LIST", .help = "of timeline, logs, plots, snapshots, zones (default timeline)"},
         {.name = "world", .value = "LIST", .help = "only these worlds, by name or id"},
         {.name = "from", .value = "SECONDS", .help = "the first time to include"},
         {.name = "to", .value = "SECONDS", .help = "the first time to leave out"},

@@ -5,8 +5,9 @@
 #include "storage/base/text.h"
 
 static const cli_command *const commands[] = {
-    &view_command, &sql_command, &why_command,     &diff_command,      &import_command, &export_command, &trim_command,
-    &note_command, &pin_command, &recover_command, &symbolize_command, &dump_command,   &exec_command,   &mcp_command,
+    &view_command,    &sql_command,       &why_command,  &diff_command, &profile_command,
+    &import_command,  &export_command,    &trim_command, &note_command, &pin_command,
+    &recover_command, &symbolize_command, &dump_command, &exec_command, &mcp_command,
 };
 
 static void print_overview(FILE *stream)
@@ -16,7 +17,7 @@ static void print_overview(FILE *stream)
         fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     }
     fputs("\n`porthole COMMAND --help` tells more. The exit code is 0 for success, 1 where differences\n"
-          "were found, 2 for an error, and 3 where `diff` could not compare everything.\n",
+          "were found, 2 for an error, and 3 where `diff` or `profile` could not compare everything.\n",
           stream);
 }
 

@@ -48,9 +48,22 @@ void exporter_begin_content(exporter *self, const export_content *content)
 {
     self->content = content;
     self->rows_in_content = 0;
+    if (self->begun_count < EXPORT_MAX_CONTENTS) {
+        self->begun[self->begun_count++] = content;
+    }
     if (self->format->begin_content != NULL) {
         self->format->begin_content(self);
     }
+}
+
+bool exporter_has_begun(const exporter *self, const char *name)
+{
+    for (size_t i = 0; i < self->begun_count; i++) {
+        if (strcmp(self->begun[i]->name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Sessions of format 1 hold whole source paths. */

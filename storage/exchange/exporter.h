@@ -10,7 +10,7 @@
 
 enum { EXPORT_VERSION = 1 };
 
-enum { EXPORT_PAGE_ROWS = 2000 };
+enum { EXPORT_PAGE_ROWS = 2000, EXPORT_MAX_CONTENTS = 16 };
 
 typedef struct exporter exporter;
 
@@ -26,7 +26,8 @@ typedef struct export_source {
  * exactly what that route shows. */
 typedef struct export_content {
     const char *name;           /* Its name in the `content` parameter. */
-    const char *list;           /* The route's path without its slash. It is also the rows' key, there and in JSON. */
+    const char *list;           /* The rows' key, in the route's answer and in JSON. */
+    const char *path;           /* The route's path. Default: `list` after a slash. */
     const char *row_kind;       /* The `kind` to give rows that have none. */
     const char *const *filters; /* The route's parameters that an export passes on. Ends with NULL. */
     const char *const *columns; /* Its columns in CSV, ending with NULL. It is NULL if the content fits no table. */
@@ -59,6 +60,8 @@ struct exporter {
     failure *why;
     buffer out; /* Text that has not been written to the stream yet. */
     const export_content *content;
+    const export_content *begun[EXPORT_MAX_CONTENTS]; /* All contents so far. */
+    size_t begun_count;
     int64_t rows_in_content;
     int64_t row_count;
     void *state; /* This is the format's own. */
@@ -67,6 +70,8 @@ struct exporter {
 /* Starts the file. `head` has app, build, platform, started_unix_ns as a string, clock, and worlds. */
 void exporter_begin(exporter *self, const cJSON *head);
 void exporter_begin_content(exporter *self, const export_content *content);
+/* Whether the export has the content of this name, as far as it has got. */
+bool exporter_has_begun(const exporter *self, const char *name);
 /* Writes a row of the current content. It may change the row, which the caller still owns. NULL counts as running out
  * of memory. */
 void exporter_row(exporter *self, cJSON *row);

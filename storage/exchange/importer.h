@@ -146,6 +146,7 @@ struct importer {
     const char *format_name; /* Default: the format's name. */
     cJSON *facts;            /* Any of app, build and platform. */
     bool keeps_times;        /* Time 0 is the session's start. Default: the first row is. */
+    bool spans_are_calls;    /* A thread's spans nest, as a profiler's do, and so fill the profile too. */
     session_clock clock;     /* Default: SESSION_CLOCK_ELAPSED. */
     int64_t zero_unix_ns;    /* The wall-clock time of time 0, where the clock has one. */
 };

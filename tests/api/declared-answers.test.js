@@ -147,6 +147,19 @@ test('routes for buttons and editable rows', async (t) => {
   await api.post('/controls', { provider: id, key: 'Body/Heal' });
 });
 
+test('routes for the profile', async (t) => {
+  const game = await startProgram('profile_host', { args: ['sim', '1'] });
+  t.after(() => game.stop());
+  const api = checked(game);
+  for (const route of ['frames', 'threads', 'flame', 'zones', 'statistics', 'tree', 'slow-frame']) {
+    await api.get(`/profile/${route}`);
+  }
+  const { zones: [{ name, thread_id: thread, begin_ns: at }] } = await api.get('/profile/search');
+  await api.get('/profile/zone', { thread, at });
+  await api.get('/profile/histogram', { name });
+  await api.get('/profile/compare', { base: 'sim' });
+});
+
 test('routes for other processes and report files', async (t) => {
   const hub = checked(await start(t, 'world_scene'));
   const other = await startProgram('lists_host', { args: ['other'] });

@@ -13,6 +13,7 @@ import { send } from '../support/wire.js';
 
 const REPLY_BYTES = 16 * 1024;
 const READING_TOOLS = ['worlds', 'problems', 'sql', 'events', 'event', 'snapshots', 'reports', 'report', 'notes',
+  'profile', 'slow_frame', 'call_tree', 'zones', 'zone_histogram', 'compare_profiles',
   'traced', 'objects', 'why', 'diff', 'logs'];
 const PING = { jsonrpc: '2.0', id: 1, method: 'ping' };
 

@@ -34,6 +34,8 @@ function lockedOut(t, folder) {
 
 /** These are about a running game, or need a WebSocket. They may refuse, but not fail. */
 const NEED_A_GAME = ['/live', '/pages/{id}', '/report-files', '/report-files/content', '/switches', '/history'];
+/** These are about one zone, and format 1 has none. */
+const NEED_A_ZONE = ['/profile/zone', '/profile/histogram'];
 
 async function askEveryRoute(viewer) {
   const [event] = await viewer.list('/events', { source: 'Attachments' });
@@ -47,6 +49,7 @@ async function askEveryRoute(viewer) {
   const world = event.world_id;
   const queries = {
     '/reports/compare': { a: report.id, b: report.id },
+    '/profile/compare': { base: world, world },
     '/diff': { a: world, b: world },
     '/why': { world, object: 7, field: 'health', frame: 102 },
     '/trim': { from_marker: 'Round 1' },
@@ -60,7 +63,7 @@ async function askEveryRoute(viewer) {
     const takesWorld = get.parameters?.some(({ name }) => name === 'world');
     const query = queries[route] ?? (takesWorld ? { world } : {});
     const answer = await viewer.request('GET', route.replace(/{\w+}/, ids[route] ?? 1), { query });
-    const isFine = answer.status === 200 || (NEED_A_GAME.includes(route) && answer.status < 500);
+    const isFine = answer.status === 200 || ([...NEED_A_GAME, ...NEED_A_ZONE].includes(route) && answer.status < 500);
     assert.ok(isFine, `${route} answered ${answer.status}: ${answer.text}`);
     answers[route] = answer;
   }

@@ -175,7 +175,7 @@ static void a_switch_that_is_off_evaluates_nothing(void **state)
     int evaluated = 0;
     ph_span open = PH_SPAN_BEGIN(ph_in(0), "A", "B", "open");
     assert_json(post("/switches", "{\"timeline\": false, \"reports\": false}"), "switches",
-                "{'timeline':false,'reports':false,'drawing':true,'trace':true}");
+                "{'timeline':false,'reports':false,'drawing':true,'profile':true,'trace':true}");
     assert_false(ph_recording());
     PH_EVENT(ph_in(0), "A", "B", PH_INFO, "%d", ++evaluated);
     PH_PLOT(0, "plot", ++evaluated);

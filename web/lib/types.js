@@ -34,9 +34,47 @@
  */
 
 /**
+ * @typedef {object} CallNode
+ * @property {number} depth
+ * @property {string} name
+ * @property {number} count
+ * @property {number} self_ns
+ * @property {number} total_ns
+ * @property {string | null} file
+ * @property {number | null} line
+ */
+
+/**
+ * @typedef {object} CallTree
+ * @property {string} world
+ * @property {number} world_id
+ * @property {number} from_ns
+ * @property {number} to_ns
+ * @property {ProfileFrame | null} frame Where one frame was asked for
+ * @property {CallNode[]} nodes Each is followed by its children, the costliest first. Bottom up, those are its callers,
+ *     with the part of the root's count and times that came through them
+ * @property {number} nodes_omitted The cheapest are left out
+ * @property {string[]} unknowns What this answer cannot know, as sentences to show with it
+ */
+
+/**
+ * @typedef {object} Cell
+ * @property {TracedValue} value
+ * @property {string} [value_text]
+ * @property {ObjectId | null} [value_link]
+ * @property {TracedValue} [before] The value as the frame began, where it differs
+ * @property {string} [before_text]
+ * @property {ObjectId | null} [before_link]
+ */
+
+/**
  * @typedef {object} Change
  * @property {TracedValue} old
+ * @property {string} [old_text]
+ * @property {ObjectId | null} [old_link]
  * @property {TracedValue} new
+ * @property {string} [new_text]
+ * @property {ObjectId | null} [new_link]
  * @property {string | null} file
  * @property {number | null} line
  */
@@ -100,19 +138,28 @@
  * @property {string} stage
  * @property {string} kind
  * @property {TracedValue} old
+ * @property {string} [old_text]
+ * @property {ObjectId | null} [old_link]
  * @property {TracedValue} new
+ * @property {string} [new_text]
+ * @property {ObjectId | null} [new_link]
  * @property {string | null} file
  * @property {number | null} line
  */
 
 /**
  * @typedef {object} Diff
- * @property {{ frame: number, stage: string, object: ObjectId | null, field: string | null, a: TracedValue,
- *     b: TracedValue, kind: string, object_name?: string | null, count?: number, runs: DiffRun[] } | null} first
+ * @property {Difference | null} first
  * @property {string[]} notes
  * @property {{ run: 'a' | 'b', reason: string, first_frame: number, last_frame: number }[]} not_compared
  * @property {boolean} is_sure
  * @property {{ frames: number, first_frame: number | null, last_frame: number | null }} [compared]
+ * @property {Difference[]} differences Those of the first frame, causes before effects
+ * @property {number} difference_count
+ * @property {{ run: 'a' | 'b', frame: number, object: ObjectId | null, object_name: string | null, field: string,
+ *     stage: string, kind: string, old: TracedValue, old_text?: string, old_link?: ObjectId | null, new: TracedValue,
+ *     new_text?: string, new_link?: ObjectId | null, file: string | null,
+ *     line: number | null } | null} extra_write The first explicit write that only one run made
  * @property {{ frame: number, a: string[], b: string[] } | null} stage_order
  * @property {string} summary
  */
@@ -124,6 +171,27 @@
  * @property {number} frame
  * @property {number} time_ns
  * @property {string | null} stage
+ * @property {string | null} [file]
+ * @property {number | null} [line]
+ */
+
+/**
+ * @typedef {object} Difference
+ * @property {number} frame
+ * @property {string} stage
+ * @property {ObjectId | null} object
+ * @property {string | null} field
+ * @property {TracedValue} a
+ * @property {string} [a_text]
+ * @property {ObjectId | null} [a_link]
+ * @property {TracedValue} b
+ * @property {string} [b_text]
+ * @property {ObjectId | null} [b_link]
+ * @property {string} kind
+ * @property {string | null} [object_name]
+ * @property {string | null} [layout]
+ * @property {number} [count]
+ * @property {DiffRun[]} runs
  */
 
 /**
@@ -203,6 +271,7 @@
  * @property {string} text
  * @property {string | null} file
  * @property {number | null} line
+ * @property {number} [stack_id] Its call stack, where it has one
  * @property {number | null} thread
  * @property {string | null} thread_name
  * @property {string} cursor
@@ -233,6 +302,7 @@
  * @property {string} text
  * @property {string | null} file
  * @property {number | null} line
+ * @property {number} [stack_id] Its call stack, where it has one
  * @property {number | null} thread
  * @property {string | null} thread_name
  * @property {string} cursor
@@ -241,6 +311,13 @@
  * @property {number | null} [duration_ns]
  * @property {string | null} [end_text]
  * @property {unknown} [payload]
+ */
+
+/**
+ * @typedef {object} FieldEdit
+ * @property {boolean} ok
+ * @property {string} old
+ * @property {string} new
  */
 
 /**
@@ -256,12 +333,64 @@
  */
 
 /**
+ * @typedef {object} Flame
+ * @property {number} from_ns
+ * @property {number} to_ns
+ * @property {number} resolution_ns Neighbours that are shorter than this may share a bar
+ * @property {{ name: string, color: number | null }[]} names
+ * @property {FlameThread[]} threads Those with something in the range
+ * @property {ProfileGap[]} gaps Where zones are missing
+ * @property {string[]} unknowns What this answer cannot know, as sentences to show with it
+ */
+
+/**
+ * @typedef {object} FlameThread
+ * @property {number} id
+ * @property {string} name
+ * @property {boolean} is_track The game gave its times, as for a GPU
+ * @property {number} levels How many rows its flame chart has
+ * @property {number[]} bars Six numbers for each: depth, begin minus `from_ns`, duration, index in `names`,
+ *     how many zones it stands for, and 1 if it is open or 2 if it was cut short
+ */
+
+/**
  * @typedef {object} Frame
  * @property {number} world_id
  * @property {number} tick
  * @property {number} frame
  * @property {number} begin_ns
  * @property {number} end_ns
+ */
+
+/**
+ * @typedef {object} FrameBucket
+ * @property {number} begin_ns Of its first frame
+ * @property {number} end_ns Of its last frame
+ * @property {number} count
+ * @property {number} mean_ns
+ * @property {ProfileFrame} longest
+ */
+
+/**
+ * @typedef {object} FrameStrip
+ * @property {number} world_id
+ * @property {number} count
+ * @property {number | null} median_ns
+ * @property {number | null} p99_ns
+ * @property {number | null} max_ns
+ * @property {ProfileFrame[]} worst The longest first
+ * @property {number | null} over_budget How many took longer than `budget_ns`
+ * @property {FrameBucket[]} buckets In time order. Each is one frame where all frames fit
+ * @property {string[]} unknowns What this answer cannot know, as sentences to show with it
+ */
+
+/**
+ * @typedef {object} FrameSummary
+ * @property {number} count
+ * @property {number | null} median_ns
+ * @property {number | null} p99_ns
+ * @property {number | null} max_ns
+ * @property {ProfileFrame[]} worst The longest first
  */
 
 /**
@@ -273,6 +402,24 @@
  * @property {number} total_samples The samples in which it was on the stack
  * @property {number} self_ns The running time that its self samples stand for
  * @property {number} total_ns
+ */
+
+/**
+ * @typedef {object} Global
+ * @property {string} field
+ * @property {number} components
+ * @property {number | null} scale
+ * @property {string | null} unit
+ * @property {string[]} value_names
+ * @property {string[]} bit_names
+ * @property {boolean} is_link
+ * @property {boolean} is_editable
+ * @property {TracedValue} value
+ * @property {string} [value_text]
+ * @property {ObjectId | null} [value_link]
+ * @property {TracedValue} [before] The value as the frame began, where it differs
+ * @property {string} [before_text]
+ * @property {ObjectId | null} [before_link]
  */
 
 /**
@@ -329,6 +476,24 @@
  */
 
 /**
+ * @typedef {object} Layout
+ * @property {string} layout
+ * @property {number} count
+ */
+
+/**
+ * @typedef {object} LayoutField
+ * @property {string} field
+ * @property {number} components
+ * @property {number | null} scale
+ * @property {string | null} unit
+ * @property {string[]} value_names
+ * @property {string[]} bit_names
+ * @property {boolean} is_link
+ * @property {boolean} is_editable
+ */
+
+/**
  * @typedef {object} LogChannel
  * @property {number} id
  * @property {string} name
@@ -364,6 +529,7 @@
  * @property {string | null} object_class
  * @property {string | null} file
  * @property {number | null} line
+ * @property {number} [stack_id] Its call stack, where it has one
  * @property {number | null} thread
  * @property {string} cursor
  * @property {{ count: number, warnings: number, errors: number,
@@ -421,12 +587,30 @@
  */
 
 /**
+ * @typedef {object} PerFrame
+ * @property {number} count
+ * @property {number} median_ns
+ * @property {number} p99_ns
+ * @property {number} max_ns
+ * @property {number} low_ns With `high_ns`, the median's 99% confidence interval
+ * @property {number} high_ns
+ */
+
+/**
  * @typedef {object} Place
  * @property {string} world
  * @property {number} world_id
  * @property {ObjectId | null} object
  * @property {string | null} object_name
  * @property {string | null} object_class
+ */
+
+/**
+ * @typedef {object} PlacedLayout
+ * @property {string} layout
+ * @property {number} count
+ * @property {ObjectId[]} objects
+ * @property {number[]} positions Three scaled numbers for each object
  */
 
 /**
@@ -460,6 +644,13 @@
 /** @typedef {[Double, Double, Double]} Point */
 
 /**
+ * @typedef {object} Positions
+ * @property {number} world_id
+ * @property {number | null} frame
+ * @property {PlacedLayout[]} layouts
+ */
+
+/**
  * @typedef {object} Problem
  * @property {string} code
  * @property {string} message
@@ -483,6 +674,67 @@
  * @property {Ending | null} ended
  * @property {Problem[]} problems
  * @property {number} offset_ns
+ */
+
+/**
+ * @typedef {object} ProfileComparison
+ * @property {number} percent
+ * @property {FrameSummary} base_frames
+ * @property {FrameSummary} frames
+ * @property {number} compared How many rows could be judged. With 0, an empty `slower` means nothing
+ * @property {ZoneChange[]} slower What grew by more than `percent` and the noise, most first
+ * @property {ZoneChange[]} zones All of them, by growth
+ * @property {string[]} unknowns What this answer cannot know, as sentences to show with it
+ */
+
+/**
+ * @typedef {object} ProfileFrame
+ * @property {number} frame
+ * @property {number} tick
+ * @property {number} begin_ns
+ * @property {number} end_ns
+ * @property {number} duration_ns
+ */
+
+/**
+ * @typedef {object} ProfileGap
+ * @property {'dropped' | 'cut'} kind
+ * @property {number | null} thread_id Null for all threads
+ * @property {number} begin_ns
+ * @property {number} end_ns
+ */
+
+/**
+ * @typedef {object} ProfileStatistics
+ * @property {string} world
+ * @property {number} world_id
+ * @property {number} from_ns
+ * @property {number} to_ns
+ * @property {ProfileFrame | null} frame Where one frame was asked for
+ * @property {FrameSummary} frames
+ * @property {number} frames_read How many frames the figures per frame come from
+ * @property {PerFrame | null} frame_time
+ * @property {ZoneStatistics[]} zones Most self time first
+ * @property {number} zones_omitted
+ * @property {FunctionStatistics[]} functions Most self samples first
+ * @property {Sampling} sampling
+ * @property {string[]} unknowns What this answer cannot know, as sentences to show with it
+ */
+
+/**
+ * @typedef {object} ProfileThread
+ * @property {number} id
+ * @property {string} name
+ * @property {boolean} is_track The game gave its times, as for a GPU
+ * @property {number} levels How many rows its flame chart has
+ */
+
+/**
+ * @typedef {object} ProfileThreads
+ * @property {number | null} begin_ns Of the first zone. Null where there are none
+ * @property {number | null} end_ns
+ * @property {ProfileThread[]} threads The one that ticks first, and those with no name last
+ * @property {string[]} unknowns What this answer cannot know, as sentences to show with it
  */
 
 /**
@@ -521,6 +773,7 @@
  * @property {ObjectId | null} object
  * @property {string | null} object_name
  * @property {string | null} object_class
+ * @property {number} [stack_id] Its call stack, where it has one
  * @property {string} cursor
  */
 
@@ -709,6 +962,27 @@
  */
 
 /**
+ * @typedef {object} SlowFrame
+ * @property {string} world
+ * @property {number} world_id
+ * @property {number} from_ns
+ * @property {number} to_ns
+ * @property {ProfileFrame} frame
+ * @property {number} typical_ns The median frame of the run
+ * @property {number} typical_frames
+ * @property {'not_slow' | 'work' | 'waiting' | 'preempted' | 'off_cpu' | 'unknown'} cause
+ * @property {string[]} summary The answer in sentences
+ * @property {number | null} cpu_ns How long the ticking thread was on a processor
+ * @property {number | null} typical_cpu_ns
+ * @property {number | null} outside_ns The ticking thread's time in no zone
+ * @property {number | null} typical_outside_ns
+ * @property {ZoneGrowth[]} grew The ticking thread's zones first, by their growth in self time
+ * @property {FunctionStatistics[]} functions Most self samples first
+ * @property {Sampling} sampling
+ * @property {string[]} unknowns What this answer cannot know, as sentences to show with it
+ */
+
+/**
  * @typedef {object} Snapshot
  * @property {number} id
  * @property {string} world
@@ -785,6 +1059,7 @@
  * @property {string} text
  * @property {string | null} file
  * @property {number | null} line
+ * @property {number} [stack_id] Its call stack, where it has one
  * @property {number | null} thread
  * @property {string | null} thread_name
  * @property {string} cursor
@@ -831,7 +1106,8 @@
  * @property {number} time_ns
  * @property {number | null} duration_ns
  * @property {boolean} is_complete
- * @property {{ field: string, old: TracedValue, new: TracedValue, file: string | null, line: number | null }[]} writes
+ * @property {{ field: string, old: TracedValue, old_text?: string, old_link?: ObjectId | null, new: TracedValue,
+ *     new_text?: string, new_link?: ObjectId | null, file: string | null, line: number | null }[]} writes
  * @property {string[]} may_have_written
  */
 
@@ -877,7 +1153,8 @@
  * @property {boolean} is_finished
  * @property {number} pass
  * @property {number} passes
- * @property {{ field: string, before: TracedValue, after: TracedValue }[]} fields
+ * @property {{ field: string, before: TracedValue, before_text?: string, before_link?: ObjectId | null,
+ *     after: TracedValue, after_text?: string, after_link?: ObjectId | null, scale?: number }[]} fields
  * @property {Stage[]} stages
  */
 
@@ -934,6 +1211,7 @@
  * @property {number | null} first_frame
  * @property {number | null} last_frame
  * @property {string[]} fields
+ * @property {string[]} globals
  * @property {TracedObject[]} objects
  * @property {number} object_count
  * @property {{ first_frame: number, last_frame: number, time_ns: number, reason: string }[]} gaps
@@ -949,6 +1227,33 @@
  */
 
 /** @typedef {number | string | boolean | (number | string | boolean)[] | null} TracedValue */
+
+/**
+ * @typedef {object} Tracked
+ * @property {number} world_id
+ * @property {number | null} frame
+ * @property {number | null} time_ns
+ * @property {Layout[]} layouts
+ * @property {Global[]} globals
+ * @property {string | null} layout
+ * @property {LayoutField[]} fields
+ * @property {string[]} columns
+ * @property {TrackedObject[]} objects
+ * @property {number} offset
+ * @property {number} match_count
+ * @property {number} new_count How many of the layout's objects began in this frame
+ * @property {number} ended_count
+ * @property {boolean} is_complete False where the frame has a gap, or a stage was open at its end
+ * @property {{ first_frame: number, last_frame: number, time_ns: number, reason: string }[]} gaps
+ */
+
+/**
+ * @typedef {object} TrackedObject
+ * @property {ObjectId} object
+ * @property {string | null} object_name
+ * @property {boolean} is_new
+ * @property {Cell[]} cells One for each of `columns`
+ */
 
 /**
  * @typedef {object} Variable
@@ -968,9 +1273,10 @@
  * @typedef {object} Why
  * @property {string} world
  * @property {number} world_id
- * @property {ObjectId} object
+ * @property {ObjectId | null} object Null for a global
  * @property {string | null} object_name
  * @property {string | null} object_class
+ * @property {string | null} layout
  * @property {string | null} field
  * @property {Finding[]} findings
  * @property {Story} story
@@ -1011,16 +1317,144 @@
  * @property {string} stage
  * @property {string} kind
  * @property {TracedValue} old
+ * @property {string} [old_text]
+ * @property {ObjectId | null} [old_link]
  * @property {TracedValue} new
+ * @property {string} [new_text]
+ * @property {ObjectId | null} [new_link]
  * @property {string | null} file
  * @property {number | null} line
  * @property {string} world
  * @property {number} world_id
- * @property {ObjectId} object
+ * @property {ObjectId | null} object Null for a global
  * @property {string | null} object_name
  * @property {string | null} object_class
  * @property {string} field
  * @property {string} cursor
+ */
+
+/**
+ * @typedef {object} ZoneChange
+ * @property {string} name
+ * @property {'slower' | 'faster' | 'same' | 'noise' | 'new' | 'gone' | 'too_few'} verdict
+ * @property {number} base_ns The median self time per frame. 0 where it did not run
+ * @property {number} ns
+ * @property {number | null} percent
+ * @property {number} noise_ns A difference up to this is not told from chance
+ * @property {number} base_frames In how many frames it ran
+ * @property {number} frames
+ * @property {string | null} file
+ * @property {number | null} line
+ */
+
+/**
+ * @typedef {object} ZoneDetails
+ * @property {string} name
+ * @property {string} thread
+ * @property {number} thread_id
+ * @property {number} depth
+ * @property {number} begin_ns
+ * @property {number} end_ns
+ * @property {number} duration_ns
+ * @property {number} self_ns
+ * @property {boolean} is_open It has not ended, so `end_ns` is as far as the recording goes
+ * @property {boolean} is_cut_short Its end was dropped or never came
+ * @property {number | null} frame In which it began
+ * @property {number | null} tick
+ * @property {string | null} text
+ * @property {Double | null} number
+ * @property {number | null} color
+ * @property {string | null} world
+ * @property {number | null} world_id
+ * @property {ObjectId | null} object
+ * @property {string | null} object_name
+ * @property {string | null} object_class
+ * @property {string | null} file
+ * @property {number | null} line
+ * @property {ZoneInstance[]} parents The zones around it, outermost first
+ * @property {string[]} unknowns What this answer cannot know, as sentences to show with it
+ */
+
+/**
+ * @typedef {object} ZoneGrowth
+ * @property {string} name
+ * @property {string | null} thread That of `slowest`
+ * @property {number | null} thread_id
+ * @property {boolean} is_ticking_thread Other threads delay a frame only if it waits for them
+ * @property {string[]} path The zones around it, outermost first
+ * @property {number} self_ns
+ * @property {number} typical_self_ns
+ * @property {number} growth_ns
+ * @property {number} count
+ * @property {number} typical_count
+ * @property {string | null} file
+ * @property {number | null} line
+ * @property {ZoneInstance | null} slowest Its longest instance in this frame
+ */
+
+/**
+ * @typedef {object} ZoneHistogram
+ * @property {string} world
+ * @property {number} world_id
+ * @property {number} from_ns
+ * @property {number} to_ns
+ * @property {ProfileFrame | null} frame Where one frame was asked for
+ * @property {string} name
+ * @property {number} count
+ * @property {{ low_ns: number, high_ns: number, count: number }[]} buckets Of its instances' durations,
+ *     on a log scale. Empty ones are left out
+ * @property {ZoneInstance | null} slowest
+ * @property {{ file: string | null, line: number | null }[]} sites
+ * @property {string[]} unknowns What this answer cannot know, as sentences to show with it
+ */
+
+/**
+ * @typedef {object} ZoneInstance
+ * @property {string} name
+ * @property {string} thread
+ * @property {number} thread_id
+ * @property {number} depth
+ * @property {number} begin_ns
+ * @property {number} end_ns
+ * @property {number} duration_ns
+ * @property {number} self_ns
+ * @property {boolean} is_open It has not ended, so `end_ns` is as far as the recording goes
+ * @property {boolean} is_cut_short Its end was dropped or never came
+ * @property {number | null} frame In which it began
+ * @property {number | null} tick
+ * @property {string | null} text
+ * @property {Double | null} number
+ * @property {number | null} color
+ * @property {string | null} world
+ * @property {number | null} world_id
+ * @property {ObjectId | null} object
+ * @property {string | null} object_name
+ * @property {string | null} object_class
+ * @property {string | null} file
+ * @property {number | null} line
+ */
+
+/**
+ * @typedef {object} ZoneSearch
+ * @property {ZoneInstance[]} zones
+ * @property {boolean} has_more
+ * @property {number | null} continue_ns In time order, give it as `from` for more, or as `to` when going backwards
+ * @property {string[]} unknowns What this answer cannot know, as sentences to show with it
+ */
+
+/**
+ * @typedef {object} ZoneStatistics
+ * @property {string} name
+ * @property {number} count
+ * @property {number} self_ns
+ * @property {number} total_ns A zone inside one of the same name is not counted again
+ * @property {number | null} longest_ns Of the instances that have ended
+ * @property {string | null} file
+ * @property {number | null} line
+ * @property {string | null} parent The zone in which it spends most of its time
+ * @property {number} frames In how many of the `frames_read` it ran
+ * @property {PerFrame | null} self_per_frame Over the frames in which it ran
+ * @property {PerFrame | null} total_per_frame
  */
 
 /**
@@ -1090,10 +1524,24 @@
  *     anchor: Vec3 | null, still_key: string, still: PackedLayer | null, moving: PackedLayer },
  *   '/shapes/channels': { channels: DrawChannel[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[] },
+ *   '/profile/frames': FrameStrip,
+ *   '/profile/threads': ProfileThreads,
+ *   '/profile/flame': Flame,
+ *   '/profile/zone': ZoneDetails,
+ *   '/profile/zones': { zones: ZoneInstance[], next: string | null, progress?: number, complete_ns?: number,
+ *     not_answering?: number[], unknowns: string[] },
+ *   '/profile/search': ZoneSearch,
+ *   '/profile/statistics': ProfileStatistics,
+ *   '/profile/tree': CallTree,
+ *   '/profile/histogram': ZoneHistogram,
+ *   '/profile/slow-frame': SlowFrame,
+ *   '/profile/compare': ProfileComparison,
  *   '/traced': Traced,
  *   '/writes': { writes: Write[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[] },
  *   '/why': Why,
+ *   '/tracked': Tracked,
+ *   '/positions': Positions,
  *   '/diff': Diff,
  *   '/logs': { logs: LogLine[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[] },

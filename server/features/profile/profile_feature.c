@@ -73,8 +73,13 @@ static void retry_records(void)
     zone_threads_maintain();
 }
 
+extern const struct feature_routes profile_routes;
+extern const struct feature_tools profile_tools;
+
 const server_feature profile_server_feature = {
     .name = "profile",
+    .routes = &profile_routes,
+    .tools = &profile_tools,
     .world_state = WORLD_STATE(last_reading),
     .switches = PH_SWITCH_PROFILE,
     .annex_bytes = annex_bytes,

@@ -5,9 +5,12 @@
 extern const struct cut_feature profile_cut;
 extern const struct replay_feature profile_replay;
 
+extern const struct feature_exchange profile_exchange;
+
 const storage_feature profile_storage = {
     .name = "profile",
     .replay = &profile_replay,
+    .exchange = &profile_exchange,
     .cut = &profile_cut,
     .add_tables = zones_table_add,
 };

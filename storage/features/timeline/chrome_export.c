@@ -1,5 +1,8 @@
-/* Writes Chrome's Trace Event JSON. A world becomes a process, and a source a thread. */
+/* Writes Chrome's Trace Event JSON. A world becomes a process, and a source a thread. Zones belong to no world, so
+ * each run's are in one more process, on their own threads. */
+#include "storage/base/text.h"
 #include "storage/features/timeline/timeline_exchange.h"
+#include "storage/session/query.h"
 
 enum { MAX_NESTING = 64 };
 
@@ -9,8 +12,8 @@ typedef struct trace_thread {
 } trace_thread;
 
 typedef struct trace_writer {
-    map pids; /* Maps a world's id to its pid. */
-    map tids; /* Maps a pid and a source to a tid, which is 1 + an index in `threads`. */
+    map pids; /* Maps a world's id, or a negative number for a run's zones, to its pid. */
+    map tids; /* Maps a pid, a thread's id and a name to a tid, which is 1 + an index in `threads`. */
     ARRAY_OF(trace_thread) threads;
     buffer key;
     bool has_events;
@@ -55,26 +58,31 @@ static void write_name(exporter *self, const char *what, const char *name, int64
     cJSON_Delete(event);
 }
 
-static int64_t pid_of(exporter *self, const cJSON *row)
+static int64_t find_process(exporter *self, int64_t key, const char *name)
 {
     trace_writer *writer = self->state;
-    int64_t world_id = json_get_int(row, "world_id", 0);
     int64_t pid;
-    if (!map_get(&writer->pids, &world_id, sizeof world_id, &pid)) {
+    if (!map_get(&writer->pids, &key, sizeof key, &pid)) {
         pid = (int64_t)writer->pids.count + 1;
-        self->out.failed |= !map_put(&writer->pids, &world_id, sizeof world_id, pid);
-        write_name(self, "process_name", json_get_text(row, "world", ""), pid, 0);
+        self->out.failed |= !map_put(&writer->pids, &key, sizeof key, pid);
+        write_name(self, "process_name", name, pid, 0);
     }
     return pid;
 }
 
-/* Returns the source's tid, and names the thread on first use. Returns 0 when memory runs out. */
-static int64_t tid_of(exporter *self, int64_t pid, const char *source)
+static int64_t pid_of(exporter *self, const cJSON *row)
+{
+    return find_process(self, json_get_int(row, "world_id", 0), json_get_text(row, "world", ""));
+}
+
+/* Returns the source's tid, and names the thread on first use. `thread_id` tells apart threads of one name. Returns
+ * 0 when memory runs out. */
+static int64_t tid_of(exporter *self, int64_t pid, int64_t thread_id, const char *source)
 {
     trace_writer *writer = self->state;
     int64_t tid;
     buffer_clear(&writer->key);
-    buffer_printf(&writer->key, "%lld %s", (long long)pid, source);
+    buffer_printf(&writer->key, "%lld %lld %s", (long long)pid, (long long)thread_id, source);
     if (!map_get(&writer->tids, writer->key.data, writer->key.size, &tid)) {
         tid = (int64_t)writer->threads.count + 1;
         if (!ARRAY_PUSH(&writer->threads, (trace_thread){0}) ||
@@ -156,8 +164,38 @@ static void write_timeline_row(exporter *self, cJSON *row, int64_t pid, int64_t 
     cJSON_Delete(event);
 }
 
+/* A zone that is still open has a begin and no end. */
+static void write_zone(exporter *self, cJSON *row)
+{
+    static const char *const keys[] = {"kind",        "depth",        "text",  "number", "color", "object",
+                                       "object_name", "object_class", "frame", "file",   "line"};
+    int64_t thread_id = json_get_int(row, "thread", 0);
+    int64_t pid = find_process(self, -1 - thread_id / QUERY_MAX_ID, "Zones");
+    int64_t tid = tid_of(self, pid, thread_id, json_get_text(row, "thread_name", ""));
+    bool has_end = !cJSON_IsNull(json_get(row, "end_ns"));
+    cJSON *event = new_event(has_end ? "X" : "B", json_get_text(row, "name", ""), pid, tid);
+    json_add(event, "cat", json_text("zone"));
+    json_add(event, "ts", microseconds(json_get_int(row, "time_ns", 0)));
+    if (has_end) {
+        json_add(event, "dur", microseconds(json_get_int(row, "duration_ns", 0)));
+    }
+    cJSON *details = json_add(json_add(event, "args", cJSON_CreateObject()), "porthole", cJSON_CreateObject());
+    if (json_get_text(row, "object", NULL) != NULL) {
+        json_add(details, "pid", json_int(pid_of(self, row)));
+    }
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        move_member(row, details, keys[i]);
+    }
+    write_event(self, event);
+    cJSON_Delete(event);
+}
+
 static void write_row(exporter *self, cJSON *row)
 {
+    if (strcmp(self->content->name, "zones") == 0) {
+        write_zone(self, row);
+        return;
+    }
     int64_t pid = pid_of(self, row);
     if (strcmp(self->content->name, "plots") == 0) {
         cJSON *event = new_event("C", json_get_text(row, "name", ""), pid, 0);
@@ -167,7 +205,7 @@ static void write_row(exporter *self, cJSON *row)
         cJSON_Delete(event);
         return;
     }
-    int64_t tid = tid_of(self, pid, json_get_text(row, "source", ""));
+    int64_t tid = tid_of(self, pid, 0, json_get_text(row, "source", ""));
     if (tid != 0) {
         write_timeline_row(self, row, pid, tid);
     }
@@ -201,7 +239,7 @@ static void end_trace(exporter *self)
 
 static bool holds_content(const export_content *content)
 {
-    return strcmp(content->name, "timeline") == 0 || strcmp(content->name, "plots") == 0;
+    return text_index((const char *const[]){"timeline", "plots", "zones", NULL}, content->name) >= 0;
 }
 
 const export_format chrome_export = {

@@ -1,4 +1,5 @@
-/* Reads Chrome's Trace Event JSON. A process becomes a world, and a thread a source. */
+/* Reads Chrome's Trace Event JSON. A process becomes a world, and a thread a source. The spans that are not
+ * asynchronous fill the profile too. */
 #include "storage/base/text.h"
 #include "storage/exchange/exported_rows.h"
 #include "storage/exchange/json_stream.h"
@@ -78,11 +79,37 @@ static bool read_microseconds(const cJSON *item, int64_t *time_ns)
     return true;
 }
 
+/* A zone that Porthole exported. If it has an object, `pid` says which world that is in. */
+static void add_zone(trace_reader *self, const import_row *span, const cJSON *details)
+{
+    exported_row from = {.into = self->into, .json = details};
+    import_row row = {.kind = row_kind_named("zone"),
+                      .time_ns = span->time_ns,
+                      .end_ns = span->end_ns,
+                      .world_id = IMPORT_NO_WORLD,
+                      .source = span->source,
+                      .category = span->text,
+                      .text = exported_text(&from, "text")};
+    int64_t pid;
+    if (json_as_int(json_get(details, "pid"), &pid)) {
+        buffer_clear(&self->key);
+        buffer_printf(&self->key, "\n%lld", (long long)pid);
+        row.world_id = import_world(self->into, buffer_text(&self->key), "Process");
+    }
+    if (exported_details(&from, &row) && row.kind->read_exported(&from, &row)) {
+        import_add(self->into, &row);
+    }
+}
+
 /* Porthole's own export keeps what the format has no field for in args.porthole. */
 static void add_with_args(trace_reader *self, import_row *row)
 {
     const cJSON *args = json_get(self->stream.value, "args");
     const cJSON *details = json_get(args, "porthole");
+    if (strcmp(json_get_text(details, "kind", ""), "zone") == 0) {
+        add_zone(self, row, details);
+        return;
+    }
     buffer inner = {0};
     if (cJSON_IsObject(args) && args->child != NULL) {
         row->payload = db_text(json_member_spelling(buffer_text(&self->stream.text), "args", &self->spelling));
@@ -202,7 +229,7 @@ static const struct phase {
     {"X", &span_rows, .add = add_complete},
     {"B", &span_begin_rows, .add = add_paired_by_key},
     {"E", &span_end_rows, .add = add_paired_by_key},
-    {"bS", &span_begin_rows, .add = add_async},
+    {"bS", &async_span_begin_rows, .add = add_async},
     {"eF", &strict_span_end_rows, .add = add_async},
     {"iIRnTp", &event_rows, .add = add_with_args},
     {"C", .add = add_counter},
@@ -303,6 +330,7 @@ static void read_object(trace_reader *self)
 static void read_trace(importer *into)
 {
     trace_reader self = {.into = into, .stream.input = &into->input, .point_rows = row_kind_named("point")};
+    into->spans_are_calls = true;
     if (json_text_has_member(into->input.at, "ph") || json_stream_accept(&self.stream, '[')) {
         read_events(&self);
     } else if (json_stream_accept(&self.stream, '{')) {

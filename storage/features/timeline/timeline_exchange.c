@@ -30,6 +30,7 @@ static void *open_writer(import_session *session)
     }
     self->file = session->file;
     self->payloads.insert = "INSERT OR FAIL INTO timeline_payloads VALUES";
+    db_script(self->file, "CREATE TEMP TABLE async_spans (seq INTEGER PRIMARY KEY)");
     return self;
 }
 
@@ -135,6 +136,9 @@ static void write_begin(import_session *session, void *writer, const import_row 
                         .world_id = row->world_id,
                         .next = top_of_stack(self, row)};
     set_top_of_stack(self, row, slot);
+    if (row->kind == &async_span_begin_rows) {
+        DB_RUN(self->file, "INSERT INTO temp.async_spans VALUES (?)", db_int(open->span.seq));
+    }
 }
 
 /* Returns the link in the stack that points to the open span that fits an end best, or NULL if none does. */
@@ -234,6 +238,7 @@ const row_kind span_rows = {
 };
 
 const row_kind span_begin_rows = {.counted_as = "spans", .write = write_begin};
+const row_kind async_span_begin_rows = {.counted_as = "spans", .write = write_begin};
 const row_kind span_end_rows = {.write = write_end};
 const row_kind strict_span_end_rows = {.write = write_end};
 
@@ -259,7 +264,7 @@ static const export_content content = {
 
 const feature_exchange timeline_exchange = {
     .row_kinds = (const row_kind *const[]){&event_rows, &marker_rows, &span_rows, &span_begin_rows, &span_end_rows,
-                                           &strict_span_end_rows, NULL},
+                                           &strict_span_end_rows, &async_span_begin_rows, NULL},
     .open_writer = open_writer,
     .close_writer = close_writer,
     .content = &content,
