@@ -16,9 +16,8 @@ typedef struct os_module {
 } os_module;
 
 /* Returns false if the address is in no module, as a JIT's code is not. `is_own` says that the address is from the
- * calling thread's stack, so that its module cannot go away meanwhile. Then this is as safe in a signal handler as
- * walking the stack is. It takes the loader's lock only with a C library other than glibc 2.35 or later, or for another
- * thread's address where os_copy_if_mapped is refused. */
+ * calling thread's stack, so that its module cannot go away meanwhile. It is safe in a signal handler, and takes
+ * no lock unless os_copy_if_mapped is refused. */
 bool os_find_module(os_module *module, uint64_t address, bool is_own);
 /* Finishes `path` and `build_id`, which until then only tell modules apart. It makes system calls, all of which are
  * safe in a signal handler. */

@@ -12,18 +12,18 @@ static void copy_path(os_module *module, const char *path)
 
 #ifdef __linux__
 
-#include "server/os/fork.h"
 #include "server/os/other_threads.h"
 #include "server/os/posix_modules.h"
 #include "storage/base/bytes.h"
 #include "storage/base/map.h"
 
 #include <errno.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #define FILE_ID_PREFIX "file-"
 
-enum { SMALLEST_PAGE_BYTES = 4096, MAX_HEADER_BYTES = 2048 };
+enum { SMALLEST_PAGE_BYTES = 4096, MAX_HEADER_BYTES = 2048, MAX_LIBRARIES = 4096 };
 
 /* Appends as much as fits. It does without printf, which a signal handler must not use. */
 static void append_hex(char id[OS_BUILD_ID_BYTES], const void *data, size_t size)
@@ -127,9 +127,79 @@ static int take_if_it_has_address(struct dl_phdr_info *loaded, size_t size, void
     return 1;
 }
 
-typedef enum search_result { NOT_FOUND, FOUND, NEEDS_LOCK } search_result;
+/* The program is never unloaded, and the kernel has said where its headers are. */
+static struct dl_phdr_info describe_program(void)
+{
+    uintptr_t segments = getauxval(AT_PHDR);
+    struct dl_phdr_info program = {.dlpi_name = "",
+                                   .dlpi_phdr = (const void *)segments, /* NOLINT(performance-no-int-to-ptr) */
+                                   .dlpi_phnum = (ElfW(Half))getauxval(AT_PHNUM)};
+    for (const ElfW(Phdr) *it = program.dlpi_phdr; it < program.dlpi_phdr + program.dlpi_phnum; it++) {
+        if (it->p_type == PT_PHDR) {
+            program.dlpi_addr = segments - it->p_vaddr;
+            break;
+        }
+        if (it->p_type == PT_LOAD) { /* A static program has no PT_PHDR, which would have come first. */
+            program.dlpi_addr = segments - segments % SMALLEST_PAGE_BYTES - it->p_vaddr;
+            break;
+        }
+    }
+    return program;
+}
+
+/* A library as the loader lists it. Any of this may be freed while it is read. */
+typedef struct library {
+    const void *header;
+    const struct link_map *link;
+} library;
 
 #ifdef DLFO_STRUCT_HAS_EH_DBASE /* This comes with _dl_find_object. */
+
+static bool find_library(library *found, uint64_t address)
+{
+    struct dl_find_object object;
+    if (_dl_find_object((void *)(uintptr_t)address, &object) != 0) { /* NOLINT(performance-no-int-to-ptr) */
+        return false;
+    }
+    *found = (library){object.dlfo_map_start, object.dlfo_link_map};
+    return true;
+}
+
+#else
+
+/* Returns the start of the list that the loader keeps for debuggers, or NULL in a static program. */
+static const struct link_map *first_link(void)
+{
+    struct dl_phdr_info program = describe_program();
+    for (const ElfW(Phdr) *segment = program.dlpi_phdr; segment < program.dlpi_phdr + program.dlpi_phnum; segment++) {
+        if (segment->p_type != PT_DYNAMIC) {
+            continue;
+        }
+        for (const ElfW(Dyn) *it = (const void *)(program.dlpi_addr + segment->p_vaddr); it->d_tag != DT_NULL; it++) {
+            if (it->d_tag == DT_DEBUG && it->d_un.d_ptr != 0) {
+                return ((const struct r_debug *)it->d_un.d_ptr)->r_map;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Gives the nearest library below the address. Its segments then say whether it has that code. */
+static bool find_library(library *found, uint64_t address)
+{
+    *found = (library){0};
+    struct link_map link;
+    const struct link_map *at = first_link();
+    for (int i = 0; i < MAX_LIBRARIES && at != NULL && os_copy_if_mapped(&link, at, sizeof link); i++) {
+        if (link.l_addr <= address && link.l_addr > (uintptr_t)found->header) {
+            *found = (library){(const void *)link.l_addr, at};
+        }
+        at = link.l_next;
+    }
+    return found->link != NULL;
+}
+
+#endif
 
 /* It copies up to the end of a page at a time, as the next page may not exist. */
 static bool copy_path_if_mapped(os_module *module, const char *from)
@@ -149,78 +219,60 @@ static bool copy_path_if_mapped(os_module *module, const char *from)
     return true;
 }
 
-static bool find_object(struct dl_find_object *found, uint64_t address)
+/* A library that another thread may unload is read through the kernel, and counts only if it is still there
+ * afterwards. */
+static bool find_without_lock(const module_search *search, bool is_own)
 {
-    return _dl_find_object((void *)(uintptr_t)address, found) == 0; /* NOLINT(performance-no-int-to-ptr) */
-}
-
-/* A module's headers start its first mapping. One that another thread may unload is read through the kernel, and counts
- * only if it is still there afterwards. */
-static search_result find_without_lock(const module_search *search, bool is_own)
-{
+    library found;
+    if (!find_library(&found, search->address)) {
+        return false;
+    }
+#ifndef DLFO_STRUCT_HAS_EH_DBASE
+    is_own = false; /* The library is only a candidate, which need not be on this thread's stack. */
+#endif
     memory_copier *copy = is_own ? copy_directly : os_copy_if_mapped;
-    struct dl_find_object found;
     struct link_map link;
     union {
         ElfW(Ehdr) header;
         char bytes[MAX_HEADER_BYTES];
     } start;
-    if (!find_object(&found, search->address)) {
-        return NOT_FOUND;
-    }
-    if (!copy(&start, found.dlfo_map_start, sizeof start) || !copy(&link, found.dlfo_link_map, sizeof link) ||
+    if (!copy(&start, found.header, sizeof start) || !copy(&link, found.link, sizeof link) ||
         memcmp(start.header.e_ident, ELFMAG, SELFMAG) != 0 || start.header.e_phoff != sizeof start.header ||
         start.header.e_phoff + start.header.e_phnum * sizeof(ElfW(Phdr)) > sizeof start) {
-        return NEEDS_LOCK;
+        return false;
     }
     struct dl_phdr_info loaded = {.dlpi_addr = link.l_addr,
                                   .dlpi_phdr = (const void *)(start.bytes + start.header.e_phoff),
                                   .dlpi_phnum = start.header.e_phnum};
     if (!find_segment(search, &loaded)) {
-        return NOT_FOUND;
+        return false;
     }
     read_build_id(search->module, &loaded, copy);
     if (is_own) {
         copy_path(search->module, link.l_name);
-        return FOUND;
+        return true;
     }
-    struct dl_find_object again;
-    bool is_still_there = copy_path_if_mapped(search->module, link.l_name) && find_object(&again, search->address) &&
-                          again.dlfo_link_map == found.dlfo_link_map;
-    return is_still_there ? FOUND : NOT_FOUND;
+    library again;
+    return copy_path_if_mapped(search->module, link.l_name) && find_library(&again, search->address) &&
+           again.link == found.link;
 }
 
-#else
-
-static search_result find_without_lock(const module_search *search, bool is_own)
+static bool can_read_through_kernel(void)
 {
-    (void)search;
-    (void)is_own;
-    return NEEDS_LOCK;
-}
-
-#endif
-
-/* The child of a fork would inherit the loader's lock from this thread, and could never load a library. */
-static bool search_between_forks(int (*visit)(struct dl_phdr_info *, size_t, void *), void *user)
-{
-    os_block_forks();
-    bool is_found = dl_iterate_phdr(visit, user) != 0;
-    os_allow_forks();
-    return is_found;
+    char byte = 0;
+    return os_copy_if_mapped(&(char){0}, &byte, sizeof byte);
 }
 
 bool os_find_module(os_module *module, uint64_t address, bool is_own)
 {
     module_search search = {module, address};
-    search_result result = find_without_lock(&search, is_own);
-    if (result != NEEDS_LOCK) {
-        return result == FOUND;
+    struct dl_phdr_info program = describe_program();
+    if (take_if_it_has_address(&program, sizeof program, &search) || find_without_lock(&search, is_own)) {
+        return true;
     }
-    if (is_own) {
-        return dl_iterate_phdr(take_if_it_has_address, &search) != 0;
-    }
-    return search_between_forks(take_if_it_has_address, &search);
+    /* Only a sandbox or an emulator leaves no other way than to take the loader's lock. Another thread's stack is not
+     * worth that, as the thread may be holding it. */
+    return is_own && !can_read_through_kernel() && dl_iterate_phdr(take_if_it_has_address, &search) != 0;
 }
 
 static void read_program_path(os_module *module)

@@ -90,7 +90,7 @@ static bool load_module(os_lines *self, wchar_t *path, os_symbols *found)
     bool has_session = SymInitializeW(self, path, FALSE);
     *slash = L'\\';
     if (has_session) {
-        SymRegisterCallbackW64(self, should_cancel, 0);
+        SymRegisterCallback64(self, should_cancel, 0);
         SymLoadModuleExW(self, NULL, path, NULL, BASE, 0, NULL, 0);
         IMAGEHLP_MODULEW64 module = {.SizeOfStruct = sizeof module};
         bool has_lines = SymGetModuleInfoW64(self, BASE, &module) && module.LineNumbers;

@@ -5,6 +5,7 @@ import { button } from '../blocks/controls.js';
 import { icon } from '../blocks/icon.js';
 import { problemCounts } from '../blocks/marks.js';
 import { openMenu } from '../blocks/menu.js';
+import { openEditorSettings } from '../blocks/source-link.js';
 import { View } from '../blocks/view.js';
 import { formatName } from '../lib/format.js';
 import { PAGES } from '../pages/registry.js';
@@ -63,6 +64,7 @@ class Sidebar extends View {
         </div>
         <div class="sidebar-foot">
           <span class="faint spacer">Porthole</span>
+          ${button({ label: 'Editor', icon: 'open', iconOnly: true, menu: true, onClick: openEditorSettings })}
           ${button({ label: 'Theme', icon: 'theme', iconOnly: true, menu: true, onClick: chooseTheme })}
           ${button({ label: 'Keyboard shortcuts', icon: 'help', iconOnly: true, menu: true, onClick: showShortcuts })}
         </div>

@@ -24,7 +24,7 @@ export const shownWorldsByRun = () => shownRuns().map((run) => (
 
 /**
  * Where a problem is shown in full.
- * @param {RecordedProblem} problem
+ * @param {Pick<RecordedProblem, 'kind' | 'id' | 'begin_ns' | 'world_id'>} problem
  */
 export function problemHref({ kind, id, begin_ns, world_id }) {
   const place = { seq: id, t: begin_ns, cleared: showsCleared() };

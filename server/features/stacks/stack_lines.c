@@ -198,10 +198,13 @@ static void store_place(db *file, int64_t module_id, uint64_t address, bytes *li
     int64_t place_id = DB_NUMBER(file, "SELECT id FROM stack_places WHERE module_id = ? AND address = ?",
                                  db_int(module_id), db_int((int64_t)address));
     DB_RUN(file, "UPDATE stack_places SET is_pending = 0 WHERE id = ?", db_int(place_id));
-    for (int depth = 0; bytes_u8(lines) != 0; depth++) {
+    int depth = 0;
+    for (bool has_more = bytes_u8(lines); has_more;) {
         source_line source = source_line_read(lines);
-        if (place_id != 0) {
-            stack_store_line(file, place_id, depth, &source);
+        has_more = bytes_u8(lines);
+        bool is_inlined_from_porthole = depth == 0 && has_more && is_portholes_header(source.file);
+        if (place_id != 0 && !is_inlined_from_porthole) {
+            stack_store_line(file, place_id, depth++, &source);
         }
     }
 }

@@ -41,6 +41,11 @@ static const answer_type last_line_type = RECORD_TYPE(NULL,
     FIELD("text", &text_type),
     FIELDS_OF(&site_type));
 
+static const answer_type open_zone_type = RECORD_TYPE(NULL,
+    FIELD("name", &text_type),
+    FIELD("begin_ns", &moment_type),
+    FIELDS_OF(&site_type));
+
 static const answer_type crash_type = RECORD_TYPE("Crash",
     FIELD("seq", &id_type, .help = "Of its log line"),
     FIELD("time_ns", &moment_type),
@@ -48,6 +53,7 @@ static const answer_type crash_type = RECORD_TYPE("Crash",
     FIELD("thread", &int_type, MAY_BE_NULL),
     FIELD("stack", &stack_type, MAY_BE_NULL),
     FIELD("stack_text", &text_type, MAY_BE_NULL, .help = "The stack as the log has it, which is all an older session has"),
+    FIELD("zones", LIST_OF(&open_zone_type), .help = "Those that its thread had open, innermost first"),
     FIELD("last_lines", LIST_OF(&last_line_type), .help = "The ten log lines before it"));
 
 static const answer_type crash_answer_type = RECORD_TYPE(NULL,
@@ -61,7 +67,7 @@ static const route routes[] = {
      .answer = &one_stack_type, .query = query_stack},
     {"GET", "/modules", "The program and the libraries that stacks are in, with their build ids", PARAMS(FILE_PARAM),
      SCOPE_ONE_FILE, .answer = &modules_type, .query = query_modules},
-    {"GET", "/crash", "How a run crashed: the cause, the stack and the last lines. Null if it did not",
+    {"GET", "/crash", "How a run crashed: the cause, the stack, open zones and the last lines. Null if it did not",
      PARAMS(FILE_PARAM), SCOPE_ONE_FILE, .answer = &crash_answer_type, .query = query_crash},
     {0},
 };

@@ -19,8 +19,13 @@ static void append_crash(buffer *out, const cJSON *crash)
         buffer_printf(out, "%s\n", json_get_text(crash, "stack_text", "No stack was recorded."));
     }
     const cJSON *it;
+    cJSON_ArrayForEach (it, json_get(crash, "zones")) {
+        append_field(out, "In zone ", it, "name", "\n");
+    }
+    if (cJSON_GetArraySize(json_get(crash, "last_lines")) > 0) {
+        buffer_append_text(out, "Last lines:\n");
+    }
     cJSON_ArrayForEach (it, json_get(crash, "last_lines")) {
-        buffer_append_text(out, it->prev->next == NULL ? "Last lines:\n" : "");
         append_row_start(out, it, "seq");
         append_field(out, " ", it, "channel", "");
         append_field(out, ": ", it, "text", "");

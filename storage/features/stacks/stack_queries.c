@@ -1,6 +1,7 @@
 /* Turns a path in the tree of nodes into frames, and says why some of them have no line. */
 #include "storage/features/stacks/stack_queries.h"
 
+#include "storage/features/profile/zone_reader.h"
 #include "storage/features/stacks/stack_store.h"
 
 #include <inttypes.h>
@@ -119,6 +120,11 @@ cJSON *stack_json(db *file, int64_t stack_id)
         }
         add_place(&reader, place_ids[first], (int64_t)(end - first));
     }
+    /* In a build without optimization, the functions in Porthole's headers have frames of their own. */
+    while (cJSON_GetArraySize(reader.frames) > 1 &&
+           is_portholes_header(json_get_text(reader.frames->child, "file", ""))) {
+        cJSON_DeleteItemFromArray(reader.frames, 0);
+    }
     json_add(stack, "is_cut", cJSON_CreateBool(caller_id != STACK_NO_CALLER));
     json_add(stack, "is_pending", cJSON_CreateBool(reader.is_pending));
     return stack;
@@ -186,6 +192,38 @@ cJSON *query_modules(db *file, const cJSON *arguments)
                                                   " ORDER BY first_ns, id"));
 }
 
+typedef struct open_zones {
+    db *file;
+    cJSON *rows;
+} open_zones;
+
+static bool add_if_open(const zone *it, void *user)
+{
+    const open_zones *found = user;
+    if (it->is_open) {
+        json_push(found->rows, DB_OBJECT(found->file,
+                                         "SELECT n.name, ?2 AS begin_ns, s.file, s.line FROM zone_sites z"
+                                         " JOIN zone_names n ON n.id = z.name_id"
+                                         " LEFT JOIN sites s ON s.id = z.site_id WHERE z.id = ?1",
+                                         db_int(it->site), db_int(it->begin_ns)));
+    }
+    return true;
+}
+
+/* The zones that the crashing thread never ended, innermost first. The system may have given its number out before. */
+static cJSON *open_zones_json(db *file, const cJSON *crash)
+{
+    open_zones found = {file, cJSON_CreateArray()};
+    int64_t track = DB_NUMBER(file, "SELECT max(id) FROM zone_tracks WHERE thread_id = ? AND ended_ns IS NULL",
+                              db_int(json_get_int(crash, "thread", -1)));
+    zone_reader *reader = track != 0 ? zone_reader_open(file) : NULL;
+    if (reader != NULL) {
+        zone_each(reader, track, json_get_int(crash, "time_ns", 0) - 1, QUERY_MAX_TIME_NS, add_if_open, &found);
+    }
+    zone_reader_close(reader);
+    return found.rows;
+}
+
 cJSON *query_crash(db *file, const cJSON *arguments)
 {
     (void)arguments;
@@ -194,6 +232,7 @@ cJSON *query_crash(db *file, const cJSON *arguments)
                                    " FROM crash c JOIN log_lines l USING (seq)");
     if (crash != NULL) {
         json_add(crash, "stack", json_or_null(stack_json(file, DB_NUMBER(file, "SELECT stack_id FROM crash"))));
+        json_add(crash, "zones", open_zones_json(file, crash));
         json_add(crash, "last_lines",
                  DB_OBJECTS(file,
                             "SELECT * FROM (SELECT l.seq, l.time_ns, coalesce(c.name, '?') AS channel,"

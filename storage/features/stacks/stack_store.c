@@ -85,6 +85,11 @@ static int64_t intern(db *file, db_interner *cache, int64_t first, int64_t secon
     return DB_INTERN(file, cache, db_int(first), db_int(second));
 }
 
+bool is_portholes_header(const char *file)
+{
+    return strstr(file, "include/porthole/") != NULL || strstr(file, "include\\porthole\\") != NULL;
+}
+
 source_line source_line_read(bytes *from)
 {
     source_line source;

@@ -25,6 +25,8 @@ typedef struct source_line {
     uint32_t line;
 } source_line;
 
+/* Whether this is one of Porthole's headers, whose inline functions stand between a game's line and the library. */
+bool is_portholes_header(const char *file);
 /* Reads a function, a file and a line (u32). The strings point into the bytes. */
 source_line source_line_read(bytes *from);
 /* Stores a function of a place, in clean text and without the home folder. Depth 0 is the innermost. */

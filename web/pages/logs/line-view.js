@@ -8,6 +8,8 @@ import { icon } from '../../blocks/icon.js';
 import { problemCounts, severityIcon } from '../../blocks/marks.js';
 import { openMenu } from '../../blocks/menu.js';
 import { objectActions, objectMenuItems } from '../../blocks/object-actions.js';
+import { sourceLink } from '../../blocks/source-link.js';
+import { storedStack } from '../../blocks/stack.js';
 import { colorOf } from '../../lib/colors.js';
 import { MILLISECOND_NS, formatObject, formatTime, plural } from '../../lib/format.js';
 import { runLabel } from '../../lib/worlds.js';
@@ -153,18 +155,21 @@ export function rowCells(line, appearance) {
 
 /** @param {LogLine} line */
 function facts({ seq, file, line, thread, frame, time_ns }) {
-  const site = line ? `${file}:${line}` : file ?? '';
   const clock = wallClock(time_ns, runOf(seq));
   return html`
     <footer class="muted">
       <span>${hasTime({ seq }) ? formatTime(time_ns, 6) : 'Its file has no times'}${clock && ` at ${clock}`}</span>
       ${frame === null ? nothing : html`<span>Frame ${frame}</span>`}
       ${thread === null ? nothing : html`<span>Thread ${thread}</span>`}
-      ${file ? html`
-        <button type="button" class="link clip" title="Copy ${site}" @click=${() => copyText(site)}>${site}</button>`
-        : nothing}
+      ${file ? html`<span class="clip">${sourceLink(file, line, { whole: true })}</span>` : nothing}
     </footer>`;
 }
+
+/**
+ * A crash and PH_LOG_STACK also have their stack in their text, for the log file. The stored one takes its place.
+ * @param {string} text
+ */
+const withoutStackText = (text) => text.replace(/(\n#\d+ .*)+(\nand more)?$/, '');
 
 /**
  * @param {LogLine} line
@@ -182,6 +187,8 @@ export const detailPane = (line, iconName) => html`
       ${button({ label: 'Copy with neighbours', onClick: () => copyWithNeighbours(line) })}
       ${button({ label: 'Close the details', icon: 'close', iconOnly: true, onClick: deselect })}
     </header>
-    <pre tabindex="0" role="group" aria-label="Text">${line.text}</pre>
+    <div class="logs-whole" tabindex="0" role="group" aria-label="Text">
+      <pre>${line.stack_id ? withoutStackText(line.text) : line.text}</pre>${storedStack(line.stack_id)}
+    </div>
     ${facts(line)}
   </section>`;

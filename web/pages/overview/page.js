@@ -11,6 +11,7 @@ import { pageHref } from '../../state/route.js';
 import { selectedWorldIds } from '../../state/selection.js';
 import { findProblems, gatherEvery, snapshotScope } from '../../state/snapshot-queries.js';
 import { watches } from '../../state/watches.js';
+import './crash-panel.js';
 import './last-minute.js';
 import './problem-panels.js';
 

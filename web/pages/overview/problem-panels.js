@@ -1,11 +1,9 @@
-// The panels of recorded problems: a crash with its stack, and the latest of every kind.
+// The panel of the latest recorded problems of every kind.
 /** @import { RecordedProblem } from '../../lib/types.js' */
-/** @import { Run } from '../../state/session.js' */
 import { html, nothing } from '/vendor/lit.js';
 import { clearedNotice, clearedWorlds } from '../../blocks/cleared.js';
-import { button } from '../../blocks/controls.js';
 import { emptyHint, panel, queryError } from '../../blocks/layout.js';
-import { problemCounts, severityIcon } from '../../blocks/marks.js';
+import { problemCounts } from '../../blocks/marks.js';
 import { objectMenu } from '../../blocks/object-actions.js';
 import { problemRow } from '../../blocks/problems.js';
 import { View } from '../../blocks/view.js';
@@ -13,38 +11,12 @@ import { formatName, formatObject, formatTime } from '../../lib/format.js';
 import { problemText } from '../../lib/problems.js';
 import { sumCounts } from '../../lib/util.js';
 import { runLabel } from '../../lib/worlds.js';
-import { crashesQuery, latestProblemsQuery, problemHref, showsCleared, totalsQuery } from '../../state/problems.js';
+import { latestProblemsQuery, problemHref, showsCleared, totalsQuery } from '../../state/problems.js';
 import { query } from '../../state/query.js';
 import { pageHref } from '../../state/route.js';
-import { runOf, shownRuns, wallClock } from '../../state/runs.js';
+import { runOf, shownRuns } from '../../state/runs.js';
 import { isMerged, selectedWorldIds } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
-import { copyText } from '../../state/transfer.js';
-
-/** @param {{ run: Run, crash?: RecordedProblem }} crashed */
-function crashPanel({ run, crash }) {
-  const title = shownRuns().length > 1 ? `Crash of ${runLabel(run)}` : 'Crash';
-  if (!crash) return panel(title, html`<span class="muted">The log does not tell the cause.</span>`);
-  const actions = html`
-    <span class="faint number">${[formatTime(crash.time_ns), wallClock(crash.time_ns, run)].join(' · ')}</span>
-    <a class="link" href=${problemHref(crash)}>Show in the log</a>
-    ${button({ label: 'Copy', icon: 'copy', onClick: () => copyText(`${crash.text}\n${crash.detail ?? ''}`) })}`;
-  return panel({ title, actions }, html`
-    <div class="crash-cause">${severityIcon('error')}<b>${crash.text}</b></div>
-    ${crash.detail
-      ? html`<pre class="crash-stack" tabindex="0" role="group" aria-label="Stack">${crash.detail}</pre>`
-      : html`<p class="crash-stack muted">No stack was recorded.</p>`}`);
-}
-
-class CrashPanels extends View {
-  #crashes = crashesQuery(this);
-
-  render() {
-    const crashes = this.#crashes.loading ? [] : this.#crashes.data;
-    return html`${queryError(this.#crashes)}${crashes?.map(crashPanel)}`;
-  }
-}
-customElements.define('ph-crash-panels', CrashPanels);
 
 const MAX_PROBLEMS = 10;
 

@@ -7,24 +7,15 @@ import { banner } from '../../blocks/layout.js';
 import { severityIcon, sourceChip } from '../../blocks/marks.js';
 import { attachmentLink } from '../../blocks/note-card.js';
 import { objectActions } from '../../blocks/object-actions.js';
+import { sourceLink } from '../../blocks/source-link.js';
+import { storedStack } from '../../blocks/stack.js';
 import { formatDuration, formatObject, formatTime } from '../../lib/format.js';
 import { rowDuration } from '../../lib/timeline-rows.js';
 import { runOf, wallClock } from '../../state/runs.js';
 import { worldName } from '../../state/session.js';
-import { copyText } from '../../state/transfer.js';
 import { deselect, hasEnded } from './filters.js';
 import { openRowMenu } from './menus.js';
 import { addNoteAction, notesOfRow } from './note-pins.js';
-
-/** @param {EventDetails} row */
-function callSite({ file, line }) {
-  if (!file) return null;
-  const site = line ? `${file}:${line}` : file;
-  return html`
-    <button type="button" class="link tl-site" title="Copy ${site}" @click=${() => copyText(site)}>
-      <bdi>${site}</bdi>
-    </button>`;
-}
 
 /** @param {EventDetails} row */
 function facts(row) {
@@ -34,7 +25,7 @@ function facts(row) {
     Time: html`${formatTime(row.time_ns, 6)} <span class="faint">${clock && `at ${clock}`}</span>`,
     'Since previous': row.previous_ns === null ? 'first row' : formatDuration(row.time_ns - row.previous_ns),
     Duration: rowDuration(row, hasEnded),
-    'Call site': callSite(row),
+    'Call site': row.file && html`<span class="tl-site">${sourceLink(row.file, row.line, { whole: true })}</span>`,
     Frame: html`${row.frame} <span class="faint">in ${worldName(row.world_id)}, thread ${thread}</span>`,
   });
   const known = pairs.filter(([, value]) => value);
@@ -69,6 +60,7 @@ export function detailPane({ data: row, error }) {
         <pre>${row.text}</pre>
         ${row.end_text ? html`<pre><span class="faint">→ </span>${row.end_text}</pre>` : nothing}
         ${(row.payload ?? null) === null ? nothing : keyValueTree(row.payload)}
+        ${storedStack(row.stack_id)}
         ${row.attachments?.map(attachmentLink)}
         ${notesOfRow(row)}
       </div>
