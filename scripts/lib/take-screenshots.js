@@ -7,7 +7,7 @@ import { startProgram } from '../../tests/support/program.js';
 
 const PLAY_MS = 25_000;
 const SETTLE_MS = 3000;
-const IN_THE_DOCS = ['timeline', 'live', 'world', 'trace'];
+const IN_THE_DOCS = ['timeline', 'live', 'world', 'objects', 'trace'];
 
 const [folder = 'docs/images'] = process.argv.slice(2);
 const game = await startProgram('arena', { stopSignal: 'SIGINT' });
@@ -26,6 +26,7 @@ try {
     reports: `report=${report.id}`,
     logs: '',
     world: `object=${bot.object}`,
+    objects: 'sort=health',
     trace: `object=${bot.object}&t=${turn.time_ns}`,
     sql: '',
     notes: '',

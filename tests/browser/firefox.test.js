@@ -45,6 +45,13 @@ const JOBS = {
     await firefox.click('.list-row', text);
     await firefox.see('.logs-detail pre', text);
   },
+  async Objects(firefox) {
+    await firefox.type('/team == Red');
+    await firefox.press(KEYS.enter);
+    await firefox.see('.objects-table tbody tr:first-child', 'Red 1');
+    await firefox.click('th button', 'health');
+    await firefox.see('th[aria-sort=ascending]', 'health');
+  },
   async Trace(firefox) {
     await firefox.click('[role=option]', 'Blue 1');
     await firefox.see('.trace-grid', 'After');

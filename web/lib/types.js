@@ -126,6 +126,8 @@
  * @property {number | null} thread
  * @property {Stack | null} stack
  * @property {string | null} stack_text The stack as the log has it, which is all an older session has
+ * @property {{ name: string, begin_ns: number, file: string | null,
+ *     line: number | null }[]} zones Those that its thread had open, innermost first
  * @property {{ seq: number, time_ns: number, channel: string, severity: Severity, text: string, file: string | null,
  *     line: number | null }[]} last_lines The ten log lines before it
  */

@@ -18,6 +18,7 @@ export const PAGES = [
   { id: 'world', folder: 'drawing', title: 'World', icon: 'world' },
   { id: 'reports', title: 'Reports', icon: 'reports', topic: 'reports' },
   { id: 'logs', title: 'Logs', icon: 'logs', topic: 'logs' },
+  { id: 'objects', title: 'Objects', icon: 'grid' },
   { id: 'trace', title: 'Trace', icon: 'trace' },
   { id: 'sql', title: 'SQL', icon: 'database' },
   { id: 'notes', title: 'Notes', icon: 'note' },

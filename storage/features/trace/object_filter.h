@@ -2,7 +2,7 @@
 #ifndef TRACE_OBJECT_FILTER_H
 #define TRACE_OBJECT_FILTER_H
 
-#include "storage/features/trace/layouts.h"
+#include "storage/features/trace/stored_layouts.h"
 
 /* One field of one object, as a frame began and as it ended. */
 typedef struct object_cell {

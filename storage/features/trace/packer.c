@@ -12,6 +12,8 @@ enum {
     /* A keyframe follows this many writes for each object, which bounds how far back a reader has to start. */
     WRITES_PER_KEYED_SLOT = 48,
     MIN_WRITES_PER_KEY = 4096,
+    /* A keyframe also follows once this many objects have gone, if they make up half of the slots. */
+    MIN_REMOVALS_PER_KEY = 512,
     /* With more slots than this, a keyframe drops the explicit values that were not written since the previous one. */
     REMEMBERED_SLOTS = 16384,
 };
@@ -22,6 +24,7 @@ struct series_packer {
     trace_block block;
     uint64_t piece_mark;
     size_t writes_since_key;
+    size_t removals_since_key;
     size_t slots_at_key;
     bool has_overflowed;
     /* The likeliest slot for the next write, since games write their objects in the same order each frame. */
@@ -115,12 +118,12 @@ static void start_keyframe(series_packer *self)
         state->indexed = 0; /* Slots have moved, so the index has to be built again. */
     }
     self->slots_at_key = self->slots_before_run = state->count = kept;
-    self->writes_since_key = 0;
+    self->writes_since_key = self->removals_since_key = 0;
     self->block.is_key = true;
     series_pack_key(state, &self->block.runs);
 }
 
-/* A keyframe is due after enough writes, or once the number of slots has grown by much. */
+/* A keyframe is due after enough writes, or once the number of slots has grown by much or many are empty. */
 static bool is_key_due(const series_packer *self)
 {
     size_t count = self->state.count;
@@ -128,7 +131,8 @@ static bool is_key_due(const series_packer *self)
         return self->state.step == 0 && !self->block.is_key; /* A series starts with a keyframe. */
     }
     size_t allowed_growth = min_size(self->slots_at_key, REMEMBERED_SLOTS) + 4096;
-    return self->writes_since_key >= count * WRITES_PER_KEYED_SLOT + MIN_WRITES_PER_KEY ||
+    bool is_half_empty = self->removals_since_key >= max_size(MIN_REMOVALS_PER_KEY, count / 2);
+    return is_half_empty || self->writes_since_key >= count * WRITES_PER_KEYED_SLOT + MIN_WRITES_PER_KEY ||
            count - self->slots_at_key >= allowed_growth;
 }
 
@@ -179,6 +183,7 @@ static uint64_t put_removals(series_packer *self, uint64_t salt, uint64_t object
         if (slot != NO_SLOT && (self->state.formats[slot] & SLOT_FORMAT) != 0) {
             self->state.formats[slot] = run_slot_flag(&self->run);
             add_to_run(self, slot, 1);
+            self->removals_since_key++;
             digest += digest_mix(digest_mix(salt, object), 0);
         }
     }

@@ -48,6 +48,22 @@ static bool decompress(series_scanner *self)
             stop_as_corrupt(self));
 }
 
+static void read_pieces(series_scanner *self)
+{
+    db *file = self->reader->file;
+    const piece_list *pieces = trace_pieces_of(self->reader);
+    for (const piece_place *it = pieces->items; it != NULL && it < pieces->items + pieces->count; it++) {
+        if (it->field_id != self->field_id || it->bucket != self->bucket) {
+            continue;
+        }
+        sqlite3_stmt *row = DB_QUERY(file, "SELECT data FROM trace_pieces WHERE id = ?", db_int(it->id));
+        while (db_next(file, row)) {
+            bytes piece = db_column_bytes(row, 0);
+            buffer_append(&self->block, piece.at, piece.left);
+        }
+    }
+}
+
 /* Loads the series' next block. All its pieces together count as one last block. Returns false at the end. */
 static bool read_block(series_scanner *self)
 {
@@ -70,12 +86,7 @@ static bool read_block(series_scanner *self)
         sqlite3_reset(row);
     } else {
         self->has_read_pieces = true;
-        row = DB_QUERY(file, "SELECT data FROM trace_pieces WHERE field_id = ? AND bucket = ? ORDER BY id",
-                       db_int(self->field_id), db_int(self->bucket));
-        while (db_next(file, row)) {
-            bytes piece = db_column_bytes(row, 0);
-            buffer_append(&self->block, piece.at, piece.left);
-        }
+        read_pieces(self);
     }
     self->unread = bytes_of(self->block.data, db_ok(file) ? self->block.size : 0);
     return db_ok(file) && (!self->block.failed || fail_out_of_memory(&file->failure));

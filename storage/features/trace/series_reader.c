@@ -2,8 +2,8 @@
 #include "storage/features/trace/series_reader.h"
 
 #include "storage/base/text.h"
-#include "storage/features/trace/layouts.h"
 #include "storage/features/trace/series.h"
+#include "storage/features/trace/stored_layouts.h"
 
 #include <zstd.h>
 
@@ -44,12 +44,31 @@ bool trace_fail_as_corrupt(trace_reader *self)
     return fail_with(&self->file->failure, FAILURE_BAD_FILE, "the file's write trace is corrupt");
 }
 
+const piece_list *trace_pieces_of(trace_reader *self)
+{
+    sqlite3_stmt *row = NULL;
+    if (!self->has_listed_pieces) {
+        self->has_listed_pieces = true;
+        row = DB_QUERY(self->file, "SELECT id, field_id, bucket FROM trace_pieces ORDER BY id");
+    }
+    while (db_next(self->file, row)) {
+        piece_place piece = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1),
+                             sqlite3_column_int(row, 2) & (TRACE_BUCKETS - 1)};
+        if (!ARRAY_PUSH(&self->pieces, piece)) {
+            fail_out_of_memory(&self->file->failure);
+        }
+    }
+    return &self->pieces;
+}
+
 uint32_t trace_buckets_of(trace_reader *self, int64_t field_id)
 {
     uint32_t buckets = 0;
-    sqlite3_stmt *row = DB_QUERY(self->file, "SELECT bucket FROM trace_pieces WHERE field_id = ?", db_int(field_id));
-    while (db_next(self->file, row)) {
-        buckets |= UINT32_C(1) << (sqlite3_column_int(row, 0) & (TRACE_BUCKETS - 1));
+    const piece_list *pieces = trace_pieces_of(self);
+    for (size_t i = 0; i < pieces->count; i++) {
+        if (pieces->items[i].field_id == field_id) {
+            buckets |= UINT32_C(1) << pieces->items[i].bucket;
+        }
     }
     /* This skips from bucket to bucket in the index. Each step gives one more than the next bucket, or 0. */
     for (int64_t from = 0; from < TRACE_BUCKETS;) {
@@ -72,6 +91,8 @@ void trace_reader_free(trace_reader *self)
         free(self->causes.items[i].text);
     }
     ARRAY_FREE(&self->causes);
+    ARRAY_FREE(&self->pieces);
+    self->has_listed_pieces = false;
     map_free(&self->cause_index);
     buffer_free(&self->compressed);
     ZSTD_freeDCtx(self->decompressor);

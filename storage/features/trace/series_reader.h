@@ -15,6 +15,15 @@ typedef struct cause_name {
     uint64_t hash; /* A hash of the text, by which the same stage is found in another file. */
 } cause_name;
 
+/* A row of trace_pieces. */
+typedef struct piece_place {
+    int64_t id;
+    int64_t field_id;
+    int bucket;
+} piece_place;
+
+typedef ARRAY_OF(piece_place) piece_list;
+
 /* Set the first two members and zero the rest. Failures go to the connection. */
 typedef struct trace_reader {
     db *file;
@@ -24,7 +33,9 @@ typedef struct trace_reader {
     size_t bytes_held; /* The memory that its scanners hold. */
     map cause_index;
     ARRAY_OF(cause_name) causes;
-    struct layout_cache *layouts; /* It belongs to layouts.c. */
+    piece_list pieces;
+    bool has_listed_pieces;
+    struct layout_cache *layouts; /* It belongs to stored_layouts.c. */
 } trace_reader;
 
 void trace_reader_free(trace_reader *self);
@@ -32,6 +43,9 @@ void trace_reader_free(trace_reader *self);
 cause_name trace_cause_name(trace_reader *self, int64_t cause);
 bool trace_fail_as_corrupt(trace_reader *self);
 
+/* Returns the file's pieces in their order. The table has no index, which would slow each commit, so it is read once
+ * for all of a query's series. */
+const piece_list *trace_pieces_of(trace_reader *self);
 /* Returns a mask with a bit for each bucket in which the field has a series. */
 uint32_t trace_buckets_of(trace_reader *self, int64_t field_id);
 

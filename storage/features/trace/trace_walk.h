@@ -3,8 +3,8 @@
 #ifndef TRACE_TRACE_WALK_H
 #define TRACE_TRACE_WALK_H
 
-#include "storage/features/trace/layouts.h"
 #include "storage/features/trace/scanner.h"
+#include "storage/features/trace/stored_layouts.h"
 #include "storage/features/trace/trace_frames.h"
 
 typedef struct trace_field {

@@ -45,7 +45,8 @@ bool names_next(name_cursor *self)
         while (self->size > 0 && entry[self->size - 1] == ' ') {
             self->size--;
         }
-        if (self->size > 0) {
+        bool is_number = strspn(entry, "+-.0123456789") >= self->size; /* It would be taken for another value. */
+        if (!is_number) {
             return true;
         }
     }
@@ -63,14 +64,13 @@ bool names_find(const char *list, const char *name, size_t size, int64_t *number
     return false;
 }
 
-/* Finds a number's name. One that could be taken for another value, because it is a number or an earlier entry has it
- * too, does not count. */
+/* Finds a number's name. One that an earlier entry has too does not count, as two values would read alike. */
 static bool find_name_of(const char *list, int64_t number, name_cursor *found)
 {
     for (*found = (name_cursor){.rest = list}; names_next(found);) {
         int64_t first_number;
-        if (found->number == number && strspn(found->name, "+-.0123456789") < found->size &&
-            names_find(list, found->name, found->size, &first_number) && first_number == number) {
+        if (found->number == number && names_find(list, found->name, found->size, &first_number) &&
+            first_number == number) {
             return true;
         }
     }

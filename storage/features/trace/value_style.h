@@ -43,6 +43,7 @@ typedef struct name_cursor {
     int64_t next_number;
 } name_cursor;
 
+/* Empty entries and those that are numbers are skipped. */
 bool names_next(name_cursor *self);
 /* Finds the number of the first name in the list that matches these `size` bytes. */
 bool names_find(const char *list, const char *name, size_t size, int64_t *number);

@@ -1,17 +1,20 @@
 // Loads what each world has drawn at the moment on show, and the names of its channels and objects.
 // Static geometry is fetched again only when it changes.
 /** @import { DrawChannel, DrawnFrame, InvalidShapes, NamedObject, PackedLayer, Vec3 } from '../../lib/types.js' */
+/** @import { Placed } from './placed-objects.js' */
 import { get } from '../../lib/api.js';
 import { runOf } from '../../state/runs.js';
 import { peekNowNs } from '../../state/time.js';
 import { Layer } from './layer.js';
+import { loadPlaced } from './placed-objects.js';
 
 /**
  * @typedef {object} Drawn
  * @property {number} worldId
  * @property {DrawnFrame} frame
  * @property {string} stillKey
- * @property {[Layer, Layer]} layers still and moving
+ * @property {[Layer, Layer, Layer]} layers still, moving, and the dots of tracked objects
+ * @property {Placed} placed
  * @property {Vec3 | null} anchor of the selected object
  * @property {InvalidShapes[]} invalid
  * @property {number} dropped
@@ -37,16 +40,20 @@ export const drawnState = ({ worldId, frame }) => ({ world_id: worldId, gathered
 export async function loadDrawn(asked, before) {
   if (before && !isAnswering(asked.world)) return before;
   const answer = await get('/shapes/geometry', { ...asked, still_key: before?.stillKey });
-  /** @type {[Layer, Layer]} */
+  // A running game has moved on by now, so the dots are asked for at the frame that the shapes are of.
+  const placed = await loadPlaced({ world: asked.world, at: asked.at ?? answer.frame.end_ns }, before?.placed);
+  /** @type {[Layer, Layer, Layer]} */
   const layers = [
     before && !answer.still ? before.layers[0] : new Layer(/** @type {PackedLayer} */ (answer.still)),
     before?.layers[1].isMadeOf(answer.moving) ? before.layers[1] : new Layer(answer.moving),
+    placed.layer,
   ];
   return {
     worldId: asked.world,
     frame: answer.frame,
     stillKey: answer.still_key,
     layers,
+    placed,
     anchor: answer.anchor,
     invalid: answer.invalid,
     dropped: answer.dropped,

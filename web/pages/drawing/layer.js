@@ -15,11 +15,13 @@ export const PAINT = { color: 0, depthOffset: 1, owner: 2, width: 3 };
 /** The top two bits of the owner word are flags. */
 const OWNER_INDEX_MASK = 0x3fffffff;
 const SCREEN_SPACE_BIT = 0x80000000;
+const DOT_BIT = 0x40000000;
 const KINDS = ['point', 'line', 'arrow', 'vector', 'connection', 'circle', 'arc', 'box', 'sphere', 'plane', 'cone',
   'capsule', 'axes', 'polygon', 'text', 'screen message'];
 
-/** @param {string} base64 */
+/** @param {string | ArrayBuffer} base64 or the bytes themselves */
 function decode(base64) {
+  if (typeof base64 !== 'string') return base64;
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
@@ -29,7 +31,7 @@ function decode(base64) {
 /** Lines or triangles: corners, then a colour, a depth offset, an owner and, for a line, its width. */
 export class Parts {
   /**
-   * @param {string} base64
+   * @param {string | ArrayBuffer} base64
    * @param {2 | 3} corners
    */
   constructor(base64, corners) {
@@ -62,7 +64,35 @@ export class Layer {
   /** @type {Map<string, number[]> | undefined} */
   #byObject;
 
-  /** @param {PackedLayer} packed */
+  /**
+   * Packs a dot for each of some objects, as the server packs a point.
+   * @param {{ object: string, at: number[], rgb: number }[]} dots
+   * @param {number} channel
+   * @param {number} sizePx
+   */
+  static ofDots(dots, channel, sizePx) {
+    const paintAt = 2 * CORNER_WORDS;
+    const stride = paintAt + PAINT.width + 1;
+    const lines = new Float32Array(dots.length * stride);
+    const paint = new DataView(lines.buffer);
+    const owners = new DataView(new ArrayBuffer(dots.length * OWNER_BYTES));
+    dots.forEach(({ object, at, rgb }, index) => {
+      const start = index * stride;
+      lines.set(at, start);
+      lines.set(at, start + CORNER_WORDS);
+      lines[start + paintAt + PAINT.width] = sizePx;
+      paint.setUint32(4 * (start + paintAt + PAINT.color), rgb * 256 + 255); // Big-endian, so red comes first.
+      paint.setUint32(4 * (start + paintAt + PAINT.owner), index | DOT_BIT, true);
+      owners.setBigUint64(index * OWNER_BYTES + OWNER.object, BigInt(object), true);
+      owners.setUint8(index * OWNER_BYTES + OWNER.channel, channel);
+      owners.setUint8(index * OWNER_BYTES + OWNER.hasObject, 1);
+    });
+    const counts = Array.from({ length: channel + 1 }, (_, number) => (number === channel ? dots.length : 0));
+    const empty = { triangles: '', texts: [], sites: [], left_out: 0 };
+    return new Layer({ ...empty, lines: lines.buffer, owners: owners.buffer, counts });
+  }
+
+  /** @param {Omit<PackedLayer, 'lines' | 'owners'> & Record<'lines' | 'owners', string | ArrayBuffer>} packed */
   constructor(packed) {
     this.#packed = packed;
     this.lines = new Parts(packed.lines, 2);

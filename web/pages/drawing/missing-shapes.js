@@ -39,6 +39,11 @@ export function invalidButton(drawn) {
 /** @param {Drawn[]} drawn */
 export function lossBanner(drawn) {
   if (drawn.some(({ isCut }) => isCut)) return banner('warning', 'This frame has more shapes than can be shown.');
+  const unplaced = drawn.reduce((sum, { placed }) => sum + placed.leftOut, 0);
+  if (unplaced > 0) {
+    return banner('warning', `Not drawn: ${plural(unplaced, 'tracked object')}, with a position that is not `
+      + 'finite or past the first 100,000 of a layout.');
+  }
   return drawn.some(({ dropped }) => dropped > 0)
     ? banner('warning', 'Shapes were dropped around this frame, because the journal was full.') : nothing;
 }

@@ -16,7 +16,7 @@ import { ChosenObject, aliveNs, objectParams } from '../../state/chosen-object.j
 import { attempt } from '../../state/notices.js';
 import { preference } from '../../state/preferences.js';
 import { Query, query } from '../../state/query.js';
-import { numberParam, param, paramList, setParams } from '../../state/route.js';
+import { numberParam, pageHref, param, paramList, setParams } from '../../state/route.js';
 import { isMerged, mainWorld, selectedWorldIds, selectedWorlds } from '../../state/selection.js';
 import { canControl, runOf } from '../../state/runs.js';
 import { worldName } from '../../state/session.js';
@@ -27,6 +27,7 @@ import { countShapes, drawnState, loadDrawn, loadNames } from './frames.js';
 import { snapshotList } from './inspector.js';
 import { invalidButton, lossBanner } from './missing-shapes.js';
 import { channelList, objectList, providerChoice, worldList } from './outline.js';
+import { PLACED_CHANNEL, placedLayoutOf } from './placed-objects.js';
 import { DrawRequests } from './request.js';
 import './viewport.js';
 
@@ -112,7 +113,11 @@ export default class DrawingPage extends View {
     ({ world_id: worldId, object, object_name: this.#namesOf(worldId)?.objects.get(object ?? '')?.name });
 
   /** @param {number} worldId */
-  #channelsOf = (worldId) => this.#namesOf(worldId)?.channels ?? [];
+  #placedIn = (worldId) => this.#drawn.data?.find((one) => one.worldId === worldId)?.placed;
+
+  /** @param {number} worldId */
+  #channelsOf = (worldId) =>
+    [...this.#namesOf(worldId)?.channels ?? [], ...this.#placedIn(worldId)?.layouts.length ? [PLACED_CHANNEL] : []];
 
   /** @param {number} index among the selected worlds */
   #colorOf = (index) =>
@@ -180,7 +185,9 @@ export default class DrawingPage extends View {
     const { absent } = this.#chosen;
     const named = absent ?? this.#namesOf(world.id)?.objects.get(param('object') ?? '');
     const place = { world_id: world.id, object: param('object'), object_name: named?.name, alive_ns: aliveNs() };
-    const facts = [named?.class, isMerged() && worldName(world.id)];
+    const layout = placedLayoutOf(this.#placedIn(world.id), place.object);
+    const facts = [named?.class ?? layout, isMerged() && worldName(world.id)];
+    const rowHref = pageHref('objects', { object: place.object, worlds: world.id });
     return html`
       <aside class="drawing-inspector" aria-label="Selection" .style=${`width:${inspectorWidthPx.value}px`}>
         ${splitter({ label: 'Inspector width', sizePx: inspectorWidthPx, pane: 'right', minPx: 260, maxPx: 640 })}
@@ -193,6 +200,7 @@ export default class DrawingPage extends View {
           </header>
           ${absent ? nothing : objectActions(place, { without: 'World' })}
           <div class="scroll" tabindex="0" role="region" aria-label="Snapshots">
+            ${layout === undefined ? nothing : html`<a class="drawing-item link" href=${rowHref}>Show its fields</a>`}
             ${absent ? absentObjectHint(absent) : snapshotList(this.#inspected)}
           </div>
         </div>
@@ -203,7 +211,8 @@ export default class DrawingPage extends View {
   #describe = ({ shown, owner }) => {
     const { object, kind, channel, site } = shown.layer.describe(owner);
     const channelName = this.#channelsOf(shown.worldId).find(({ number }) => number === channel)?.name;
-    const facts = [kind, channelName, isMerged() && worldName(shown.worldId)];
+    const layout = channel === PLACED_CHANNEL.number && placedLayoutOf(this.#placedIn(shown.worldId), object);
+    const facts = [layout || kind, channelName, isMerged() && worldName(shown.worldId)];
     return html`
       <b class="clip">${formatObject(this.#place(shown.worldId, object))}</b>
       <span class="clip">${facts.filter(Boolean).join(' · ')}</span>

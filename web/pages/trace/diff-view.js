@@ -1,19 +1,21 @@
 // Shows where the traces of the chosen world and another one first diverge.
-/** @import { Diff, World } from '../../lib/types.js' */
+/** @import { Diff, Difference, World } from '../../lib/types.js' */
 import { html, live, nothing } from '/vendor/lit.js';
 import { button } from '../../blocks/controls.js';
 import { banner, emptyHint, panel, queryError } from '../../blocks/layout.js';
 import { resultIcon, severityIcon } from '../../blocks/marks.js';
 import { View, inputValue } from '../../blocks/view.js';
 import { get } from '../../lib/api.js';
-import { formatName, formatObject } from '../../lib/format.js';
+import { formatCount, formatName, formatObject, formatSite } from '../../lib/format.js';
+import { readingText, readingWithRaw } from '../../lib/traced-values.js';
 import { recordedName } from '../../lib/worlds.js';
 import { Query } from '../../state/query.js';
 import { pageHref, param, setParams } from '../../state/route.js';
 import { runOf } from '../../state/runs.js';
 import { mainWorld, selectedWorlds } from '../../state/selection.js';
 import { shortName, worldById, worlds } from '../../state/session.js';
-import { valueText } from './values.js';
+
+const DIFFERENCES_SHOWN = 500;
 
 const otherWorlds = () => worlds.value.filter((world) => world !== mainWorld());
 
@@ -82,10 +84,21 @@ export const diffControls = () => (otherWorlds().length ? html`
   ${numberField('Frame offset', 'offset', { step: '1', title: 'Frame N of A is compared with frame N + offset of B' })}`
   : nothing);
 
-/** @param {NonNullable<Diff['first']>} first */
+/**
+ * The page that tells how one run came to its value.
+ * @param {Difference} difference
+ * @param {number} side
+ */
+function whyHref({ object, field, runs }, side) {
+  const { time_ns, world_id } = runs[side];
+  return pageHref('trace', { object, globals: object === null, field, t: time_ns, worlds: world_id });
+}
+
+/** @param {Difference} first */
 function firstTable(first) {
   const { object, field, runs } = first;
-  return panel({ title: `${field} of ${formatObject(first)}`, flush: true }, html`
+  const title = object === null ? `The global ${field}` : `${field} of ${formatObject(first)}`;
+  return panel({ title, flush: true }, html`
     <table class="trace-runs">
       <thead>
         <tr><th>World</th><th class="number">Frame</th><th>Written by</th><th>Value</th><td></td></tr>
@@ -94,15 +107,39 @@ function firstTable(first) {
         <tr>
           <td><b>${'AB'[side]}</b> ${sideName(run.world_id)}</td>
           <td class="number">${run.frame}</td>
-          <td class=${run.stage === null ? 'faint' : ''}>${run.stage ?? 'not written'}</td>
-          <td>${valueText(side === 0 ? first.a : first.b)}</td>
+          <td class=${run.stage === null ? 'faint' : ''}>
+            ${run.stage ?? 'not written'}
+            <span class="faint" title=${run.file ?? nothing}>${formatSite({ file: null, line: null, ...run })}</span>
+          </td>
+          <td>${readingWithRaw(first, 'ab'[side])}</td>
           <td class="number">
-            <a class="link" href=${pageHref('trace', { object, field, t: run.time_ns, worlds: run.world_id })}>
+            <a class="link" href=${whyHref(first, side)}>
               Show this frame in ${'AB'[side]}
             </a>
           </td>
         </tr>`)}
       </tbody>
+    </table>`);
+}
+
+/** @param {Diff} diff */
+function differenceTable({ differences, difference_count: count }) {
+  const rows = differences.map((it) => html`
+    <tr>
+      <td class="clip" title=${it.stage}>${formatName(it.stage)}</td>
+      <td class="clip">${formatObject(it)} <span class="faint">${it.object === null ? 'global' : it.layout}</span></td>
+      <td class="clip">${it.field}</td>
+      ${['a', 'b'].map((key, side) => html`
+        <td>
+          <a class="link" href=${whyHref(it, side)} title=${readingWithRaw(it, key)}>${readingText(it, key)}</a>
+        </td>`)}
+    </tr>`);
+  const share = differences.length < count ? `The first ${differences.length} of ${formatCount(count)} · ` : '';
+  const actions = html`<span class="faint">${share}Causes before effects</span>`;
+  return panel({ title: `Differences in frame ${differences[0].frame}`, actions, flush: true }, html`
+    <table class="trace-runs">
+      <thead><tr><th>Stage</th><th>Object</th><th>Field</th><th>A</th><th>B</th></tr></thead>
+      <tbody>${rows}</tbody>
     </table>`);
 }
 
@@ -134,7 +171,7 @@ class TraceDiff extends View {
   #diff = new Query(this, () => {
     const [a, b] = [mainWorld()?.id, worldB()?.id];
     if (a === undefined || b === undefined) return null;
-    return { a, b, tolerance: param('tolerance'), frame_offset: param('offset') };
+    return { a, b, tolerance: param('tolerance'), frame_offset: param('offset'), limit: DIFFERENCES_SHOWN };
   }, (args) => /** @type {Promise<Diff>} */ (get('/diff', args)), { everyMs: 2000 });
 
   render() {
@@ -157,6 +194,7 @@ class TraceDiff extends View {
         </div>
         ${data.notes.map((note) => banner(data.is_sure ? 'info' : 'warning', note))}
         ${data.first?.field ? firstTable(data.first) : nothing}
+        ${data.difference_count > 1 ? differenceTable(data) : nothing}
         ${data.stage_order ? orderTable(data.stage_order) : nothing}
       </div>`;
   }

@@ -8,13 +8,13 @@ import { View } from '../../blocks/view.js';
 import { getAll } from '../../lib/api.js';
 import { colorAt } from '../../lib/colors.js';
 import { SECOND_NS } from '../../lib/format.js';
+import { seriesOf } from '../../lib/traced-values.js';
 import { toggled } from '../../lib/util.js';
 import { preference } from '../../state/preferences.js';
 import { Query } from '../../state/query.js';
 import { paramList, setParams } from '../../state/route.js';
 import { worldById } from '../../state/session.js';
 import { cursorNs, peekNowNs } from '../../state/time.js';
-import { seriesOf } from './values.js';
 
 const MAX_WRITES = 40000;
 const SPANS = [{ value: 2, label: '2 s' }, { value: 10, label: '10 s' }, { value: 60, label: '1 min' }];
@@ -24,7 +24,7 @@ const spanSeconds = preference('trace.plotSeconds', 10);
 /**
  * Loads the writes up to now, or around the cursor. Time is divided into steps of half the span, and `half` is the
  * number of the step that holds the cursor. So the range stays still while the cursor moves by frames.
- * @param {{ world: number, object: string, field: string[], spanNs: number, half: number | null }} args
+ * @param {{ world: number, object: string | null, field: string[], spanNs: number, half: number | null }} args
  * @param {AbortSignal} outdated
  */
 async function loadWrites({ spanNs, half, ...filter }, outdated) {
@@ -63,10 +63,11 @@ class TracePlots extends View {
   }
 
   /** @param {Why['story']['fields'][0]} state */
-  #plot({ field, after }) {
+  #plot({ field, after, scale }) {
     const { data, args } = this.#writes;
     if (!data || !args?.field.includes(field)) return nothing;
-    const series = seriesOf(field, data.writes.filter((write) => write.field === field), { ...data, value: after });
+    const writes = data.writes.filter((write) => write.field === field && write.object === args.object);
+    const series = seriesOf(field, writes, { ...data, value: after, scale });
     return html`
       <div class="trace-legend">${series.map(({ label }, index) => html`
         <span class="swatch" .style=${`--color:${colorAt(index)}`}></span>${label}`)}

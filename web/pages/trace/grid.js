@@ -1,9 +1,9 @@
 // One frame of one object: a row for each stage, and a column for each field.
-/** @import { Finding, Stage, Story, TracedValue } from '../../lib/types.js' */
+/** @import { Finding, Stage, Story } from '../../lib/types.js' */
 import { html, nothing } from '/vendor/lit.js';
 import { severityIcon } from '../../blocks/marks.js';
 import { formatDuration, formatName, formatSite } from '../../lib/format.js';
-import { changeText, hasNan, valueText } from './values.js';
+import { changeText, digitsToTellApart, hasNan, readingText, readingWithRaw } from '../../lib/traced-values.js';
 
 const CELL_DIGITS = 6;
 
@@ -23,15 +23,16 @@ const mark = (sign, meaning) =>
 /**
  * @param {Stage} stage
  * @param {string} field
+ * @param {number} [digits]
  */
-function cell(stage, field) {
+function cell(stage, field, digits) {
   const writes = stage.writes.filter((write) => write.field === field);
   const last = writes.at(-1);
   if (last) {
-    const title = writes.map((write) => `${changeText(write)} ${formatSite(write)}`.trim()).join('\n');
+    const title = writes.map((write) => `${changeText(write, readingWithRaw)} ${formatSite(write)}`.trim()).join('\n');
     return html`
       <span class="trace-write ${hasNan(last.new) ? 'tone-error' : 'tone-busy'}" title=${title}>
-        ${valueText(last.new, CELL_DIGITS)}${writes.length > 1 ? html` <small>×${writes.length}</small>` : nothing}
+        ${readingText(last, 'new', digits)}${writes.length > 1 ? html` <small>×${writes.length}</small>` : nothing}
       </span>`;
   }
   if (stage.kind !== 'stage') return nothing;
@@ -49,8 +50,13 @@ export function storyGrid({ fields, stages }, findings, chosen, choose) {
   /** @param {(field: Story['fields'][0]) => unknown} content */
   const cells = (content) => fields.map((it) => html`
     <td class="number ${it.field === chosen ? 'chosen' : ''}">${content(it)}</td>`);
-  /** @param {TracedValue} value */
-  const state = (value) => html`<span title=${valueText(value)}>${valueText(value, CELL_DIGITS)}</span>`;
+  const digits = new Map(fields.map(({ field, before, after }) => {
+    const written = stages.flatMap(({ writes }) => writes).filter((write) => write.field === field);
+    return [field, digitsToTellApart([before, after, ...written.map((write) => write.new)], CELL_DIGITS)];
+  }));
+  /** @param {'before' | 'after'} key */
+  const states = (key) =>
+    cells((it) => html`<span title=${readingWithRaw(it, key)}>${readingText(it, key, digits.get(it.field))}</span>`);
   /** @param {string} field */
   const heading = (field) => {
     const finding = findings.find((it) => it.field === field);
@@ -70,14 +76,14 @@ export function storyGrid({ fields, stages }, findings, chosen, choose) {
           </tr>
         </thead>
         <tbody>
-          <tr class="state"><th scope="row">Before</th><td></td>${cells((it) => state(it.before))}<td></td></tr>
+          <tr class="state"><th scope="row">Before</th><td></td>${states('before')}<td></td></tr>
           ${stages.map((stage) => html`
             <tr class=${stage.kind === 'stage' ? '' : 'aside'}>
               <th scope="row" class="clip" title=${stage.stage}>${formatName(stage.stage)}</th>
               <td class="number faint">${stage.duration_ns === null ? '' : formatDuration(stage.duration_ns)}</td>
-              ${cells((it) => cell(stage, it.field))}<td></td>
+              ${cells((it) => cell(stage, it.field, digits.get(it.field)))}<td></td>
             </tr>`)}
-          <tr class="state"><th scope="row">After</th><td></td>${cells((it) => state(it.after))}<td></td></tr>
+          <tr class="state"><th scope="row">After</th><td></td>${states('after')}<td></td></tr>
         </tbody>
       </table>
     </div>`;

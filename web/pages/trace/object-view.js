@@ -8,19 +8,19 @@ import { objectActions } from '../../blocks/object-actions.js';
 import { View } from '../../blocks/view.js';
 import { get } from '../../lib/api.js';
 import { formatName, formatObject, formatSite } from '../../lib/format.js';
+import { changeText, readingWithRaw } from '../../lib/traced-values.js';
 import { aliveNs } from '../../state/chosen-object.js';
 import { Query } from '../../state/query.js';
-import { param, setParams } from '../../state/route.js';
+import { pageHref, param, setParams } from '../../state/route.js';
 import { momentNs, setCursor } from '../../state/time.js';
 import './field-plots.js';
 import { severityOf, storyGrid } from './grid.js';
-import { changeText } from './values.js';
 
 const CHANGES_SHOWN = 200;
 
 /**
  * Asks about all fields first, because asking about a field that this object lacks would be an error.
- * @param {{ world: number, object: string, field: string | null, at: number | null }} args
+ * @param {{ world: number, object: string | null, field: string | null, at: number | null }} args
  * @returns {Promise<{ why: Why, allFindings: Finding[] }>}
  */
 async function loadWhy({ field: wanted, ...place }) {
@@ -44,12 +44,14 @@ const frameLink = ({ frame, time_ns }, label) => html`
 function heading(why) {
   const { frame, pass, passes, is_finished, end_ns } = why.story;
   const place = { ...why, alive_ns: aliveNs() };
+  const rowHref = pageHref('objects', { layout: why.layout, object: why.object });
   return html`
     <div class="trace-heading">
-      <h2 class="clip">${formatObject(why)}</h2>
-      <span class="faint clip">${why.object_class} ${why.object_name ? `#${why.object}` : ''}</span>
+      <h2 class="clip">${formatObject(why) || 'Globals'}</h2>
+      <span class="faint clip">${why.object_class ?? why.layout} ${why.object_name ? `#${why.object}` : ''}</span>
       ${chip(`Frame ${frame}`)}${passes > 1 ? chip(`Pass ${pass} of ${passes}`) : nothing}
       ${is_finished ? nothing : chip('Not finished', 'warning')}${spacer()}
+      ${why.layout === null ? nothing : html`<a class="link" href=${rowHref}>Show in its table</a>`}
       ${objectActions(place, { timeNs: momentNs() === null ? undefined : end_ns, without: 'Trace' })}
     </div>`;
 }
@@ -71,7 +73,7 @@ function changeList({ field, changes, has_earlier_changes: hasEarlier, story }) 
     <tr class=${change.time_ns >= story.begin_ns && change.time_ns <= story.end_ns ? 'current' : ''}>
       <td class="number">${frameLink(change, change.frame)}</td>
       <td class="clip" title=${change.stage}>${formatName(change.stage)}</td>
-      <td class="clip" title=${changeText(change)}>
+      <td class="clip" title=${changeText(change, readingWithRaw)}>
         ${changeText(change)} <span class="faint" title=${change.file ?? nothing}>${formatSite(change)}</span>
       </td>
     </tr>`);
@@ -94,7 +96,8 @@ class TraceObject extends View {
   constructor() {
     super();
     this.world = 0;
-    this.object = '';
+    /** @type {string | null} null for the globals */
+    this.object = null;
   }
 
   render() {

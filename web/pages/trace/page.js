@@ -29,9 +29,12 @@ const listWidthPx = preference('trace.listWidth', 200);
 
 const showsDiff = () => param('diff') !== null;
 
-/** @param {TracedObject} place */
+/** The list's first row, where the world has globals. */
+const GLOBALS = { object: null, object_name: null, object_class: null };
+
+/** @param {TracedObject | typeof GLOBALS} place */
 const objectRow = (place) => html`
-  <span class="clip fill">${formatObject(place)}</span>
+  <span class="clip fill">${formatObject(place) || 'Globals'}</span>
   <span class="faint clip">${place.object_class} ${place.object_name ? `#${place.object}` : ''}</span>`;
 
 export default class TracePage extends View {
@@ -59,14 +62,18 @@ export default class TracePage extends View {
         'Bracket each system with a stage. Then say what it writes, or have ph_track watch an array.', FIRST_CALLS);
     }
     if (!data || !args) return nothing;
-    const { objects } = data;
+    const hasGlobals = Boolean(data.globals?.length);
+    const objects = hasGlobals && !args.q ? [GLOBALS, ...data.objects] : data.objects;
     const { absent } = this.#chosen;
-    const chosen = absent ? undefined : param('object') ?? objects.at(0)?.object;
+    const byDefault = hasGlobals && param('globals') !== null ? GLOBALS : data.objects.at(0) ?? objects.at(0);
+    const chosen = absent ? undefined : param('object') ?? byDefault?.object;
     const noObject = emptyHint(data.object_count ? 'No object matches' : 'No object has a traced field yet');
     const hint = absent ? absentObjectHint(absent) : noObject;
     /** @param {CustomEvent} picked */
-    const pick = ({ detail: { index, event } }) =>
-      setParams(objectParams(objects[index].object), { replace: event instanceof KeyboardEvent });
+    const pick = ({ detail: { index, event } }) => {
+      const { object } = objects[index];
+      setParams({ ...objectParams(object), globals: object === null }, { replace: event instanceof KeyboardEvent });
+    };
     return html`
       <div class="split">
         <div class="pane trace-objects" .style=${`flex-basis:${listWidthPx.value}px`}>

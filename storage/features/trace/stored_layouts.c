@@ -1,5 +1,5 @@
 /* Loads layouts, follows their membership fields, and gives values their style. */
-#include "storage/features/trace/layouts.h"
+#include "storage/features/trace/stored_layouts.h"
 
 #include "storage/base/text.h"
 #include "storage/features/trace/scanner.h"

@@ -1,6 +1,6 @@
 /* Reads a world's layouts: their fields, which objects have which layout at a step, and so how a value reads. */
-#ifndef TRACE_LAYOUTS_H
-#define TRACE_LAYOUTS_H
+#ifndef TRACE_STORED_LAYOUTS_H
+#define TRACE_STORED_LAYOUTS_H
 
 #include "storage/features/trace/series_reader.h"
 #include "storage/features/trace/value_style.h"
