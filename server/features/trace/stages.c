@@ -6,6 +6,7 @@
  * the records. */
 #include "server/core/handles.h"
 #include "server/core/problems.h"
+#include "server/features/profile/stage_zones.h"
 #include "server/features/trace/trace.h"
 #include "storage/base/text.h"
 
@@ -88,6 +89,7 @@ void ph_stage_enter(ph_stage stage)
             gate_wait(traced_world_of((ph_world)(facts_of(stage) >> 32))); /* Its owner may be comparing. */
         }
         change_entered(0, stage);
+        stage_zones_enter(stage);
     } else if (stage == 0) {
         trace_thread_stage = STAGE_TAG_LOST << VALUE_FORMAT_BITS;
     } else {
@@ -98,6 +100,7 @@ void ph_stage_enter(ph_stage stage)
 /* A thread that enters a stage twice, as when it runs a job while it waits for one, leaves it twice. */
 void ph_stage_leave(ph_stage stage)
 {
+    stage_zones_leave(stage);
     stage_slot *slot = &slots[handle_slot(stage)];
     bool is_open = handle_is_open(&stages, stage);
     if (is_open && atomic_load_explicit(&slot->owner, memory_order_relaxed) != NULL) {
@@ -226,6 +229,7 @@ static ph_stage open_stage(ph_world world, const char *name)
     bool is_nested = compare_nested(world, 0);
     uint32_t group = is_nested ? (uint32_t)(atomic_fetch_add(&self->gate, 1) / GATE_GROUP) : pass_gate_in(world);
     name = text_or(name, "");
+    stage_zones_open(stage, name);
     record_head head = {.kind = is_nested ? RECORD_NESTED_BEGIN : RECORD_STAGE_BEGIN,
                         .priority = PRIORITY_NORMAL,
                         .where = ph_in(world)};
@@ -289,6 +293,7 @@ static void close_stage(ph_world world, uint32_t tag)
 
 void ph_stage_end(ph_stage stage)
 {
+    stage_zones_close(stage); /* It comes first, so that comparing the tracked values is not the stage's time. */
     uint64_t known = facts_of(stage);
     ph_world world = (ph_world)(known >> 32);
     uint32_t tag = (uint32_t)known;
@@ -315,7 +320,9 @@ void stages_close_all(ph_world world)
     for (uint32_t slot = 0; has_open && slot < HANDLE_SLOT_COUNT; slot++) {
         uint64_t known = atomic_load(&slots[slot].facts);
         if (known != 0 && known >> 32 == world && atomic_compare_exchange_strong(&slots[slot].facts, &known, 0)) {
-            handle_close(&stages, atomic_load(&stages.latest[slot]));
+            ph_stage stage = atomic_load(&stages.latest[slot]);
+            stage_zones_close(stage);
+            handle_close(&stages, stage);
         }
     }
 }

@@ -11,5 +11,6 @@ CREATE TABLE journal_zone_sites (
 CREATE TABLE journal_zone_streams (
     id       INTEGER PRIMARY KEY,
     position BLOB NOT NULL, -- a stream_position
-    open_ids BLOB NOT NULL  -- the game's ids of the open zones, outermost first, at two bytes each
+    open_ids BLOB NOT NULL, -- the game's ids of the open zones, outermost first, at two bytes each
+    texts    BLOB NOT NULL  -- the texts that those have so far
 );

@@ -80,6 +80,7 @@ static void read_plain_words(const reading *self, const uint64_t *words)
     uint16_t *open_ids = stream->open_ids.items;
     size_t max_depth = min_size(stream->open_ids.capacity, ZONE_MAX_DEPTH);
     size_t depth = stream->open_ids.count;
+    size_t text_depth = zone_stream_last_text(stream).depth; /* The end of a zone with a text is not a plain one. */
     uint64_t stamp = stream->at.stamp;
     size_t offset = stream->at.offset;
     const reading clock = *self; /* A copy stays in registers, which the stores to the track could otherwise change. */
@@ -91,7 +92,7 @@ static void read_plain_words(const reading *self, const uint64_t *words)
             break;
         }
         if (word & ZONE_END) {
-            if (depth == 0) {
+            if (depth <= text_depth) {
                 break;
             }
             uint32_t innermost = open_ids[depth - 1];

@@ -136,10 +136,19 @@ static void warn(const reading *self, fault kind, uint32_t id)
 
 /* ---- Nesting ---- */
 
+/* Takes the zones beyond `depth` off the stream's own stack, with their texts. */
+static void pop_to(zone_stream *stream, size_t depth)
+{
+    stream->open_ids.count = depth;
+    for (zone_text_mark mark; (mark = zone_stream_last_text(stream)).depth > depth;) {
+        stream->texts.size = mark.start;
+    }
+}
+
 static void cut_short_to(const reading *self, size_t depth, int64_t time_ns)
 {
     zone_unwind(self->track, (uint32_t)depth, time_ns);
-    self->stream->open_ids.count = depth;
+    pop_to(self->stream, depth);
 }
 
 /* Returns the depth of the outermost open zone whose id is open again inside it, which is where a leak starts. */
@@ -208,7 +217,7 @@ void reading_end_zone(const reading *self, uint32_t id, int64_t time_ns, bool is
     }
     cut_short_to(self, is_exact ? depth : depth - 1, time_ns);
     if (is_exact) {
-        stream->open_ids.count--;
+        pop_to(stream, depth - 1);
         zone_end(self->track, time_ns);
     }
     while (stream->open_ids.count > 0 && ids[stream->open_ids.count - 1] == ZONE_ENDED_STAGE_ID) {
@@ -226,16 +235,40 @@ void reading_end_thread(const reading *self, int64_t time_ns)
     if (unended != 0 && stream->at.gap_ns == 0) {
         warn(self, FAULT_OPEN_AT_EXIT, unended);
     }
-    stream->open_ids.count = 0;
+    pop_to(stream, 0);
     zone_track_end(self->track, max_i64(time_ns, self->track->time_ns));
 }
 
 /* ---- Items ---- */
 
+/* Adds a line to the innermost zone's text, and gives the store the whole of that. */
+static void add_text(const reading *self, const char *line)
+{
+    zone_stream *stream = self->stream;
+    buffer *texts = &stream->texts;
+    zone_text_mark mark = zone_stream_last_text(stream);
+    if (mark.depth != stream->open_ids.count) {
+        mark = (zone_text_mark){(uint32_t)texts->size, (uint32_t)stream->open_ids.count};
+    } else if (texts->size - sizeof mark - mark.start < ZONE_MAX_TEXT_BYTES) {
+        texts->size -= sizeof mark;
+        buffer_append(texts, "\n", 1);
+    } else {
+        return;
+    }
+    buffer_append(texts, line, strlen(line));
+    if (!texts->failed) {
+        zone_annotate(self->track, &(zone_notes){.text = buffer_text(texts) + mark.start});
+    }
+    buffer_append(texts, &mark, sizeof mark);
+    if (texts->failed) {
+        fail_out_of_memory(&self->replaying->file->failure);
+    }
+}
+
 static void add_notes(const reading *self, zone_item_kind kind, uint32_t id, bytes body)
 {
     const zone_stream *stream = self->stream;
-    if (stream->open_ids.count == 0) {
+    if (stream->open_ids.count == 0 || stream->open_ids.count > ZONE_MAX_DEPTH) {
         return;
     }
     if (id != 0 && stream->open_ids.items[stream->open_ids.count - 1] != id) {
@@ -248,13 +281,13 @@ static void add_notes(const reading *self, zone_item_kind kind, uint32_t id, byt
     switch (kind) {
     case ZONE_ITEM_TEXT:
         text_append_clean(text, (const char *)body.at, body.left);
-        notes.text = buffer_text(text);
-        break;
+        add_text(self, buffer_text(text));
+        return;
     case ZONE_ITEM_PRINTF: {
         const char *format = bytes_string(&body);
         format_render(text, format, &body);
-        notes.text = buffer_text(text);
-        break;
+        add_text(self, buffer_text(text));
+        return;
     }
     case ZONE_ITEM_NUMBER:
         notes.has_number = true;

@@ -2,11 +2,17 @@
  * with a fresh scan of the chunk table, so only a position for each stream has to survive a crash. */
 #include "storage/features/profile/zone_streams.h"
 
+static void free_stream(zone_stream *self)
+{
+    ARRAY_FREE(&self->open_ids);
+    buffer_free(&self->texts);
+}
+
 void zone_streams_open(zone_streams *self, replay *replaying)
 {
     db *file = replaying->file;
     self->annex = zone_annex_of(replay_journal(replaying));
-    sqlite3_stmt *row = DB_QUERY(file, "SELECT id, position, open_ids FROM journal_zone_streams ORDER BY id");
+    sqlite3_stmt *row = DB_QUERY(file, "SELECT id, position, open_ids, texts FROM journal_zone_streams ORDER BY id");
     while (db_next(file, row)) {
         zone_stream stream = {.id = (uint64_t)sqlite3_column_int64(row, 0)};
         bytes position = db_column_bytes(row, 1);
@@ -21,8 +27,10 @@ void zone_streams_open(zone_streams *self, replay *replaying)
             bytes_read(&ids, stream.open_ids.items, depth * sizeof(uint16_t));
         }
         stream.open_ids.count = depth;
+        bytes texts = db_column_bytes(row, 3);
+        buffer_append(&stream.texts, texts.at, texts.left);
         if (!ARRAY_PUSH(&self->all, stream)) {
-            ARRAY_FREE(&stream.open_ids);
+            free_stream(&stream);
             fail_out_of_memory(&file->failure);
         }
     }
@@ -31,7 +39,7 @@ void zone_streams_open(zone_streams *self, replay *replaying)
 void zone_streams_close(zone_streams *self)
 {
     for (size_t i = 0; i < self->all.count; i++) {
-        ARRAY_FREE(&self->all.items[i].open_ids);
+        free_stream(&self->all.items[i]);
     }
     ARRAY_FREE(&self->all);
     ARRAY_FREE(&self->views);
@@ -149,12 +157,12 @@ void zone_streams_save(zone_streams *self, db *file)
         zone_stream *it = &self->all.items[i];
         if (it->is_released) {
             DB_RUN(file, "DELETE FROM journal_zone_streams WHERE id = ?", db_int((int64_t)it->id));
-            ARRAY_FREE(&it->open_ids);
+            free_stream(it);
             continue;
         }
         if (it->has_changed) {
-            DB_RUN(file, "INSERT OR REPLACE INTO journal_zone_streams VALUES (?, ?, ?)", db_int((int64_t)it->id),
-                   db_blob(&it->at, sizeof it->at), db_blob(it->open_ids.items, it->open_ids.count * sizeof(uint16_t)));
+            DB_RUN(file, "INSERT OR REPLACE INTO journal_zone_streams VALUES (?, ?, ?, ?)", db_int((int64_t)it->id),
+                   db_blob(&it->at, sizeof it->at), db_blob(it->open_ids.items, it->open_ids.count * sizeof(uint16_t)), db_blob(it->texts.data, it->texts.size));
             it->has_changed = false;
         }
         self->all.items[kept++] = *it;

@@ -26,10 +26,16 @@ typedef struct zone_chunk_view {
     zone_chunk_state state;
 } zone_chunk_view;
 
+typedef struct zone_text_mark {
+    uint32_t start; /* Where the text starts in the buffer. */
+    uint32_t depth; /* How many zones are open while its zone is the innermost. */
+} zone_text_mark;
+
 typedef struct zone_stream {
     uint64_t id;
     stream_position at;
     ARRAY_OF(uint16_t) open_ids; /* The ids of its open zones, outermost first. */
+    buffer texts; /* The texts of open zones, which later ones are added to. A zone_text_mark follows each. */
     size_t next_view;            /* Its chunks that are left to read, as a range of the views. */
     size_t views_end;
     bool has_changed; /* It differs from its row. */
@@ -41,6 +47,16 @@ typedef struct zone_streams {
     ARRAY_OF(zone_stream) all;       /* By id, which is the order in which the threads began. */
     ARRAY_OF(zone_chunk_view) views; /* By stream and then by sequence. */
 } zone_streams;
+
+/* Returns the mark of the innermost open zone that has a text, or zeros. */
+static inline zone_text_mark zone_stream_last_text(const zone_stream *self)
+{
+    zone_text_mark mark = {0};
+    if (self->texts.size >= sizeof mark) {
+        memcpy(&mark, self->texts.data + self->texts.size - sizeof mark, sizeof mark);
+    }
+    return mark.start + sizeof mark <= self->texts.size ? mark : (zone_text_mark){0};
+}
 
 /* Loads the positions of the last commit into a zeroed `self`. */
 void zone_streams_open(zone_streams *self, replay *replaying);

@@ -83,7 +83,9 @@ static bool can_predict(const client *player)
 void client_step(client *player)
 {
     if (can_predict(player)) {
+        PH_ZONE_BEGIN("predict");
         game_run_stages(&player->sim, stages, COUNT_OF(stages));
+        PH_ZONE_END();
     } else if (player->has_new_state) {
         player->newest_input = player->server.used_input; /* the server is back, and has none of those inputs */
     }

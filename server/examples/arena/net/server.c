@@ -60,12 +60,16 @@ static void plot(const game *sim)
 void server_step(server *host)
 {
     game *sim = &host->sim;
+    PH_ZONE_BEGIN("server");
     run_frame(sim);
     if (sim->frame % AUTOSAVE_FRAMES == FRAME_HZ) {
+        PH_ZONE_BEGIN("autosave");
         save_write(&host->saves, AUTOSAVE_SLOT, sim);
         save_verify(&host->saves, AUTOSAVE_SLOT, sim);
+        PH_ZONE_END();
     }
     plot(sim);
+    PH_ZONE_END();
     game_end_frame(sim);
 }
 
