@@ -139,7 +139,7 @@ typedef struct ph_config {
     /* Leaves fatal signals alone, so that a crash gets no entry in the log. Default: false. */
     bool no_crash_hook;
     /* How many stack samples to take in each second that a thread runs, from 1 to 1000, or PH_NEVER. The environment
-     * variable PORTHOLE_SAMPLE_HZ overrides it. Default: 200. */
+     * variable PORTHOLE_SAMPLE_HZ overrides it. Default: 100. */
     double sample_hz;
     /* A world that is neither ticked nor polled for this long has hung. It is from 0.1 to 86400, or PH_NEVER. The
      * environment variable PORTHOLE_HANG_SECONDS overrides it. Default: 2. */

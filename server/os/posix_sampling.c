@@ -2,12 +2,15 @@
  *
  * A signal ends poll or nanosleep with EINTR, whatever SA_RESTART says. So the timer runs on the thread's user time,
  * which only advances in a tick that has interrupted the game's own code. The signal is then delivered on the way back
- * from that tick, and never waits in a system call. A timer on all CPU time can also expire as a call begins. Older
- * kernels cut that call short at once, and newer ones do if a debugger or SIGSTOP then disturbs it.
+ * from that tick, and never waits in a system call. A timer on all CPU time can also expire as a call begins, and a
+ * debugger or SIGSTOP that disturbs the call then makes it fail. So can a periodic timer on user time, because the
+ * kernel may set it again for a time that has just been reached.
+ *
+ * Each timer therefore fires once, and the handler sets it again. That way a game that takes the signal over also gets
+ * at most one from each thread.
  *
  * The signal is SIGURG, because its default is to do nothing: a game that resets its handlers is not killed by it.
- * Profilers do not use it, SDL's threads do not block it, and gdb passes it on in silence. A timer fires once and the
- * handler sets it again, so a game that takes the signal over gets at most one from each thread. */
+ * Other profilers use SIGPROF, and gdb passes SIGURG on in silence. */
 #include "server/os/sampling.h"
 
 #if OS_CAN_UNWIND
@@ -33,6 +36,7 @@
 #define OVERDUE_NS (500 * NS_PER_MS) /* A thread that has run this long past its sample is not getting the signal. */
 #define HANDLER_PATIENCE_NS (500 * NS_PER_MS)
 #define NO_TIMER (-1)
+#define STACK_DISARMS (1U << 31) /* SS_AUTODISARM */
 
 /* The handler can interrupt a sanitizer's runtime, so it must not call into one. */
 #if defined(__clang__) && __clang_major__ >= 14
@@ -47,6 +51,11 @@ enum {
     MIN_SIGNAL_STACK_BYTES = 8192,
     AUXV_SIGNAL_FRAME_BYTES = 51, /* AT_MINSIGSTKSZ */
     RED_ZONE_BYTES = 128,         /* An epilogue's rule still points at what it has just popped. */
+    SYSCALL_INSTRUCTION = 0x050F,
+    /* The kernel marks a saved XSAVE area, and notes its features, at these indices of 32-bit words. */
+    XSAVE_MAGIC = 0x46505853,
+    XSAVE_MAGIC_WORD = 116,
+    XSAVE_FEATURES_WORD = 118,
 };
 
 typedef enum slot_state { SLOT_FREE, SLOT_FILLING, SLOT_FULL } slot_state;
@@ -191,27 +200,69 @@ IN_HANDLER static void take_sample(const os_sampled_thread *thread, const uconte
  * time has passed in that call, and it can be made again. Only the instruction before it tells which call it was. */
 IN_HANDLER static bool restart_call(ucontext_t *context)
 {
-    enum { MOV_EAX = 0xB8, SYSCALL = 0x050F };
+    enum { MOV_EAX = 0xB8 };
     greg_t *registers = context->uc_mcontext.gregs;
     uint64_t code = 0;
     copy_memory(&code, (uintptr_t)registers[REG_RIP] - 7, 7);
-    if (registers[REG_RAX] != -EINTR || (code & 0xFF) != MOV_EAX || code >> 40 != SYSCALL) {
+    if (registers[REG_RAX] != -EINTR || (code & 0xFF) != MOV_EAX || code >> 40 != SYSCALL_INSTRUCTION) {
         return false;
     }
     registers[REG_RIP] -= 7;
     return true;
 }
 
-/* A game's later handler may pass any signal on to this one. */
-IN_HANDLER static void handle_signal(int number, siginfo_t *info, void *context)
+/* Once a debugger, SIGSTOP or a suspend has disturbed a sleep, the kernel has the thread call restart_syscall to sleep
+ * for the rest. A tick can land on that very instruction, and returning from any handler makes the kernel forget what
+ * there was to restart. So the handler must then leave without the kernel, which it can do unless the thread has a
+ * shadow stack, or its signal stack has to be armed again. */
+IN_HANDLER static bool must_skip_sigreturn(const ucontext_t *context)
 {
-    if (info == NULL || context == NULL || info->si_code != SI_TIMER ||
-        (uintptr_t)info->si_value.sival_ptr - (uintptr_t)sampling.threads >= sizeof sampling.threads) {
-        return;
+    const greg_t *registers = context->uc_mcontext.gregs;
+    uint16_t code = 0;
+    if (registers[REG_RAX] != SYS_restart_syscall || copy_memory(&code, (uintptr_t)registers[REG_RIP], 2) != 2) {
+        return false;
     }
-    os_sampled_thread *thread = info->si_value.sival_ptr;
-    ucontext_t *interrupted = context;
-    bool was_blocked = *(const unsigned long *)(void *)&interrupted->uc_sigmask >> (number - 1) & 1;
+    uint64_t shadow_stack = 0;
+    __asm__ volatile(".byte 0xF3, 0x48, 0x0F, 0x1E, 0xC8" : "+a"(shadow_stack)); /* rdssp %rax */
+    const uint32_t *state = (const void *)context->uc_mcontext.fpregs;
+    return code == SYSCALL_INSTRUCTION && shadow_stack == 0 &&
+           !((unsigned)context->uc_stack.ss_flags & STACK_DISARMS) && state != NULL &&
+           state[XSAVE_MAGIC_WORD] == XSAVE_MAGIC;
+}
+
+#define SAVED(name) [name] "i"(REG_##name * sizeof(greg_t))
+
+/* Does what sigreturn would. RCX and R11 are free, as the system call that comes next overwrites them. Signals are
+ * unblocked only once the thread is back on its own stack. */
+IN_HANDLER static void resume_at_restart(const ucontext_t *context)
+{
+    const uint32_t *state = (const void *)context->uc_mcontext.fpregs;
+    __asm__ volatile(
+        "xrstor64 (%%rsi)\n"
+        "mov (%%rdi), %%rdi\n"
+        "mov %c[RSP](%%rcx), %%rsp; lea -%c[RED_ZONE](%%rsp), %%rsp\n"
+        "pushq %c[RIP](%%rcx); pushq %c[EFL](%%rcx)\n"
+        "pushq %c[R10](%%rcx); pushq %c[RDX](%%rcx); pushq %c[RSI](%%rcx); pushq %c[RDI](%%rcx); push %%rdi\n"
+        "mov %c[RBX](%%rcx), %%rbx; mov %c[RBP](%%rcx), %%rbp; mov %c[R8](%%rcx), %%r8\n"
+        "mov %c[R9](%%rcx), %%r9; mov %c[R12](%%rcx), %%r12; mov %c[R13](%%rcx), %%r13\n"
+        "mov %c[R14](%%rcx), %%r14; mov %c[R15](%%rcx), %%r15\n"
+        "mov %[SET_MASK], %%eax; mov %[HOW], %%edi; mov %%rsp, %%rsi; xor %%edx, %%edx; mov $8, %%r10d\n"
+        "syscall\n"
+        "pop %%rdi; pop %%rdi; pop %%rsi; pop %%rdx; pop %%r10; popfq; pop %%rcx\n"
+        "lea %c[RED_ZONE](%%rsp), %%rsp; mov %[RESTART], %%eax; jmp *%%rcx"
+        :
+        : "c"(context->uc_mcontext.gregs), "D"(&context->uc_sigmask), "S"(state), "a"(state[XSAVE_FEATURES_WORD]),
+          "d"(state[XSAVE_FEATURES_WORD + 1]), SAVED(RSP), SAVED(RIP), SAVED(EFL), SAVED(R10), SAVED(RDX), SAVED(RSI),
+          SAVED(RDI), SAVED(RBX), SAVED(RBP), SAVED(R8), SAVED(R9), SAVED(R12), SAVED(R13), SAVED(R14),
+          SAVED(R15), [RED_ZONE] "i"(RED_ZONE_BYTES), [SET_MASK] "i"(SYS_rt_sigprocmask), [HOW] "i"(SIG_SETMASK),
+          [RESTART] "i"(SYS_restart_syscall)
+        : "memory");
+    __builtin_unreachable();
+}
+
+IN_HANDLER static void answer_timer(os_sampled_thread *thread, ucontext_t *interrupted)
+{
+    bool was_blocked = *(const unsigned long *)(void *)&interrupted->uc_sigmask >> (SAMPLE_SIGNAL - 1) & 1;
     if ((was_blocked && !restart_call(interrupted)) || atomic_load(&thread->timer) == NO_TIMER) {
         return;
     }
@@ -224,6 +275,23 @@ IN_HANDLER static void handle_signal(int number, siginfo_t *info, void *context)
         int64_t now_ns = read_clock(user_clock(thread));
         take_sample(thread, interrupted, now_ns - atomic_load(&thread->sampled_ns));
         schedule_sample(thread, now_ns);
+    }
+}
+
+/* A game's later handler may pass any signal on to this one, and must then be returned to. Where the kernel has called
+ * it, the context lies just above its return address. */
+IN_HANDLER static void handle_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    if (info == NULL || context == NULL) {
+        return;
+    }
+    if (info->si_code == SI_TIMER &&
+        (uintptr_t)info->si_value.sival_ptr - (uintptr_t)sampling.threads < sizeof sampling.threads) {
+        answer_timer(info->si_value.sival_ptr, context);
+    }
+    if ((void **)OS_FRAME_ADDRESS() + 2 == context && must_skip_sigreturn(context)) {
+        resume_at_restart(context);
     }
 }
 

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-#define DEFAULT_HZ 200
+#define DEFAULT_HZ 100
 #define DEFAULT_HANG_SECONDS 2
 #define FINE_WAIT_NS (20 * NS_PER_MS)
 /* A rule goes stale when one library takes another's place, and may then end a walk early. Learning of that at once

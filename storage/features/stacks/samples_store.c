@@ -46,7 +46,7 @@ static void cut_samples(const cut_step *step)
 
 /* Nearly all stacks are those of samples, so they count towards this part. */
 const cut_part sample_parts[] = {
-    {"samples", .share = 4, .cut = cut_samples, .tables = {"sample_points", "stack_"}},
+    {"samples", .share = 4, .cut = cut_samples, .tables = {"sample_points", "stack_"}, .uses_spare_room = true},
     {0},
 };
 

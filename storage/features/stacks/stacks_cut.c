@@ -23,6 +23,11 @@ static void delete_place(const cut_step *step, db_value id)
     DB_RUN(step->file, "DELETE FROM stack_places WHERE id = ?", id);
 }
 
+static void delete_function(const cut_step *step, db_value id)
+{
+    DB_RUN(step->file, "DELETE FROM stack_functions WHERE id = ?", id);
+}
+
 /* Nodes go before their callers and their places, so that the tree is whole at each commit on the way. */
 static void tidy(cutter *self)
 {
@@ -40,7 +45,8 @@ static void tidy(cutter *self)
     cut_each_row(&step, unused, delete_node);
     id_set_free(&used);
     cut_each(&step, "SELECT id FROM stack_places WHERE id NOT IN (SELECT place_id FROM stack_nodes)", delete_place);
-    DB_RUN(file, "DELETE FROM stack_functions WHERE id NOT IN (SELECT function_id FROM stack_lines)");
+    cut_each(&step, "SELECT id FROM stack_functions WHERE id NOT IN (SELECT function_id FROM stack_lines)",
+             delete_function);
 }
 
 /* Only a trim deletes modules, as a running game records each just once. */
