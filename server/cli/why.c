@@ -27,8 +27,9 @@ static void explain(cli_input *input, db *file, cJSON *arguments)
             file->failure.kind = FAILURE_NONE;
         }
     }
-    if (answer == NULL && db_ok(file) && first_failure.kind == FAILURE_INVALID) {
-        fail_with(&input->why, FAILURE_INVALID, "--%s", first_failure.message); /* It starts with the option's name. */
+    if (answer == NULL && db_ok(file) && strstr(first_failure.message, "`object`") == first_failure.message) {
+        /* The query names its argument, which is an option here. */
+        fail_with(&input->why, FAILURE_INVALID, "--object%s", first_failure.message + strlen("`object`"));
     } else if (answer == NULL && db_ok(file) && has_failed(&first_failure)) {
         fail_as(&input->why, &first_failure);
     } else if (answer != NULL && db_ok(file)) {

@@ -147,6 +147,12 @@ test('routes for buttons and editable rows', async (t) => {
   await api.post('/controls', { provider: id, key: 'Body/Heal' });
 });
 
+test('the route that edits a tracked field', async (t) => {
+  const game = await start(t, 'objects_scene');
+  game.send('live');
+  await checked(game).post('/trace-edit', { world: 'sim', object: '1', field: 'state', value: 'chase' });
+});
+
 test('routes for the profile', async (t) => {
   const game = await startProgram('profile_host', { args: ['sim', '1'] });
   t.after(() => game.stop());

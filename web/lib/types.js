@@ -1226,6 +1226,7 @@
  * @property {ObjectId} object
  * @property {string | null} object_name
  * @property {string | null} object_class
+ * @property {string | null} layout
  */
 
 /** @typedef {number | string | boolean | (number | string | boolean)[] | null} TracedValue */
@@ -1245,8 +1246,7 @@
  * @property {number} match_count
  * @property {number} new_count How many of the layout's objects began in this frame
  * @property {number} ended_count
- * @property {boolean} is_complete False where the frame has a gap, or a stage was open at its end
- * @property {{ first_frame: number, last_frame: number, time_ns: number, reason: string }[]} gaps
+ * @property {string | null} doubt Why the values may not be those of the frame that was asked for
  */
 
 /**

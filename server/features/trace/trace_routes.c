@@ -31,7 +31,8 @@ static const answer_type traced_object_type = RECORD_TYPE("TracedObject",
     FIELD("world_id", &id_type),
     FIELD("object", &object_id_type),
     FIELD("object_name", &text_type, MAY_BE_NULL),
-    FIELD("object_class", &text_type, MAY_BE_NULL));
+    FIELD("object_class", &text_type, MAY_BE_NULL),
+    FIELD("layout", &text_type, MAY_BE_NULL));
 
 /* An object, or the world's globals. */
 static const answer_type owner_type = RECORD_TYPE(NULL,
@@ -226,8 +227,7 @@ static const answer_type tracked_type = RECORD_TYPE("Tracked",
     FIELD("match_count", &int_type),
     FIELD("new_count", &int_type, .help = "How many of the layout's objects began in this frame"),
     FIELD("ended_count", &int_type),
-    FIELD("is_complete", &bool_type, .help = "False where the frame has a gap, or a stage was open at its end"),
-    FIELD("gaps", LIST_OF(&gap_type)));
+    FIELD("doubt", &text_type, MAY_BE_NULL, .help = "Why the values may not be those of the frame that was asked for"));
 
 static const answer_type placed_layout_type = RECORD_TYPE("PlacedLayout",
     FIELD("layout", &text_type),

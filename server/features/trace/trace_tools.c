@@ -27,7 +27,7 @@ static void show_traced(tool_call *call)
     const cJSON *objects = json_get(traced, "objects");
     cJSON_ArrayForEach (it, objects) {
         append_member(out, "\n#", it, "object");
-        append_member(out, " ", it, "object_class");
+        append_member(out, " ", it, cJSON_IsNull(json_get(it, "object_class")) ? "layout" : "object_class");
         append_member(out, ": ", it, "object_name");
     }
     if (cJSON_GetArraySize(objects) < json_get_int(traced, "object_count", 0)) {

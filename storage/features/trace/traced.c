@@ -39,6 +39,8 @@ static void add_objects(trace_reader *reader, const field_list *fields, const tr
         if (text_contains(digits, part) || map_get(&named, &objects.items[i], sizeof(int64_t), &(int64_t){0})) {
             cJSON *place = place_json(reader, objects.items[i], named_ns);
             if (matches(place, part)) {
+                const stored_layout *layout = layout_of_object(reader, objects.items[i], pass->last_step, NULL);
+                json_add(place, "layout", json_text(layout != NULL ? layout->name : NULL));
                 json_push(list, place);
                 left--;
             } else {

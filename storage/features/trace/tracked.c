@@ -395,6 +395,39 @@ static void add_layouts(frame_view *self, const cJSON *arguments, cJSON *answer)
     }
 }
 
+/* Says why the values may not be those that were asked for, if there is a reason. */
+static void append_doubt(buffer *out, frame_view *self, const cJSON *arguments)
+{
+    const trace_frame *pass = &self->pass;
+    db *file = self->reader.file;
+    db_value world = db_int(self->reader.world_id);
+    cJSON *asked = NULL;
+    if (json_get(arguments, "frame") == NULL) {
+        asked =
+            DB_OBJECT(file, "SELECT tick, frame FROM frames WHERE world_id = ? AND end_ns >= ? ORDER BY end_ns LIMIT 1",
+                      world, argument_int(arguments, "at"));
+    }
+    if (json_get(arguments, "frame") == NULL && asked == NULL) {
+        /* The end of the latest frame may reach the file a commit before the end of its trace. */
+        asked = DB_OBJECT(
+            file, "SELECT tick, frame FROM frames WHERE world_id = ? AND tick > ? + 1 ORDER BY tick DESC LIMIT 1",
+            world, db_int(pass->tick));
+    }
+    cJSON *gaps = gaps_between(&self->reader, pass->tick, pass->tick);
+    if (json_get_int(asked, "tick", pass->tick) != pass->tick) {
+        buffer_printf(out, "Frame %" PRId64 " has no trace, so these are the values of frame %" PRId64 ".",
+                      json_get_int(asked, "frame", 0), pass->frame);
+    } else if (cJSON_GetArraySize(gaps) > 0) {
+        buffer_append_text(out, "These values may be out of date, because ");
+        gaps_append_text(out, gaps);
+        buffer_append_char(out, '.');
+    } else if (pass->open_stages > 0) {
+        buffer_append_text(out, "These values may be out of date, because a stage was still open.");
+    }
+    cJSON_Delete(gaps);
+    cJSON_Delete(asked);
+}
+
 cJSON *query_tracked(db *file, const cJSON *arguments)
 {
     frame_view self;
@@ -408,8 +441,12 @@ cJSON *query_tracked(db *file, const cJSON *arguments)
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         json_add(answer, lists[i], cJSON_CreateArray());
     }
-    cJSON *gaps = json_add(answer, "gaps", gaps_between(&self.reader, self.pass.tick, self.pass.tick));
-    json_add(answer, "is_complete", cJSON_CreateBool(cJSON_GetArraySize(gaps) == 0 && self.pass.open_stages == 0));
+    buffer doubt = {0};
+    if (is_traced) {
+        append_doubt(&doubt, &self, arguments);
+    }
+    json_add(answer, "doubt", json_text(doubt.size > 0 ? buffer_text(&doubt) : NULL));
+    buffer_free(&doubt);
     if (is_traced) {
         add_layouts(&self, arguments, answer);
     }
@@ -545,12 +582,8 @@ void tracked_append_text(buffer *out, const cJSON *answer)
         return;
     }
     buffer_printf(out, "At the end of frame %" PRId64 "\n", json_get_int(answer, "frame", 0));
-    if (cJSON_GetArraySize(json_get(answer, "gaps")) > 0) {
-        buffer_append_text(out, "Values may be out of date: ");
-        gaps_append_text(out, json_get(answer, "gaps"));
-        buffer_append_char(out, '\n');
-    } else if (cJSON_IsFalse(json_get(answer, "is_complete"))) {
-        buffer_append_text(out, "Values may be out of date: a stage was still open\n");
+    if (json_get_text(answer, "doubt", NULL) != NULL) {
+        buffer_printf(out, "%s\n", json_get_text(answer, "doubt", ""));
     }
     const cJSON *it;
     cJSON_ArrayForEach (it, layouts) {

@@ -80,7 +80,7 @@ static bool fail_as_field_of_others(inquiry *self)
 static bool fail_as_unknown_global(inquiry *self)
 {
     buffer message = {0};
-    buffer_append_text(&message, "object is missing: give an id or a name, since ");
+    buffer_append_text(&message, "`object` is missing: give an id or a name, since ");
     if (self->field != NULL) {
         buffer_printf(&message, "\"%.80s\" is not a global", self->field);
     } else {
@@ -211,11 +211,15 @@ static cJSON *answer_inquiry(inquiry *self, int64_t field_id, const cJSON *argum
 static bool open_inquiry(inquiry *self, const cJSON *arguments, field_list *fields, int64_t *field_id)
 {
     trace_reader *reader = &self->reader;
+    const char *object = json_get_text(arguments, "object", NULL);
+    if (object == NULL && !DB_NUMBER(reader->file, "SELECT 1 FROM trace_styles WHERE world_id = ? AND is_global",
+                                     db_int(reader->world_id))) {
+        return fail_as_unknown_global(self);
+    }
     trace_frame last_row;
     if (!find_pass(reader, arguments, &last_row) || !steps_load_pass(reader, &last_row, MAX_STORY_STEPS, &self->pass)) {
         return false;
     }
-    const char *object = json_get_text(arguments, "object", NULL);
     self->object = TRACE_GLOBAL_OBJECT;
     if (object != NULL && !find_object(reader, object, &self->object)) {
         return false;

@@ -5,7 +5,8 @@ import { html, nothing } from '/vendor/lit.js';
 import { button } from '../../blocks/controls.js';
 import { banner } from '../../blocks/layout.js';
 import { openPopover } from '../../blocks/popover.js';
-import { formatCount, formatObject, formatSite, formatTime, plural } from '../../lib/format.js';
+import { sourceLink } from '../../blocks/source-link.js';
+import { formatCount, formatObject, formatTime, plural } from '../../lib/format.js';
 import { setCursor } from '../../state/time.js';
 
 const COLUMNS = ['Count', 'Shape', 'Cause', 'Call site', 'Object', 'First'];
@@ -14,7 +15,7 @@ const COLUMNS = ['Count', 'Shape', 'Cause', 'Call site', 'Object', 'First'];
 const invalidRow = (row) => html`
   <tr>
     <td class="number">${formatCount(row.count)}</td><td>${row.kind}</td><td>${row.reason}</td>
-    <td class="mono" title=${row.file ?? nothing}>${formatSite(row)}</td><td>${formatObject(row)}</td>
+    <td class="mono">${sourceLink(row.file, row.line)}</td><td>${formatObject(row)}</td>
     <td>${row.time_ns === null ? 'this frame' : html`
       <button type="button" class="link" @click=${() => setCursor(row.time_ns)}>${formatTime(row.time_ns)}</button>`}
     </td>

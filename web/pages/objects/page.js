@@ -142,7 +142,7 @@ function pager(table) {
 /** @param {Table} table */
 function tableControls(table) {
   const count = table.layouts.find(({ layout }) => layout === table.layout)?.count ?? 0;
-  const share = table.match_count < count ? `${formatCount(table.match_count)} of ` : '';
+  const share = table.match_count < count && table.refusal === undefined ? `${formatCount(table.match_count)} of ` : '';
   const facts = [`Frame ${table.frame}`, share + plural(count, 'object'),
     table.new_count > 0 && `${formatCount(table.new_count)} new`,
     table.ended_count > 0 && `${formatCount(table.ended_count)} ended`];
@@ -163,12 +163,7 @@ function tableControls(table) {
 }
 
 /** @param {Table} table */
-function doubtBanner({ is_complete, gaps }) {
-  if (is_complete) return nothing;
-  let cause = 'a stage was still open as the frame ended';
-  if (gaps.length) cause = gaps[0].reason === 'dropped' ? 'records were dropped' : 'the trace was switched off';
-  return banner('warning', `These values may be out of date, because ${cause}.`);
-}
+const doubtBanner = ({ doubt }) => (doubt === null ? nothing : banner('warning', doubt));
 
 export default class ObjectsPage extends View {
   #table = new Query(this, askTable, loadTable, { everyMs: 250 });
@@ -205,7 +200,7 @@ export default class ObjectsPage extends View {
     if (table.refusal !== undefined) {
       const reset = () => setParams({ ...FRESH_TABLE, layout: table.layout });
       return banner('error', html`
-        ${table.refusal} <button type="button" class="link" @click=${reset}>Show all</button>`);
+        ${table.refusal}. <button type="button" class="link" @click=${reset}>Show all</button>`);
     }
     const chosen = this.#table.args?.object ?? null;
     const isMissing = chosen !== null && !table.objects.some(({ object }) => object === chosen);

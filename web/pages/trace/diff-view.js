@@ -4,9 +4,10 @@ import { html, live, nothing } from '/vendor/lit.js';
 import { button } from '../../blocks/controls.js';
 import { banner, emptyHint, panel, queryError } from '../../blocks/layout.js';
 import { resultIcon, severityIcon } from '../../blocks/marks.js';
+import { sourceLink } from '../../blocks/source-link.js';
 import { View, inputValue } from '../../blocks/view.js';
 import { get } from '../../lib/api.js';
-import { formatCount, formatName, formatObject, formatSite } from '../../lib/format.js';
+import { formatCount, formatName, formatObject } from '../../lib/format.js';
 import { readingText, readingWithRaw } from '../../lib/traced-values.js';
 import { recordedName } from '../../lib/worlds.js';
 import { Query } from '../../state/query.js';
@@ -108,8 +109,7 @@ function firstTable(first) {
           <td><b>${'AB'[side]}</b> ${sideName(run.world_id)}</td>
           <td class="number">${run.frame}</td>
           <td class=${run.stage === null ? 'faint' : ''}>
-            ${run.stage ?? 'not written'}
-            <span class="faint" title=${run.file ?? nothing}>${formatSite({ file: null, line: null, ...run })}</span>
+            ${run.stage ?? 'not written'} ${sourceLink(run.file, run.line)}
           </td>
           <td>${readingWithRaw(first, 'ab'[side])}</td>
           <td class="number">
@@ -190,6 +190,9 @@ class TraceDiff extends View {
           <div>
             <h2>${data.summary}</h2>
             <p class="faint">A is ${sideName(args.a)}, and B is ${sideName(args.b)}.</p>
+            ${data.extra_write?.file ? html`
+              <p>The write that only ${data.extra_write.run.toUpperCase()} made:
+                ${sourceLink(data.extra_write.file, data.extra_write.line)}</p>` : nothing}
           </div>
         </div>
         ${data.notes.map((note) => banner(data.is_sure ? 'info' : 'warning', note))}

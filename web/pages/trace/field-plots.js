@@ -42,6 +42,13 @@ async function loadWrites({ spanNs, half, ...filter }, outdated) {
   return { writes, fromNs: from, toNs: next === null ? to : writes[writes.length - 1].time_ns };
 }
 
+/**
+ * A link with no target is a gap in its plot, and not the huge number that stands for it.
+ * @param {Write} write
+ */
+const withoutEmptyLinks = (write) =>
+  ({ ...write, old: write.old_link === null ? null : write.old, new: write.new_link === null ? null : write.new });
+
 class TracePlots extends View {
   static properties = { why: { attribute: false } };
 
@@ -63,11 +70,12 @@ class TracePlots extends View {
   }
 
   /** @param {Why['story']['fields'][0]} state */
-  #plot({ field, after, scale }) {
+  #plot({ field, after, after_link, scale }) {
     const { data, args } = this.#writes;
     if (!data || !args?.field.includes(field)) return nothing;
     const writes = data.writes.filter((write) => write.field === field && write.object === args.object);
-    const series = seriesOf(field, writes, { ...data, value: after, scale });
+    const value = after_link === null ? null : after;
+    const series = seriesOf(field, writes.map(withoutEmptyLinks), { ...data, value, scale });
     return html`
       <div class="trace-legend">${series.map(({ label }, index) => html`
         <span class="swatch" .style=${`--color:${colorAt(index)}`}></span>${label}`)}

@@ -5,9 +5,10 @@ import { spacer } from '../../blocks/controls.js';
 import { emptyHint, panel, queryError } from '../../blocks/layout.js';
 import { chip, severityIcon } from '../../blocks/marks.js';
 import { objectActions } from '../../blocks/object-actions.js';
+import { sourceLink } from '../../blocks/source-link.js';
 import { View } from '../../blocks/view.js';
 import { get } from '../../lib/api.js';
-import { formatName, formatObject, formatSite } from '../../lib/format.js';
+import { formatName, formatObject } from '../../lib/format.js';
 import { changeText, readingWithRaw } from '../../lib/traced-values.js';
 import { aliveNs } from '../../state/chosen-object.js';
 import { Query } from '../../state/query.js';
@@ -74,7 +75,7 @@ function changeList({ field, changes, has_earlier_changes: hasEarlier, story }) 
       <td class="number">${frameLink(change, change.frame)}</td>
       <td class="clip" title=${change.stage}>${formatName(change.stage)}</td>
       <td class="clip" title=${changeText(change, readingWithRaw)}>
-        ${changeText(change)} <span class="faint" title=${change.file ?? nothing}>${formatSite(change)}</span>
+        ${changeText(change)} ${sourceLink(change.file, change.line)}
       </td>
     </tr>`);
   const actions = hasEarlier ? html`<span class="faint">The last ${changes.length}</span>` : nothing;

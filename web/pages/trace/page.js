@@ -30,12 +30,12 @@ const listWidthPx = preference('trace.listWidth', 200);
 const showsDiff = () => param('diff') !== null;
 
 /** The list's first row, where the world has globals. */
-const GLOBALS = { object: null, object_name: null, object_class: null };
+const GLOBALS = { object: null, object_name: null, object_class: null, layout: null };
 
 /** @param {TracedObject | typeof GLOBALS} place */
 const objectRow = (place) => html`
   <span class="clip fill">${formatObject(place) || 'Globals'}</span>
-  <span class="faint clip">${place.object_class} ${place.object_name ? `#${place.object}` : ''}</span>`;
+  <span class="faint clip">${place.object_class ?? place.layout} ${place.object_name ? `#${place.object}` : ''}</span>`;
 
 export default class TracePage extends View {
   #traced = new Query(this, () => {
