@@ -31,6 +31,7 @@ CREATE TABLE zone_tracks (
     sealed     INTEGER NOT NULL DEFAULT 0  -- blocks from this position on are small ones, which will be joined
 );
 CREATE INDEX zone_tracks_by_end ON zone_tracks (ended_ns, key);
+CREATE INDEX zone_tracks_by_thread ON zone_tracks (thread_id);
 
 -- At level 0, a track's events after from_ns up to last_ns. A higher level has only bars, for 4^level such blocks.
 CREATE TABLE zone_blocks (

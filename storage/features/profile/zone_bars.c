@@ -13,7 +13,7 @@ enum {
 /* The bar that is being made at one depth. */
 typedef struct growing_bar {
     zone_bar bar;
-    int64_t column; /* -1 if it takes no more. */
+    int64_t column; /* Counted from 1, and 0 if it takes no more. */
     int64_t longest_ns;
 } growing_bar;
 
@@ -27,45 +27,54 @@ typedef struct merger {
     ARRAY_OF(growing_bar) depths;
 } merger;
 
-static void finish_bar(merger *self, const growing_bar *it)
+static void finish_bar(merger *self, growing_bar *it)
 {
+    if (it->bar.count > 1) {
+        it->bar.color = 0;
+        it->bar.is_cut_short = false;
+    }
     if (it->bar.count > 0 && !ARRAY_PUSH(self->out, it->bar)) {
         fail_out_of_memory(&self->file->failure);
     }
 }
 
-static void start_bar(merger *self, const zone_bar *bar, int64_t column)
+/* Adds something short to the growing bar of its depth. Returns false if that is not of its column. */
+static inline bool join_column(const merger *self, size_t depth, int64_t begin_ns, int64_t end_ns, int64_t count,
+                               uint32_t site)
 {
+    if (depth >= self->depths.capacity || self->depths.items[depth].column != (begin_ns >> self->shift) + 1) {
+        return false;
+    }
+    growing_bar *it = &self->depths.items[depth];
+    it->bar.end_ns = end_ns;
+    add_wrapping(&it->bar.count, count);
+    if (end_ns - begin_ns > it->longest_ns) {
+        it->longest_ns = end_ns - begin_ns;
+        it->bar.site = site;
+    }
+    return true;
+}
+
+static inline bool is_in_range(const merger *self, int64_t begin_ns, int64_t end_ns)
+{
+    return begin_ns < self->to_ns && (end_ns > self->from_ns || begin_ns >= self->from_ns);
+}
+
+static void merge(merger *self, const zone_bar *bar)
+{
+    int64_t length_ns = bar->end_ns - bar->begin_ns;
+    bool is_short = bar->count > 1 || (length_ns >> self->shift == 0 && !bar->is_open);
+    if (!is_in_range(self, bar->begin_ns, bar->end_ns) ||
+        (is_short && join_column(self, bar->depth, bar->begin_ns, bar->end_ns, bar->count, bar->site))) {
+        return;
+    }
     if (!ARRAY_RESERVE(&self->depths, (size_t)bar->depth + 1)) {
         fail_out_of_memory(&self->file->failure);
         return;
     }
     growing_bar *it = &self->depths.items[bar->depth];
     finish_bar(self, it);
-    *it = (growing_bar){*bar, column, bar->end_ns - bar->begin_ns};
-}
-
-static inline void merge(merger *self, const zone_bar *bar)
-{
-    if (bar->begin_ns >= self->to_ns || (bar->end_ns <= self->from_ns && bar->begin_ns < self->from_ns)) {
-        return;
-    }
-    int64_t length_ns = bar->end_ns - bar->begin_ns;
-    bool is_short = bar->count > 1 || (length_ns >> self->shift == 0 && !bar->is_open);
-    int64_t column = is_short ? bar->begin_ns >> self->shift : -1;
-    growing_bar *it = bar->depth < self->depths.capacity ? &self->depths.items[bar->depth] : NULL;
-    if (!is_short || it == NULL || it->column != column || it->bar.count == 0) {
-        start_bar(self, bar, column);
-        return;
-    }
-    it->bar.end_ns = bar->end_ns;
-    add_wrapping(&it->bar.count, bar->count);
-    it->bar.color = 0;
-    it->bar.is_cut_short = false;
-    if (length_ns > it->longest_ns) {
-        it->longest_ns = length_ns;
-        it->bar.site = bar->site;
-    }
+    *it = (growing_bar){*bar, is_short ? (bar->begin_ns >> self->shift) + 1 : 0, length_ns};
 }
 
 static int compare_bars(const void *first, const void *second)
@@ -104,7 +113,11 @@ static int64_t merge_block(merger *self, zone_reader *reader, const zone_block *
         }
         const open_zone *ended = &walk->stack[walk->depth];
         earliest_ns = min_i64(earliest_ns, ended->begin_ns);
-        if (self != NULL) {
+        if (self == NULL || !is_in_range(self, ended->begin_ns, walk->time_ns)) {
+            continue;
+        }
+        bool is_short = (walk->time_ns - ended->begin_ns) >> self->shift == 0;
+        if (!is_short || !join_column(self, walk->depth, ended->begin_ns, walk->time_ns, 1, open_zone_site(ended))) {
             merge(self, &(zone_bar){ended->begin_ns, walk->time_ns, .count = 1, .site = open_zone_site(ended),
                                     .color = ended->has_notes ? ended->notes.color : 0, .depth = (uint16_t)walk->depth,
                                     .is_cut_short = code == ZONE_CODE_CUT_SHORT});

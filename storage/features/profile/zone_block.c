@@ -123,8 +123,13 @@ bool zone_block_unpack(packer *codec, bytes in, zone_block *self)
 
 bool zone_block_join(zone_block *self, const zone_block *next)
 {
-    if (!ARRAY_RESERVE(&self->events, self->events.count + next->events.count + 1)) {
-        return false;
+    /* Doubling the room, as ARRAY_RESERVE does, would waste much on the recent blocks. */
+    size_t count = self->events.count + next->events.count;
+    if (count > self->events.capacity) {
+        if (!array_resize(&self->events.items, count * sizeof(uint64_t))) {
+            return false;
+        }
+        self->events.capacity = count;
     }
     if (next->events.count > 0) {
         memcpy(self->events.items + self->events.count, next->events.items, next->events.count * sizeof(uint64_t));
@@ -133,6 +138,16 @@ bool zone_block_join(zone_block *self, const zone_block *next)
     self->last_ns = next->last_ns;
     buffer_append(&self->extras, next->extras.data, next->extras.size);
     return !self->extras.failed && !next->extras.failed;
+}
+
+bool zone_block_copy(zone_block *self, const zone_block *other)
+{
+    self->from_ns = other->from_ns;
+    self->events.count = 0;
+    buffer_clear(&self->extras);
+    buffer_clear(&self->opening);
+    buffer_append(&self->opening, other->opening.data, other->opening.size);
+    return zone_block_join(self, other) && !self->opening.failed;
 }
 
 void zone_block_free(zone_block *self)

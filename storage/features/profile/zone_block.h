@@ -31,7 +31,8 @@ static inline int64_t zone_event_delta_ns(uint64_t event)
 void zone_block_pack(packer *codec, const zone_block *self, bool is_compressed, buffer *out);
 /* Set `from_ns` first. This checks that the events nest, which a walk relies on. */
 bool zone_block_unpack(packer *codec, bytes in, zone_block *self);
-/* Appends the events of the block that follows. Returns false when memory runs out. */
+/* These return false when memory runs out. Joining appends the events of the block that follows. */
+bool zone_block_copy(zone_block *self, const zone_block *other);
 bool zone_block_join(zone_block *self, const zone_block *next);
 void zone_block_free(zone_block *self);
 

@@ -69,9 +69,13 @@ static int64_t drop_late_zones(track_state *self)
 /* Opens the zones that are open at the start of the reader's block. `ends` gets room for them. */
 static void go_back_to_block(track_state *self, number_list *ends)
 {
-    const zone_reader *reader = self->writer->reader;
+    zone_reader *reader = self->writer->reader;
+    /* A block can have filled up between a zone's beginning and its notes. */
+    if (reader->walk.next != reader->walk.end && *reader->walk.next == zone_event(ZONE_CODE_NOTES, 0)) {
+        zone_walk_step(&reader->walk);
+    }
     buffer_clear(&self->pending.opening);
-    buffer_append(&self->pending.opening, reader->block.opening.data, reader->block.opening.size);
+    zone_walk_save(&reader->walk, &self->pending.opening);
     self->head.depth = reader->walk.depth;
     if (ARRAY_RESERVE(ends, reader->walk.depth)) {
         ends->count = reader->walk.depth;

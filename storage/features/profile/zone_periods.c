@@ -484,5 +484,20 @@ void periods_trim(zone_reader *reader, int64_t from_ns, int64_t to_ns)
     if (period_after(file, to_ns, &leaf)) {
         shorten(reader, leaf, from_ns, to_ns);
     }
+    /* The frames that the range's start cuts in two no longer count, in whichever periods they end. */
+    number_list ends = {0};
+    number_list_read(file,
+                     DB_QUERY(file,
+                              "SELECT (SELECT iif(begin_ns < ?1, end_ns, NULL) FROM frames WHERE world_id = w.world_id"
+                              "  AND end_ns > ?1 ORDER BY end_ns LIMIT 1) AS end_ns FROM zone_worlds w"
+                              " WHERE is_summarized AND end_ns > 0",
+                              db_int(from_ns)),
+                     &ends);
+    for (size_t i = 0; i < ends.count; i++) {
+        if (period_after(file, ends.items[i] - 1, &leaf)) {
+            shorten(reader, leaf, from_ns, to_ns);
+        }
+    }
+    ARRAY_FREE(&ends);
     periods_finish(reader);
 }

@@ -10,8 +10,6 @@
 
 /* ---- Adding up statistics (zone_statistics.c) ---- */
 
-enum { PATH_INDEX_BITS = 20 };
-
 struct zone_lookup {
     /* An open-addressed table of paths. A slot is a path's key above its index, or 0. */
     uint64_t *slots;
@@ -23,35 +21,8 @@ struct zone_lookup {
 bool statistics_start(db *file, zone_statistics *self);
 /* Returns NULL on failure. The result lasts until a name or a path is added. */
 zone_name_statistics *statistics_name(db *file, zone_statistics *self, uint32_t name);
-/* The slow path of statistics_path. */
-uint32_t statistics_add_path(db *file, zone_statistics *self, uint32_t parent, uint32_t name, bool is_recursive);
-
-static inline uint64_t path_key(uint32_t parent, uint32_t name, bool is_recursive)
-{
-    return (uint64_t)parent << 17 | name << 1 | is_recursive;
-}
-
-/* Returns the key's slot, or the free slot where it belongs. */
-static inline uint64_t *path_slot(const struct zone_lookup *lookup, uint64_t key)
-{
-    size_t mask = ((size_t)1 << lookup->slot_bits) - 1;
-    size_t at = (size_t)(key * 0x9E3779B97F4A7C15u >> (64 - lookup->slot_bits));
-    while (lookup->slots[at] >> PATH_INDEX_BITS != key && lookup->slots[at] != 0) {
-        at = (at + 1) & mask;
-    }
-    return &lookup->slots[at];
-}
-
 /* Returns the index of a path, and adds it and its name if they are new. Returns ZONE_ROOT_PATH on failure. */
-static inline uint32_t statistics_path(db *file, zone_statistics *self, uint32_t parent, uint32_t name,
-                                       bool is_recursive)
-{
-    uint64_t slot = *path_slot(self->lookup, path_key(parent, name, is_recursive));
-    if (slot == 0) {
-        return statistics_add_path(file, self, parent, name, is_recursive);
-    }
-    return (uint32_t)(slot & ((1u << PATH_INDEX_BITS) - 1));
-}
+uint32_t statistics_path(db *file, zone_statistics *self, uint32_t parent, uint32_t name, bool is_recursive);
 
 static inline void sums_add(zone_sums *self, const zone_sums *more)
 {

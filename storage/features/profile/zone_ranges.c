@@ -252,6 +252,8 @@ static void add_frames(zone_reader *self, int64_t world_id, int64_t from_ns, int
 {
     db *file = self->file;
     db_value world = db_int(world_id);
+    /* A trim leaves a frame that ends after the session does, with only some of its zones. */
+    to_ns = min_i64(to_ns, max_i64(self->now_ns, periods_end_ns(file)));
     if (DB_NUMBER(file, "SELECT NOT is_summarized FROM zone_worlds WHERE world_id = ?", world)) {
         add_sampled_frames(self, world_id, from_ns, to_ns, out);
         return;

@@ -3,6 +3,15 @@
 #include "storage/features/profile/zone_store.h"
 #include "storage/session/cut_feature.h"
 
+void zone_reader_refresh(zone_reader *self)
+{
+    db *file = self->file;
+    self->now_ns = clamp_i64(DB_NUMBER(file, "SELECT end_ns FROM session"), 0, ZONE_MAX_TIME_NS);
+    self->detail_cut_ns = clamp_i64(cut_time(file, ZONE_DETAIL_PART), 0, ZONE_MAX_TIME_NS);
+    int64_t first_ns = DB_NUMBER(file, "SELECT from_ns FROM zone_periods ORDER BY position LIMIT 1");
+    self->totals_from_ns = clamp_i64(first_ns, 0, ZONE_MAX_TIME_NS);
+}
+
 zone_reader *zone_reader_open(db *file)
 {
     zone_reader *self = calloc(1, sizeof *self);
@@ -11,10 +20,7 @@ zone_reader *zone_reader_open(db *file)
         return NULL;
     }
     self->file = self->codec.file = file;
-    self->now_ns = clamp_i64(DB_NUMBER(file, "SELECT end_ns FROM session"), 0, ZONE_MAX_TIME_NS);
-    self->detail_cut_ns = clamp_i64(cut_time(file, ZONE_DETAIL_PART), 0, ZONE_MAX_TIME_NS);
-    int64_t first_ns = DB_NUMBER(file, "SELECT from_ns FROM zone_periods ORDER BY position LIMIT 1");
-    self->totals_from_ns = clamp_i64(first_ns, 0, ZONE_MAX_TIME_NS);
+    zone_reader_refresh(self);
     if (!db_ok(file)) {
         free(self);
         return NULL;
@@ -29,6 +35,9 @@ void zone_reader_close(zone_reader *self)
         buffer_free(&self->packed);
         buffer_free(&self->found_text);
         zone_block_free(&self->block);
+        for (size_t i = 0; i < RECENT_BLOCKS; i++) {
+            zone_block_free(&self->recent[i].block);
+        }
         free(self);
     }
 }

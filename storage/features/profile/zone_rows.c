@@ -7,6 +7,7 @@ enum {
     EVENTS_PER_COLUMN = 256,
     MIN_COLUMNS = 8,
     NODE_COLUMNS = 128,
+    MIN_RECENT_EVENTS = 4096,
 };
 
 void number_list_read(db *file, sqlite3_stmt *rows, number_list *out)
@@ -115,6 +116,25 @@ bool block_load(zone_reader *reader, const block_row *row, zone_block *block)
            (block->last_ns == row->last_ns || packed_fail_corrupt(file));
 }
 
+static recent_block *find_recent(zone_reader *reader, const block_row *row)
+{
+    for (recent_block *it = reader->recent; it < reader->recent + RECENT_BLOCKS; it++) {
+        if (it->block.events.count > 0 && it->track == row->track && it->position == row->position) {
+            return it;
+        }
+    }
+    return NULL;
+}
+
+const zone_block *block_borrow(zone_reader *reader, const block_row *row)
+{
+    const recent_block *recent = find_recent(reader, row);
+    if (recent != NULL) {
+        return &recent->block;
+    }
+    return block_load(reader, row, &reader->block) ? &reader->block : NULL;
+}
+
 bool block_load_open_zones(zone_reader *reader, int64_t track, zone_block *block)
 {
     db *file = reader->file;
@@ -150,6 +170,23 @@ static void insert_row(db *file, const block_row *row, size_t event_count, const
            has_bars ? packed_store(file, bars, ZONE_DETAIL_PART) : db_null(), events);
 }
 
+static void remember(zone_reader *reader, const block_row *row, const zone_block *block)
+{
+    recent_block *replaced = find_recent(reader, row);
+    if (replaced != NULL) {
+        replaced->block.events.count = 0;
+    }
+    if (block->events.count < MIN_RECENT_EVENTS) {
+        return;
+    }
+    recent_block *it = &reader->recent[reader->next_recent++ % RECENT_BLOCKS];
+    it->track = row->track;
+    it->position = row->position;
+    if (!zone_block_copy(&it->block, block)) {
+        it->block.events.count = 0;
+    }
+}
+
 size_t block_store(zone_reader *reader, int64_t track, int64_t position, const zone_block *block, bool is_piece)
 {
     db *file = reader->file;
@@ -170,6 +207,7 @@ size_t block_store(zone_reader *reader, int64_t track, int64_t position, const z
     db_value events = is_piece ? db_blob(packed->data, packed->size) : packed_store(file, packed, ZONE_DETAIL_PART);
     insert_row(file, &row, block->events.count, &bars, events);
     buffer_free(&bars);
+    remember(reader, &row, block);
     return packed->size;
 }
 

@@ -1,14 +1,17 @@
 /* Adds up the blocks' events by slice and call path, and packs the result. */
+#include "storage/base/intrinsics.h"
 #include "storage/base/numbers.h"
 #include "storage/features/profile/zone_periods.h"
 
+typedef struct path_in_use {
+    zone_sums sums;
+    bool is_used;
+    uint32_t name_index; /* Its name's place in the tree's `names`. Only a scan sets this. */
+} path_in_use;
+
 /* Sums by path, which can be listed and emptied at a cost that follows the paths in use. */
 typedef struct path_sums {
-    ARRAY_OF(struct {
-        zone_sums sums;
-        bool is_used;
-    })
-    by_path;
+    ARRAY_OF(path_in_use) by_path;
     ARRAY_OF(uint32_t) used;
 } path_sums;
 
@@ -83,11 +86,20 @@ void slices_free(zone_slices *self)
 
 typedef struct counted_zone {
     uint32_t path;
-    uint16_t site;
-    uint16_t name;
+    uint32_t site;
     int64_t begin_ns;
     int64_t counted_ns; /* Its total has been counted up to here. */
 } counted_zone;
+
+/* Remembers the path that a site has under a parent. A key of 0 means none, since no site is 0. */
+typedef struct known_path {
+    uint32_t key;
+    uint32_t path;
+} known_path;
+
+enum { KNOWN_PATH_BITS = 13 };
+
+_Static_assert(ZONE_MAX_PATHS <= UINT16_MAX, "a parent and a site fit in a known path's key");
 
 /* The state of a scan through one track. */
 typedef struct tally {
@@ -99,9 +111,9 @@ typedef struct tally {
     size_t slice;
     path_sums current;
     int64_t counted_ns; /* Self time has been counted up to here. */
-    uint32_t depth;
+    counted_zone *top;
     counted_zone stack[ZONE_MAX_DEPTH + 1]; /* The first is the root, whose sums are never looked at. */
-    ARRAY_OF(uint16_t) open_by_name;
+    known_path known_paths[1 << KNOWN_PATH_BITS];
 } tally;
 
 static inline zone_sums *sums_of(tally *self, const counted_zone *it)
@@ -109,43 +121,57 @@ static inline zone_sums *sums_of(tally *self, const counted_zone *it)
     return &self->current.by_path.items[it->path].sums;
 }
 
-static bool learn_site(tally *self, uint32_t site)
+static inline uint32_t known_path_key(uint32_t parent, uint32_t site)
 {
-    uint32_t name = zone_name_of_site(self->reader, site);
-    if (name == 0) {
-        return packed_fail_corrupt(self->reader->file);
-    }
-    return ARRAY_RESERVE(&self->open_by_name, (size_t)name + 1) || fail_out_of_memory(&self->reader->file->failure);
+    return parent << 16 | site;
 }
 
-static inline bool push(tally *self, uint32_t site, int64_t begin_ns, int64_t time_ns)
+static inline known_path *known_path_at(tally *self, uint32_t key)
+{
+    return &self->known_paths[key * 0x9E3779B1u >> (32 - KNOWN_PATH_BITS)];
+}
+
+/* Returns the path of a site that begins inside `parent`, ready for its sums, or ZONE_ROOT_PATH on failure. */
+static OS_NEVER_INLINE uint32_t find_path(tally *self, const counted_zone *parent, uint32_t site)
 {
     db *file = self->reader->file;
-    const uint16_t *name = &self->reader->name_of_site[site];
-    if ((*name == 0 || *name >= self->open_by_name.capacity) && !learn_site(self, site)) {
-        return false;
+    zone_statistics *tree = self->slices->tree;
+    uint32_t name = zone_name_of_site(self->reader, site);
+    if (name == 0) {
+        packed_fail_corrupt(file);
+        return ZONE_ROOT_PATH;
     }
-    uint16_t *open = &self->open_by_name.items[*name];
-    uint32_t path = statistics_path(file, self->slices->tree, self->stack[self->depth].path, *name, *open > 0);
+    bool is_recursive = false;
+    for (const counted_zone *caller = parent; caller > self->stack && !is_recursive; caller--) {
+        is_recursive = self->reader->name_of_site[caller->site] == name;
+    }
+    uint32_t path = statistics_path(file, tree, parent->path, name, is_recursive);
     if (path == ZONE_ROOT_PATH || !use_path(&self->current, path)) {
-        return fail_out_of_memory(&file->failure);
+        fail_out_of_memory(&file->failure);
+        return ZONE_ROOT_PATH;
     }
-    ++*open;
-    self->stack[++self->depth] = (counted_zone){path, (uint16_t)site, *name, begin_ns, time_ns};
-    return true;
+    self->current.by_path.items[path].name_index = tree->lookup->index_of_name.items[name] - 1;
+    /* A parent that has lost its own callers does not tell whether its children are recursive. */
+    if (parent->path < ZONE_MAX_PATHS && tree->paths.items[parent->path].parent != ZONE_OTHER_PATH) {
+        uint32_t key = known_path_key(parent->path, site);
+        *known_path_at(self, key) = (known_path){key, path};
+    }
+    return path;
 }
 
-static inline bool pop(tally *self, int64_t time_ns)
+static OS_ALWAYS_INLINE uint32_t path_of(tally *self, const counted_zone *parent, uint32_t site)
 {
-    const counted_zone *it = &self->stack[self->depth--];
-    add_wrapping(&sums_of(self, it)->total_ns, time_ns - it->counted_ns);
-    self->open_by_name.items[it->name]--;
-    if (it->begin_ns >= self->to_ns) {
-        return true;
+    uint32_t key = known_path_key(parent->path, site);
+    const known_path *known = known_path_at(self, key);
+    if (OS_LIKELY(known->key == key && parent->path < ZONE_MAX_PATHS && use_path(&self->current, known->path))) {
+        return known->path;
     }
-    zone_statistics *tree = self->slices->tree;
-    zone_name_statistics *named = &tree->names.items[tree->lookup->index_of_name.items[it->name] - 1];
-    int64_t duration_ns = time_ns - it->begin_ns;
+    return find_path(self, parent, site);
+}
+
+static OS_ALWAYS_INLINE bool count_duration(tally *self, const counted_zone *it, int64_t duration_ns)
+{
+    zone_name_statistics *named = &self->slices->tree->names.items[self->current.by_path.items[it->path].name_index];
     if (duration_ns > named->durations.max_ns || named->durations.count == 0) {
         named->slowest.track = self->track;
         named->slowest.site = it->site;
@@ -154,16 +180,11 @@ static inline bool pop(tally *self, int64_t time_ns)
     return histogram_add(&named->durations, duration_ns) || fail_out_of_memory(&self->reader->file->failure);
 }
 
-static inline void count_self_time(tally *self, int64_t time_ns)
-{
-    add_wrapping(&sums_of(self, &self->stack[self->depth])->self_ns, time_ns - self->counted_ns);
-    self->counted_ns = time_ns;
-}
-
 static void count_open_zones(tally *self, int64_t time_ns)
 {
-    count_self_time(self, time_ns);
-    for (counted_zone *it = self->stack + 1; it <= self->stack + self->depth; it++) {
+    add_wrapping(&sums_of(self, self->top)->self_ns, time_ns - self->counted_ns);
+    self->counted_ns = time_ns;
+    for (counted_zone *it = self->stack + 1; it <= self->top; it++) {
         add_wrapping(&sums_of(self, it)->total_ns, time_ns - it->counted_ns);
         it->counted_ns = time_ns;
     }
@@ -181,7 +202,7 @@ static void end_slice(tally *self)
         current->by_path.items[path].is_used = false;
     }
     current->used.count = 0;
-    for (const counted_zone *it = self->stack; it <= self->stack + self->depth; it++) {
+    for (const counted_zone *it = self->stack; it <= self->top; it++) {
         use_path(current, it->path);
     }
 }
@@ -191,7 +212,7 @@ static int64_t advance(tally *self, int64_t time_ns)
 {
     const number_list *edges = &self->slices->edges;
     while (self->slice + 2 < edges->count && edges->items[self->slice + 1] <= time_ns) {
-        if (self->depth > 0 || self->current.used.count > 1) {
+        if (self->top > self->stack || self->current.used.count > 1) {
             count_open_zones(self, max_i64(edges->items[self->slice + 1], self->counted_ns));
             end_slice(self);
         }
@@ -216,36 +237,66 @@ static bool enter_block(tally *self, const zone_block *block)
     self->counted_ns = max_i64(walk->time_ns, self->from_ns);
     advance(self, self->counted_ns);
     for (const open_zone *it = walk->stack; it < walk->stack + walk->depth; it++) {
-        if (!push(self, it->site, it->begin_ns, self->counted_ns)) {
+        uint32_t path = find_path(self, self->top, it->site);
+        if (path == ZONE_ROOT_PATH) {
             return false;
         }
+        *++self->top = (counted_zone){path, it->site, it->begin_ns, self->counted_ns};
     }
     return true;
+}
+
+/* Counts the events that come before `until_ns`, and returns the first that does not. `time_ns` is that of the event
+ * before. This is the writer's hottest loop, so it keeps its state in locals. Returns NULL on failure. */
+static const uint64_t *count_until(tally *self, const uint64_t *event, const uint64_t *end, int64_t *time_ns,
+                                   int64_t until_ns)
+{
+    counted_zone *top = self->top;
+    int64_t counted_ns = self->counted_ns;
+    int64_t previous_ns = *time_ns;
+    for (; event != end && previous_ns + zone_event_delta_ns(*event) < until_ns; event++) {
+        uint32_t code = zone_event_code(*event);
+        int64_t now_ns = previous_ns + zone_event_delta_ns(*event);
+        zone_sums *sums = sums_of(self, top);
+        add_wrapping(&sums->self_ns, now_ns - counted_ns);
+        counted_ns = previous_ns = now_ns;
+        if (code >= ZONE_FIRST_SITE) {
+            uint32_t path = path_of(self, top, code);
+            if (path == ZONE_ROOT_PATH) {
+                return NULL;
+            }
+            *++top = (counted_zone){path, code, now_ns, now_ns};
+            sums_of(self, top)->count++;
+        } else if (zone_code_is_end(code)) {
+            add_wrapping(&sums->total_ns, now_ns - top->counted_ns);
+            if (top->begin_ns < self->to_ns && !count_duration(self, top, now_ns - top->begin_ns)) {
+                return NULL;
+            }
+            top--;
+        }
+    }
+    self->top = top;
+    self->counted_ns = counted_ns;
+    *time_ns = previous_ns;
+    return event;
 }
 
 /* Returns false once the range has ended. At its very end, zones still end in it, but no longer begin. */
 static bool count_events(tally *self, const uint64_t *event, const uint64_t *end, int64_t time_ns)
 {
-    for (int64_t slice_end_ns = 0; event != end; event++) {
-        uint32_t code = zone_event_code(*event);
-        time_ns += zone_event_delta_ns(*event);
-        if (time_ns >= slice_end_ns) {
-            if (time_ns > self->to_ns || (time_ns == self->to_ns && code >= ZONE_FIRST_SITE)) {
-                return false;
-            }
-            slice_end_ns = advance(self, time_ns);
-        }
-        count_self_time(self, time_ns);
-        if (code >= ZONE_FIRST_SITE) {
-            if (!push(self, code, time_ns, time_ns)) {
-                return false;
-            }
-            sums_of(self, &self->stack[self->depth])->count++;
-        } else if (zone_code_is_end(code) && !pop(self, time_ns)) {
+    while (event != NULL && event != end) {
+        int64_t next_ns = time_ns + zone_event_delta_ns(*event);
+        if (next_ns > self->to_ns || (next_ns == self->to_ns && zone_event_code(*event) >= ZONE_FIRST_SITE)) {
             return false;
         }
+        int64_t slice_end_ns = advance(self, next_ns);
+        if (next_ns < self->to_ns) {
+            event = count_until(self, event, end, &time_ns, slice_end_ns);
+        } else {
+            event = count_until(self, event, event + 1, &time_ns, INT64_MAX);
+        }
     }
-    return true;
+    return event != NULL;
 }
 
 /* Each block is counted alone, from its opening, since the one before it may have been cut. */
@@ -259,9 +310,7 @@ static bool count_block(tally *self, const zone_block *block)
         advance(self, until_ns);
         count_open_zones(self, until_ns);
     }
-    for (; self->depth > 0; self->depth--) {
-        self->open_by_name.items[self->stack[self->depth].name]--;
-    }
+    self->top = self->stack;
     return has_more;
 }
 
@@ -272,8 +321,8 @@ static void count_track(tally *self)
     self->slice = 0;
     bool has_more = true;
     for (block_row row; has_more && block_cursor_next(reader, &cursor, &row);) {
-        has_more = row.from_ns <= self->to_ns && block_load(reader, &row, &reader->block) &&
-                   count_block(self, &reader->block) && row.last_ns <= self->to_ns;
+        const zone_block *block = row.from_ns <= self->to_ns ? block_borrow(reader, &row) : NULL;
+        has_more = block != NULL && count_block(self, block) && row.last_ns <= self->to_ns;
     }
     if (has_more && block_load_open_zones(reader, self->track, &reader->block) && reader->block.from_ns < self->to_ns) {
         count_block(self, &reader->block);
@@ -293,6 +342,7 @@ void slices_scan(zone_reader *reader, int64_t track, zone_slices *slices)
         fail_out_of_memory(&file->failure);
     } else {
         slices->entries.count = count;
+        self->top = self->stack;
         self->reader = reader;
         self->slices = slices;
         self->from_ns = slices->edges.items[0];
@@ -308,7 +358,7 @@ void slices_scan(zone_reader *reader, int64_t track, zone_slices *slices)
     }
     if (self != NULL) {
         free_path_sums(&self->current);
-        ARRAY_FREE(&self->open_by_name);
+
         free(self);
     }
 }

@@ -2,7 +2,7 @@
  * into the other's. So there is no table of paths that grows for ever, and a reader can make statistics too. */
 #include "storage/features/profile/zone_periods.h"
 
-enum { FIRST_SLOT_BITS = 8, FIRST_NAMED_PATH = ZONE_OTHER_PATH + 1 };
+enum { FIRST_SLOT_BITS = 8, PATH_INDEX_BITS = 20, FIRST_NAMED_PATH = ZONE_OTHER_PATH + 1 };
 
 _Static_assert(ZONE_MAX_PATHS + 2 * ZONE_MAX_SITES < 1 << PATH_INDEX_BITS, "a path's index fits in its slot");
 
@@ -70,6 +70,22 @@ zone_name_statistics *statistics_name(db *file, zone_statistics *self, uint32_t 
     return &self->names.items[*index - 1];
 }
 
+static uint64_t path_key(uint32_t parent, uint32_t name, bool is_recursive)
+{
+    return (uint64_t)parent << 17 | name << 1 | is_recursive;
+}
+
+/* Returns the key's slot, or the free slot where it belongs. */
+static uint64_t *path_slot(const struct zone_lookup *lookup, uint64_t key)
+{
+    size_t mask = ((size_t)1 << lookup->slot_bits) - 1;
+    size_t at = (size_t)(key * 0x9E3779B97F4A7C15u >> (64 - lookup->slot_bits));
+    while (lookup->slots[at] >> PATH_INDEX_BITS != key && lookup->slots[at] != 0) {
+        at = (at + 1) & mask;
+    }
+    return &lookup->slots[at];
+}
+
 static void index_path(zone_statistics *self, size_t index)
 {
     const zone_path *it = &self->paths.items[index];
@@ -77,11 +93,11 @@ static void index_path(zone_statistics *self, size_t index)
     *path_slot(self->lookup, key) = key << PATH_INDEX_BITS | index;
 }
 
-/* The table stays at most a quarter full, since a zone's path is looked up each time that it begins. */
+/* The table stays at most half full, which keeps probes short and ensures that each one ends. */
 static bool make_room_for_path(zone_statistics *self)
 {
     struct zone_lookup *lookup = self->lookup;
-    if (4 * self->paths.count >= (size_t)1 << lookup->slot_bits) {
+    if (2 * self->paths.count >= (size_t)1 << lookup->slot_bits) {
         uint64_t *slots = calloc((size_t)2 << lookup->slot_bits, sizeof *slots);
         if (slots == NULL) {
             return false;
@@ -96,8 +112,12 @@ static bool make_room_for_path(zone_statistics *self)
     return ARRAY_RESERVE(&self->paths, self->paths.count + 1);
 }
 
-uint32_t statistics_add_path(db *file, zone_statistics *self, uint32_t parent, uint32_t name, bool is_recursive)
+uint32_t statistics_path(db *file, zone_statistics *self, uint32_t parent, uint32_t name, bool is_recursive)
 {
+    uint64_t slot = *path_slot(self->lookup, path_key(parent, name, is_recursive));
+    if (slot != 0) {
+        return (uint32_t)(slot & ((1u << PATH_INDEX_BITS) - 1));
+    }
     if (self->paths.count >= ZONE_MAX_PATHS && parent != ZONE_OTHER_PATH) {
         return statistics_path(file, self, ZONE_OTHER_PATH, name, is_recursive);
     }

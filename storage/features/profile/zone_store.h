@@ -34,6 +34,15 @@ extern const cut_part zone_parts[];
 #define ZONE_DETAIL_PART (&zone_parts[0])
 #define ZONE_TOTALS_PART (&zone_parts[1])
 
+/* A copy of a block that has just been stored. */
+typedef struct recent_block {
+    int64_t track;
+    int64_t position;
+    zone_block block;
+} recent_block;
+
+enum { RECENT_BLOCKS = 24 };
+
 struct zone_reader {
     db *file;
     packer codec;
@@ -45,8 +54,15 @@ struct zone_reader {
     /* These two serve any function that reads a block and is done with it before it calls another. */
     zone_block block;
     zone_walk walk;
+    /* The writer adds its blocks up soon after storing them, and these spare it unpacking them. The oldest is replaced.
+     */
+    recent_block recent[RECENT_BLOCKS];
+    size_t next_recent;
     uint16_t name_of_site[ZONE_MAX_SITES + 1]; /* 0 until it has been looked up. */
 };
+
+/* Reads the reader's three times from the file again. */
+void zone_reader_refresh(zone_reader *self);
 
 /* ---- Rows of zone_blocks (zone_rows.c) ---- */
 
@@ -82,6 +98,8 @@ block_cursor block_cursor_start(zone_reader *reader, int64_t track, int64_t from
 bool block_cursor_next(zone_reader *reader, block_cursor *self, block_row *row);
 bool block_row_find(db *file, int64_t track, int64_t position, int64_t level, block_row *row);
 bool block_load(zone_reader *reader, const block_row *row, zone_block *block);
+/* Returns a recent block, or loads the reader's own. Returns NULL on failure. */
+const zone_block *block_borrow(zone_reader *reader, const block_row *row);
 /* Gives a track's open zones as a block with no events, which lasts until now. Returns false if there are none. */
 bool block_load_open_zones(zone_reader *reader, int64_t track, zone_block *block);
 /* Fails the connection if the walk met corrupt data. */

@@ -24,7 +24,6 @@ enum {
     SUMMARY_INTERVAL_EVENTS = 65536,
 };
 #define SUMMARY_INTERVAL_NS INT64_C(2000000000)
-#define MIN_LAG_NS INT64_C(50000000)
 
 _Static_assert(BLOCK_EVENTS + MAX_PIECE_BYTES / PIECE_BYTES_PER_EVENT <= ZONE_BLOCK_MAX_EVENTS, "a block can be read");
 
@@ -37,7 +36,7 @@ zone_writer *zone_writer_open(db *file)
         fail_out_of_memory(&file->failure);
         return NULL;
     }
-    *self = (zone_writer){file, reader, .changed_ns = INT64_MAX, .lag_ns = MIN_LAG_NS};
+    *self = (zone_writer){file, reader, .changed_ns = INT64_MAX};
     self->names.find = "SELECT id FROM zone_names WHERE name = ?";
     self->names.add = "INSERT INTO zone_names (name) VALUES (?)";
     self->sites.find = "SELECT s.id FROM zone_names n JOIN zone_sites s ON s.name_id = n.id"
@@ -199,9 +198,12 @@ static const zone_block *join_pieces(track_state *self)
     bool has_memory = true;
     for (int64_t i = 0; i < self->piece_count; i++) {
         block_row row;
-        if (block_row_find(reader->file, self->id, self->sealed + i, 0, &row) &&
-            block_load(reader, &row, found == 0 ? joined : &reader->block) && found++ > 0) {
-            has_memory &= zone_block_join(joined, &reader->block);
+        const zone_block *piece = NULL;
+        if (block_row_find(reader->file, self->id, self->sealed + i, 0, &row)) {
+            piece = block_borrow(reader, &row);
+        }
+        if (piece != NULL) {
+            has_memory &= found++ == 0 ? zone_block_copy(joined, piece) : zone_block_join(joined, piece);
         }
     }
     if (found == 0) {
@@ -483,17 +485,14 @@ void zone_writer_flush(zone_writer *self, int64_t now_ns, bool is_last)
     }
     frame_lengths_summarize(self->file, self->summarized_ns);
     self->summarized_ns = now_ns;
-    zone_reader *reader = zone_reader_open(self->file);
-    if (reader == NULL) {
-        return;
-    }
+    zone_reader *reader = self->reader;
+    zone_reader_refresh(reader);
     reader->now_ns = now_ns;
     if (is_last) {
         periods_finish(reader);
-    } else if (periods_catch_up(reader, now_ns - self->lag_ns)) {
+    } else if (periods_catch_up(reader, now_ns - self->lag_ns - 1)) {
         self->events_since = 0;
     } else {
         self->events_since = SUMMARY_INTERVAL_EVENTS;
     }
-    zone_reader_close(reader);
 }
