@@ -34,8 +34,8 @@ function lockedOut(t, folder) {
 
 /** These are about a running game, or need a WebSocket. They may refuse, but not fail. */
 const NEED_A_GAME = ['/live', '/pages/{id}', '/report-files', '/report-files/content', '/switches', '/history'];
-/** These are about one zone, and format 1 has none. */
-const NEED_A_ZONE = ['/profile/zone', '/profile/histogram'];
+/** These are about one zone or one stack, and format 1 has none. */
+const NEED_FORMAT_2 = ['/profile/zone', '/profile/histogram', '/stacks/{id}'];
 
 async function askEveryRoute(viewer) {
   const [event] = await viewer.list('/events', { source: 'Attachments' });
@@ -63,7 +63,7 @@ async function askEveryRoute(viewer) {
     const takesWorld = get.parameters?.some(({ name }) => name === 'world');
     const query = queries[route] ?? (takesWorld ? { world } : {});
     const answer = await viewer.request('GET', route.replace(/{\w+}/, ids[route] ?? 1), { query });
-    const isFine = answer.status === 200 || ([...NEED_A_GAME, ...NEED_A_ZONE].includes(route) && answer.status < 500);
+    const isFine = answer.status === 200 || ([...NEED_A_GAME, ...NEED_FORMAT_2].includes(route) && answer.status < 500);
     assert.ok(isFine, `${route} answered ${answer.status}: ${answer.text}`);
     answers[route] = answer;
   }

@@ -27,6 +27,7 @@ const game = (parts) => `
 #include <poll.h>
 #include <porthole.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <time.h>
 ${parts.map((name) => `void ${name}(void (*)(void));`).join('\n')}
 static void (*const parts[])(void (*)(void)) = {${parts}};
@@ -48,6 +49,10 @@ int main(void) {
             sprintf(text, "Part %d", to_fail--);
             parts[failed++ * 7 % ${parts.length}](fail);
         }
+        // A game's allocator needs the same lock in the kernel as reading the lines does.
+        char *memory = mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        memory[0] = 1;
+        munmap(memory, 1 << 20);
         while (now_ms() < start_ms + 1) {}
         ph_tick(PH_DEFAULT_WORLD);
         frames_ms[count++ % (1 << 16)] = now_ms() - start_ms;

@@ -13,11 +13,11 @@ const linkTo = (place, mark) => place.getByRole('link', { name: `stacks_game.cpp
 test('a crash and errors show their stacks, whose lines open in the chosen editor', async (t) => {
   const game = await startStacksGame(t);
   await game.order('error', 'others');
-  const folder = (await game.list('/logs'))[0].file.replace(/\/tests\/programs\/.*/, '');
   game.send('crash');
   await game.ended();
   const viewer = await startViewer([game.sessionPath]);
   t.after(() => viewer.stop());
+  const folder = (await viewer.get('/crash')).crash.stack.frames[0].file.replace(/\/tests\/programs\/.*/, '');
   const { page, screenshot, clipboard, checkAccessibility } = await open(t, viewer.url);
 
   const crash = region(page, 'Crash');

@@ -118,6 +118,19 @@ describe('crashes', () => {
     });
   }
 
+  test('the stacks of a crash and of an error are stored with their lines', async () => {
+    const innermost = "SELECT function || ' ' || line FROM error_frames WHERE depth = 0";
+    assert.deepEqual(await column(await endBy('fault'), innermost), [`touch_forbidden ${line}`]);
+    const game = await startGame();
+    await game.ask('error');
+    await game.stop();
+    const errorLine = source.findIndex((text) => text.includes('the line of the error')) + 1;
+    assert.deepEqual(await column(game, innermost), [`log_error ${errorLine}`]);
+    const symbolize = (name) => porthole(['symbolize', game.session, join(BUILD_DIR, 'bin', name)], game.dir);
+    assert.match((await symbolize('windows_game.exe')).stdout, /windows_game.exe: [1-9]\d* of/);
+    assert.match((await symbolize('porthole.exe')).stderr, /is not a build that this session ran/);
+  });
+
   test('the game\'s own filter and abort handler still run', async () => {
     const faulted = await endBy('fault', ['own']);
     assert.equal(faulted.exit.code, OWN_EXIT_CODE);

@@ -110,6 +110,12 @@ static void log_in_german(void)
     say(own);
 }
 
+static void log_error(void)
+{
+    PH_LOG(PH_CHANNEL_GAME, PH_ERROR, "No route"); /* the line of the error */
+    ph_flush();
+}
+
 static void stop(void)
 {
     ph_stop();
@@ -123,7 +129,7 @@ static const struct {
 } orders[] = {
     {"fault\n", touch_forbidden}, {"overflow\n", overflow}, {"thread-overflow\n", overflow_on_thread},
     {"abort\n", crash_on_abort},  {"survive\n", survive},   {"workers\n", run_many_workers},
-    {"german\n", log_in_german},  {"stop\n", stop},
+    {"german\n", log_in_german},  {"stop\n", stop},         {"error\n", log_error},
 };
 
 int main(int argc, char **argv)

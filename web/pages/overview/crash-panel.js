@@ -47,7 +47,7 @@ const lineRows = ({ last_lines }) => last_lines.map((line) => html`
   <div class="crash-row">
     <span class="faint number">${formatTime(line.time_ns)}</span>
     ${line.severity === 'info' ? nothing : severityIcon(line.severity)}
-    <a class="clip mono" title=${line.text} href=${logHref(line)}>${line.text}</a>
+    <a class="clip mono" title=${line.text} href=${logHref(line)}>${line.text.split('\n')[0]}</a>
     <span class="mono">${sourceLink(line.file, line.line)}</span>
   </div>`);
 

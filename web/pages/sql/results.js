@@ -1,8 +1,9 @@
-// A query's rows as a table, in which times, frames and objects lead to their place.
+// A query's rows as a table, in which times, frames, objects and files lead to their place.
 /** @import { Run } from '../../state/session.js' */
 /** @import { Cell, Result, Row } from './rows.js' */
 import { html } from '/vendor/lit.js';
 import { objectLink } from '../../blocks/object-actions.js';
+import { sourceLink } from '../../blocks/source-link.js';
 import { formatTime } from '../../lib/format.js';
 import { idWithinFile, runIdOf } from '../../lib/worlds.js';
 import { findFrame } from '../../state/frames.js';
@@ -39,6 +40,9 @@ function cellLink(row, column, run, worldId) {
     const t = Math.round(value) + run.zero_ns;
     const href = pageHref('timeline', { t, worlds: worldId === null ? undefined : worldsShowing(worldId) });
     return html`<a class="link" href=${href} title="Show ${formatTime(t)} on the timeline">${value}</a>`;
+  }
+  if (column === 'file' && typeof value === 'string' && typeof row.line === 'number') {
+    return sourceLink(value, row.line, { whole: true });
   }
   if (worldId === null) return null;
   if (column === 'frame' && typeof value === 'number') {

@@ -9,7 +9,7 @@ import { attachmentLink } from '../../blocks/note-card.js';
 import { objectActions } from '../../blocks/object-actions.js';
 import { sourceLink } from '../../blocks/source-link.js';
 import { storedStack } from '../../blocks/stack.js';
-import { formatDuration, formatObject, formatTime } from '../../lib/format.js';
+import { formatDuration, formatObject, formatThread, formatTime } from '../../lib/format.js';
 import { rowDuration } from '../../lib/timeline-rows.js';
 import { runOf, wallClock } from '../../state/runs.js';
 import { worldName } from '../../state/session.js';
@@ -20,13 +20,12 @@ import { addNoteAction, notesOfRow } from './note-pins.js';
 /** @param {EventDetails} row */
 function facts(row) {
   const clock = wallClock(row.time_ns, runOf(row.world_id));
-  const thread = row.thread_name ?? row.thread;
   const pairs = Object.entries({
     Time: html`${formatTime(row.time_ns, 6)} <span class="faint">${clock && `at ${clock}`}</span>`,
     'Since previous': row.previous_ns === null ? 'first row' : formatDuration(row.time_ns - row.previous_ns),
     Duration: rowDuration(row, hasEnded),
     'Call site': row.file && html`<span class="tl-site">${sourceLink(row.file, row.line, { whole: true })}</span>`,
-    Frame: html`${row.frame} <span class="faint">in ${worldName(row.world_id)}, thread ${thread}</span>`,
+    Frame: html`${row.frame} <span class="faint">in ${worldName(row.world_id)}, on ${formatThread(row)}</span>`,
   });
   const known = pairs.filter(([, value]) => value);
   return html`<dl>${known.map(([name, value]) => html`<dt>${name}</dt><dd class="clip">${value}</dd>`)}</dl>`;
