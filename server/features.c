@@ -13,7 +13,8 @@
     X(profile)      \
     X(trace)        \
     X(logs)         \
-    X(stacks)
+    X(stacks)       \
+    X(catch)
 
 #define DECLARE(name) extern const server_feature name##_server_feature;
 #define ADDRESS_OF(name) &name##_server_feature,
@@ -41,6 +42,12 @@ void features_served(ph_world world)
 {
 #define SERVED(name) CALL(name, served, world)
     FEATURES(SERVED)
+}
+
+void features_begin_frame(ph_world world)
+{
+#define BEGIN_FRAME(name) CALL(name, begin_frame, world)
+    FEATURES(BEGIN_FRAME)
 }
 
 void features_end_frame(ph_world world)

@@ -10,6 +10,7 @@
     X(reports)      \
     X(drawing)      \
     X(trace)        \
+    X(catch)        \
     X(profile)      \
     X(commands)     \
     X(notes)

@@ -103,6 +103,13 @@ static bool is_sure(const diff_run *self)
     return are_all_sure;
 }
 
+/* A caught write that only one run made is a difference, even if it changed nothing. */
+static int64_t first_different_frame(const cJSON *answer)
+{
+    return json_get_int(json_get(answer, "first"), "frame",
+                        json_get_int(json_get(answer, "caught_write"), "frame", INT64_MAX));
+}
+
 /* Picks the earliest difference. A tie goes to the world that ranks first, which was compared last. Where there is
  * none, an answer that is not sure comes before those that are. */
 static cJSON *pick_answer(const cJSON *answers)
@@ -110,7 +117,7 @@ static cJSON *pick_answer(const cJSON *answers)
     cJSON *best = NULL;
     int64_t best_frame = INT64_MAX;
     for (cJSON *answer = answers->child; answer != NULL; answer = answer->next) {
-        int64_t frame = json_get_int(json_get(answer, "first"), "frame", INT64_MAX);
+        int64_t frame = first_different_frame(answer);
         bool would_hide_doubt = frame == INT64_MAX && best != NULL && cJSON_IsFalse(json_get(best, "is_sure"));
         if (frame <= best_frame && !would_hide_doubt) {
             best = answer;
@@ -125,7 +132,7 @@ static void print_json(diff_run *self, cJSON *best)
 {
     json_set(best, "is_sure", cJSON_CreateBool(is_sure(self)));
     json_set(best, "notes", cJSON_Duplicate(self->notes, true));
-    if (cJSON_IsNull(json_get(best, "first")) && self->notes->child == NULL) {
+    if (first_different_frame(best) == INT64_MAX && self->notes->child == NULL) {
         puts("{\"first\":null,\"differences\":[]}");
     } else {
         cli_print_json(best);
@@ -200,7 +207,7 @@ static int compare_files(diff_run *self)
     } else {
         print_text(self, best);
     }
-    if (!cJSON_IsNull(json_get(best, "first"))) {
+    if (first_different_frame(best) != INT64_MAX) {
         return EXIT_DIFFERENT;
     }
     return is_sure(self) ? 0 : EXIT_NOT_SURE;

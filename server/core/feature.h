@@ -46,6 +46,8 @@ typedef struct server_feature {
 
     /* ---- On the game's threads ---- */
 
+    /* The game has opened a world. The default world is open from the start, with no such call. */
+    void (*opened)(ph_world world, const char *name);
     /* Whether `work` has anything to do. Every tick and poll asks, so it must be cheap. */
     bool (*has_work)(ph_world world, int64_t now_ns);
     /* Calls into the game until the deadline, while this thread serves the world. Times are on the monotonic clock. */
@@ -54,6 +56,8 @@ typedef struct server_feature {
     void (*served)(ph_world world);
     /* Runs in ph_tick, while the frame is still current. */
     void (*end_frame)(ph_world world);
+    /* The world's frame has a new number, from ph_tick or ph_set_frame. */
+    void (*begin_frame)(ph_world world);
     /* Stands in for end_frame in a world that has not ticked yet. It runs in each of that world's polls. If there are
      * none, it runs in each tick of the first world that is ticked on the same thread. */
     void (*pass_frame)(ph_world world);
@@ -103,6 +107,7 @@ extern const server_feature *const server_features[];
 /* These call the hooks that run in every frame. They are unrolled, which takes less than EACH_FEATURE's loop. */
 bool features_have_work(ph_world world, int64_t now_ns);
 void features_served(ph_world world);
+void features_begin_frame(ph_world world);
 void features_end_frame(ph_world world);
 void features_forget_object(ph_ref object);
 

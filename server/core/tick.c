@@ -102,6 +102,7 @@ ph_world ph_world_open(const char *name, ph_role role)
     ph_world world = world_add(name, role, &why);
     if (world != PH_NO_WORLD) {
         note_turn(world, this_thread(), os_monotonic_ns());
+        EACH_FEATURE(opened, world, name)
     }
     status_of(&why);
     return world;
@@ -236,5 +237,15 @@ void ph_tick(ph_world world)
     /* The frame must come first. To another thread, the new tick with the old frame would look like a rollback. */
     atomic_fetch_add_explicit(&slot->frame, 1, memory_order_relaxed);
     atomic_fetch_add_explicit(&slot->tick, 1, memory_order_release);
+    features_begin_frame(world);
     pace_idle_worlds(world);
+}
+
+void ph_set_frame(ph_world world, int64_t frame)
+{
+    world_slot *slot = world_slot_or_warn(world, __func__);
+    if (slot != NULL) {
+        atomic_store_explicit(&slot->frame, frame, memory_order_relaxed);
+        features_begin_frame(world);
+    }
 }

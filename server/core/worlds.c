@@ -236,14 +236,6 @@ void worlds_reset(void)
     os_unlock(&lock);
 }
 
-void ph_set_frame(ph_world world, int64_t frame)
-{
-    world_slot *slot = world_slot_or_warn(world, __func__);
-    if (slot != NULL) {
-        atomic_store_explicit(&slot->frame, frame, memory_order_relaxed);
-    }
-}
-
 void ph_world_set_capacity(ph_world world, uint32_t events)
 {
     record_head head = fact_about(ph_in(world), RECORD_WORLD_CAPACITY);

@@ -17,6 +17,7 @@
 
 #include "server/os/crash.h"
 #include "server/os/other_threads.h"
+#include "server/os/watchpoints.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -323,7 +324,8 @@ static unsigned long long read_status(uint32_t thread, const char *label, int ba
 
 static uint32_t find_debugger(void)
 {
-    return (uint32_t)read_status(os_process_id(), "\nTracerPid:", 10);
+    uint32_t tracer = (uint32_t)read_status(os_process_id(), "\nTracerPid:", 10);
+    return os_watch_is_tracer(tracer) ? 0 : tracer;
 }
 
 bool os_is_debugger_attached(void)

@@ -44,8 +44,8 @@ int64_t replay_world(replay *self, const journal_record *record)
 {
     if (record->world_id == 0 && !self->has_default_world) {
         self->has_default_world =
-            DB_RUN(self->file,
-                   "INSERT OR IGNORE INTO worlds (id, name, role, begin_ns) VALUES (0, 'default', 'standalone', 0)");
+            DB_RUN(self->file, "INSERT OR IGNORE INTO worlds (id, name, role, begin_ns) VALUES (0, ?, 'standalone', 0)",
+                   db_text(DEFAULT_WORLD_NAME));
     }
     return record->world_id;
 }

@@ -4,6 +4,7 @@
 #define SESSION_NAMES_H
 
 enum { WORLD_ROLE_COUNT = 4 };
+#define DEFAULT_WORLD_NAME "default"
 
 /* How much a session's `started_unix_ns` says about the wall clock. A recorded session always has SESSION_CLOCK_UTC,
  * and the rest are for imports. */

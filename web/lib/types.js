@@ -58,6 +58,55 @@
  */
 
 /**
+ * @typedef {object} Catch
+ * @property {number} id
+ * @property {string} world
+ * @property {number} world_id
+ * @property {ObjectId | null} object Null for a global
+ * @property {string | null} object_name
+ * @property {string | null} object_class
+ * @property {string} field
+ * @property {number | null} only_frame The one frame that was asked for
+ * @property {number} begin_ns
+ * @property {number} begin_frame
+ * @property {number | null} end_ns
+ * @property {number | null} end_frame
+ * @property {'stopped' | 'untracked' | 'frame_passed' | 'world_ended' | 'too_often' | 'too_many' | 'failed' | null} ending
+ * @property {string | null} note Why it failed
+ * @property {boolean} is_running
+ * @property {number} writes
+ * @property {number} moves How often the field has changed its address
+ * @property {string} summary
+ * @property {string} cursor
+ */
+
+/**
+ * @typedef {object} CaughtWrite
+ * @property {number} id
+ * @property {number} time_ns
+ * @property {number} frame
+ * @property {number} thread
+ * @property {string | null} stage That the writing thread was in
+ * @property {TracedValue} old
+ * @property {string} [old_text]
+ * @property {ObjectId | null} [old_link]
+ * @property {TracedValue} new
+ * @property {string} [new_text]
+ * @property {ObjectId | null} [new_link]
+ * @property {number | null} stack_id
+ * @property {string} cursor
+ */
+
+/**
+ * @typedef {object} CaughtWriter
+ * @property {number} count
+ * @property {number} changes How many of its writes changed the value
+ * @property {number} first_frame
+ * @property {CaughtWrite} last
+ * @property {Stack | null} stack
+ */
+
+/**
  * @typedef {object} Cell
  * @property {TracedValue} value
  * @property {string} [value_text]
@@ -162,6 +211,8 @@
  *     stage: string, kind: string, old: TracedValue, old_text?: string, old_link?: ObjectId | null, new: TracedValue,
  *     new_text?: string, new_link?: ObjectId | null, file: string | null,
  *     line: number | null } | null} extra_write The first explicit write that only one run made
+ * @property {LoneWrite | null} caught_write The first caught write that only one run made
+ * @property {string | null} catch_command It finds the line of the first difference
  * @property {{ frame: number, a: string[], b: string[] } | null} stage_order
  * @property {string} summary
  */
@@ -536,6 +587,23 @@
  * @property {string} cursor
  * @property {{ count: number, warnings: number, errors: number,
  *     may_grow: boolean }} [folded] What is hidden under a line that `fold` names
+ */
+
+/**
+ * @typedef {object} LoneWrite
+ * @property {'a' | 'b'} run
+ * @property {ObjectId | null} object
+ * @property {string} field
+ * @property {number} frame
+ * @property {string | null} stage
+ * @property {TracedValue} old
+ * @property {string} [old_text]
+ * @property {ObjectId | null} [old_link]
+ * @property {TracedValue} new
+ * @property {string} [new_text]
+ * @property {ObjectId | null} [new_link]
+ * @property {StackFrame[]} stack
+ * @property {string} summary
  */
 
 /**
@@ -1272,6 +1340,32 @@
 /** @typedef {[number, number, number]} Vec3 */
 
 /**
+ * @typedef {object} WholeCatch
+ * @property {number} id
+ * @property {string} world
+ * @property {number} world_id
+ * @property {ObjectId | null} object Null for a global
+ * @property {string | null} object_name
+ * @property {string | null} object_class
+ * @property {string} field
+ * @property {number | null} only_frame The one frame that was asked for
+ * @property {number} begin_ns
+ * @property {number} begin_frame
+ * @property {number | null} end_ns
+ * @property {number | null} end_frame
+ * @property {'stopped' | 'untracked' | 'frame_passed' | 'world_ended' | 'too_often' | 'too_many' | 'failed' | null} ending
+ * @property {string | null} note Why it failed
+ * @property {boolean} is_running
+ * @property {number} writes
+ * @property {number} moves How often the field has changed its address
+ * @property {string} summary
+ * @property {string} cursor
+ * @property {CaughtWriter[]} writers The stacks that have written it, the latest first
+ * @property {string[]} notes What it may have missed
+ * @property {number[]} [not_answering] The processes that this answer leaves out
+ */
+
+/**
  * @typedef {object} Why
  * @property {string} world
  * @property {number} world_id
@@ -1286,6 +1380,7 @@
  * @property {boolean} has_earlier_changes
  * @property {{ first_frame: number, last_frame: number, time_ns: number, reason: string }[]} gaps
  * @property {string} summary
+ * @property {string | null} catch_command It finds the line of the last change
  */
 
 /**
@@ -1557,6 +1652,11 @@
  *     not_answering?: number[] },
  *   '/crash': { crash: Crash | null, not_answering?: number[] },
  *   '/samples/functions': { functions: FunctionStatistics[], sampling: Sampling, not_answering?: number[] },
+ *   '/catches': { catches: Catch[], next: string | null, progress?: number, complete_ns?: number,
+ *     not_answering?: number[] },
+ *   '/catches/{id}': WholeCatch,
+ *   '/caught-writes': { writes: CaughtWrite[], next: string | null, progress?: number, complete_ns?: number,
+ *     not_answering?: number[] },
  * }} Routes
  */
 

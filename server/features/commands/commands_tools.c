@@ -1,9 +1,6 @@
 /* The MCP tools for the running game's console commands and variables. */
 #include "server/mcp/replies.h"
 
-static const char COMMANDS_ARE_OFF[] = "commands are off. They need a running game that is not read-only, and "
-                                       "ph_config.mcp_commands or `porthole mcp --allow-commands`";
-
 static void show_commands(tool_call *call)
 {
     cJSON *commands = tool_ask(call);

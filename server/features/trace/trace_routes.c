@@ -1,25 +1,20 @@
 /* Routes for the write trace. */
-#include "storage/features/trace/trace_queries.h"
+#include "server/features/trace/trace_routes.h"
 
+#include "server/features/catch/catch_routes.h"
 #include "server/features/trace/diffs.h"
+#include "storage/features/trace/trace_queries.h"
 
 #define FRAME_PARAM PARAM_ROW("frame", INT, "The game's number for a frame. After a rollback, its last pass")
 #define AT_PARAM PARAM_ROW("at", TIME, "The frame at this time. The latest where neither this nor `frame` is given")
 
 static const answer_type component_type = {.kind = ANSWER_ONE_OF,
                                            .options = TYPE_OPTIONS(&number_type, &text_type, &bool_type)};
-static const answer_type value_type = {.kind = ANSWER_ONE_OF,
+const answer_type traced_value_type = {.kind = ANSWER_ONE_OF,
                                        .name = "TracedValue",
                                        .options = TYPE_OPTIONS(&component_type, LIST_OF(&component_type), &null_type)};
 
 /* clang-format off */
-/* A raw value, how people read it where that differs, and the target of a link. */
-#define READING_FIELDS(key, ...) \
-    FIELD(key, &value_type, __VA_ARGS__), \
-    FIELD(key "_text", &text_type, MAY_BE_ABSENT), \
-    FIELD(key "_link", &object_id_type, MAY_BE_NULL, MAY_BE_ABSENT)
-#define ALWAYS .may_be_absent = false
-
 static const answer_type gap_type = RECORD_TYPE(NULL,
     FIELD("first_frame", &int_type),
     FIELD("last_frame", &int_type),
@@ -34,8 +29,7 @@ static const answer_type traced_object_type = RECORD_TYPE("TracedObject",
     FIELD("object_class", &text_type, MAY_BE_NULL),
     FIELD("layout", &text_type, MAY_BE_NULL));
 
-/* An object, or the world's globals. */
-static const answer_type owner_type = RECORD_TYPE(NULL,
+const answer_type owner_type = RECORD_TYPE(NULL,
     FIELD("world", &text_type),
     FIELD("world_id", &id_type),
     FIELD("object", &object_id_type, MAY_BE_NULL, .help = "Null for a global"),
@@ -124,7 +118,8 @@ static const answer_type why_type = RECORD_TYPE("Why",
     FIELD("changes", LIST_OF(&dated_change_type)),
     FIELD("has_earlier_changes", &bool_type),
     FIELD("gaps", LIST_OF(&gap_type)),
-    FIELD("summary", &text_type));
+    FIELD("summary", &text_type),
+    FIELD("catch_command", &text_type, MAY_BE_NULL, .help = "It finds the line of the last change"));
 
 static const answer_type run_type = RECORD_TYPE("DiffRun",
     FIELD("world", &text_type),
@@ -182,6 +177,8 @@ static const answer_type diff_type = RECORD_TYPE("Diff",
     FIELD("differences", LIST_OF(&difference_type), .help = "Those of the first frame, causes before effects"),
     FIELD("difference_count", &int_type),
     FIELD("extra_write", &extra_write_type, MAY_BE_NULL, .help = "The first explicit write that only one run made"),
+    FIELD("caught_write", &lone_write_type, MAY_BE_NULL, .help = "The first caught write that only one run made"),
+    FIELD("catch_command", &text_type, MAY_BE_NULL, .help = "It finds the line of the first difference"),
     FIELD("stage_order", &stage_order_type, MAY_BE_NULL),
     FIELD("summary", &text_type));
 

@@ -110,6 +110,14 @@ PH_API ph_status ph_column_update(ph_column column, const void *base, size_t cou
 /* Stops tracking a column. The array is not read again, not even by this call. May block. */
 PH_API void ph_untrack(ph_column column);
 
+/* ---- Catching the writer ------------------------------------------------------------------------------------- */
+
+/* Records each write to a tracked field with its stack, from any thread, until ph_uncatch or the object's end. The
+ * field belongs to a layout or a column, or with ph_in is a global. This uses the processor's four watchpoints, on
+ * x86-64 Linux and Windows, and each write then takes tens of microseconds. Both may block. */
+PH_API ph_status ph_catch(ph_ref object, const char *field);
+PH_API void ph_uncatch(ph_ref object, const char *field);
+
 #ifdef __cplusplus
 }
 #endif

@@ -6,7 +6,8 @@ static void find_used_stacks(db *file, id_set *used)
 {
     sqlite3_stmt *row =
         DB_QUERY(file, "SELECT stack_id FROM log_stacks UNION SELECT stack_id FROM event_stacks"
-                       " UNION SELECT stack_id FROM stack_faults UNION SELECT stack_id FROM sample_points");
+                       " UNION SELECT stack_id FROM stack_faults UNION SELECT stack_id FROM sample_points"
+                       " UNION SELECT stack_id FROM caught_writes");
     while (db_next(file, row)) {
         id_set_add(file, used, sqlite3_column_int64(row, 0));
     }

@@ -3,6 +3,7 @@
 #include "storage/features/trace/diff.h"
 
 #include "storage/base/numbers.h"
+#include "storage/features/catch/catch_queries.h"
 
 #include <inttypes.h>
 
@@ -357,6 +358,10 @@ cJSON *query_diff(const diff_side sides[2], const cJSON *arguments)
         share_fields(&self, 0, &fields[0], sides[0].name, answer);
         share_fields(&self, 1, &fields[1], sides[1].name, answer);
         run_comparison(&self, sides, passes, arguments, answer);
+    }
+    if (comparison_is_ok(&self)) {
+        const cJSON *caught = json_add(answer, "caught_write", json_or_null(catch_diff(sides, arguments)));
+        json_add(answer, "catch_command", cJSON_IsNull(caught) ? catch_command_after_diff(answer) : cJSON_CreateNull());
     }
     for (int side = 0; side < 2; side++) {
         fields_free(&fields[side]);

@@ -358,9 +358,8 @@ void diff_describe(comparison *self, const diff_side sides[2], cJSON *answer)
     buffer_free(&summary);
 }
 
-void diff_append_text(buffer *out, const cJSON *answer, const char *limit_name)
+static void append_differences(buffer *out, const cJSON *answer, const char *limit_name)
 {
-    buffer_printf(out, "%s\n", json_get_text(answer, "summary", ""));
     const cJSON *differences = json_get(answer, "differences");
     int64_t count = json_get_int(answer, "difference_count", 0);
     const cJSON *first = json_get(answer, "first");
@@ -385,5 +384,17 @@ void diff_append_text(buffer *out, const cJSON *answer, const char *limit_name)
     int64_t left_out = count - cJSON_GetArraySize(differences);
     if (left_out > 0) {
         buffer_printf(out, "  ... and %" PRId64 " more, which %s shows\n", left_out, limit_name);
+    }
+}
+
+void diff_append_text(buffer *out, const cJSON *answer, const char *limit_name)
+{
+    buffer_printf(out, "%s\n", json_get_text(answer, "summary", ""));
+    append_differences(out, answer, limit_name);
+    if (cJSON_IsObject(json_get(answer, "caught_write"))) {
+        buffer_printf(out, "\n%s", json_get_text(json_get(answer, "caught_write"), "summary", ""));
+    } else if (cJSON_IsString(json_get(answer, "catch_command"))) {
+        buffer_printf(out, "\nTo find the line, run both again like this, and compare the new sessions:\n  %s\n",
+                      json_get_text(answer, "catch_command", ""));
     }
 }

@@ -130,7 +130,7 @@ static void add_name(step_log *self, stage_list *list, const logged_stage *stage
     list->items[at] = *stage;
 }
 
-static logged_stage *find_open(const step_log *self, uint32_t tag)
+logged_stage *step_log_find_open(const step_log *self, uint32_t tag)
 {
     for (size_t i = self->open.count; i-- > 0;) {
         if (self->open.items[i].tag == tag) {
@@ -162,7 +162,7 @@ static void widen_group(step_log *self)
 /* Whether the columns have been compared at each nesting, so that one open stage is known to be the innermost. */
 static bool has_innermost_stage(const step_log *self)
 {
-    return self->group.count == 1 && find_open(self, self->group.items[0].tag) != NULL;
+    return self->group.count == 1 && step_log_find_open(self, self->group.items[0].tag) != NULL;
 }
 
 void step_log_end_frame(step_log *self, frame_rest rest, int64_t time_ns)
@@ -219,13 +219,13 @@ void step_log_begin_stage(step_log *self, const stage_start *start, int64_t time
 
 void step_log_end_stage(step_log *self, uint32_t tag, uint32_t outer_tag, int64_t time_ns)
 {
-    const logged_stage *outer = outer_tag != tag ? find_open(self, outer_tag) : NULL;
+    const logged_stage *outer = outer_tag != tag ? step_log_find_open(self, outer_tag) : NULL;
     if (outer != NULL) {
         narrow_group(self, outer);
     } else {
         widen_group(self);
     }
-    logged_stage *stage = find_open(self, tag);
+    logged_stage *stage = step_log_find_open(self, tag);
     if (stage == NULL) {
         return;
     }
@@ -274,7 +274,7 @@ blame step_log_blame_cause(step_log *self, unsigned cause, int64_t time_ns)
 /* A thread that has entered no stage may be doing a job for any open one, or for none. */
 blame step_log_blame_tag(step_log *self, uint32_t tag, int64_t time_ns)
 {
-    const logged_stage *stage = find_open(self, tag);
+    const logged_stage *stage = step_log_find_open(self, tag);
     if (stage != NULL) {
         return stage->blame;
     }

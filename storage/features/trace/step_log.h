@@ -69,6 +69,9 @@ void step_log_begin_stage(step_log *self, const stage_start *start, int64_t time
 /* `outer_tag` is that of a RECORD_NESTED_END, or else STAGE_TAG_NONE. */
 void step_log_end_stage(step_log *self, uint32_t tag, uint32_t outer_tag, int64_t time_ns);
 
+/* Returns the open stage with this tag, or NULL. */
+logged_stage *step_log_find_open(const step_log *self, uint32_t tag);
+
 /* These return the cause of a write, and may add a mark for it to follow. The first is for an explicit write, by a
  * thread in the stage with this tag. The second is for a change in a column, whose record has a trace_cause. */
 blame step_log_blame_tag(step_log *self, uint32_t tag, int64_t time_ns);

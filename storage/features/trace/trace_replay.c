@@ -1,10 +1,11 @@
 /* Replays the write trace. Stage and frame records go to each world's step log (step_log.h), and values go to the
  * packer of their field and bucket (packer.h). Whatever cannot be stored is noted as a gap, so that no answer looks
  * complete when it is not. */
+#include "storage/features/trace/trace_replay.h"
+
 #include "storage/base/numbers.h"
 #include "storage/features/trace/packer.h"
 #include "storage/features/trace/step_log.h"
-#include "storage/journal/replay_feature.h"
 
 #include <math.h>
 
@@ -587,3 +588,13 @@ const replay_feature trace_replay = {
     .after_cut = after_cut,
     .close = close_state,
 };
+
+trace_moment trace_moment_of(replay *self, const journal_record *record, uint32_t stage_tag)
+{
+    const replayed_world *world = world_of(self, replay_state_of(self, &trace_replay), record->world_id);
+    if (world == NULL) {
+        return (trace_moment){0};
+    }
+    const logged_stage *stage = step_log_find_open(&world->log, stage_tag);
+    return (trace_moment){world->log.now.row.last_step, stage != NULL ? stage->name : NULL};
+}

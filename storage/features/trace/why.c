@@ -1,6 +1,7 @@
 /* query_why gathers what is known of an object around one frame, and puts the answer together. */
 #include "storage/features/trace/why.h"
 #include "storage/base/text.h"
+#include "storage/features/catch/catch_queries.h"
 
 #include <inttypes.h>
 
@@ -204,6 +205,7 @@ static cJSON *answer_inquiry(inquiry *self, int64_t field_id, const cJSON *argum
     json_add(answer, "has_earlier_changes", cJSON_CreateBool(history.is_cut_short));
     json_add(answer, "gaps", gaps_under(self, &history));
     json_add(answer, "summary", summary_json(answer));
+    json_add(answer, "catch_command", catch_command_after_why(answer));
     ARRAY_FREE(&history.writes);
     return answer;
 }

@@ -1,0 +1,9 @@
+/* The declared answer of catch_diff, for the route that compares two runs. */
+#ifndef CATCH_CATCH_ROUTES_H
+#define CATCH_CATCH_ROUTES_H
+
+#include "server/api/route.h"
+
+extern const answer_type lone_write_type;
+
+#endif

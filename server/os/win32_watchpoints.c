@@ -1,0 +1,200 @@
+/* Watchpoints on Windows: they are set in each thread's context, and a hit is an exception on the writing thread. */
+#include "server/os/other_threads.h"
+#include "server/os/watchpoints.h"
+#include "server/os/win32.h"
+
+#include <errno.h>
+#include <tlhelp32.h>
+
+#if OS_CAN_UNWIND
+
+static struct {
+    const os_watch_handlers *_Atomic handlers;
+    void *exception_handler; /* It stays until the module is unloaded, as a hit may be on its way to it. */
+    atomic_bool is_handling; /* A spin lock. */
+} watching;
+
+static void put_wanted(CONTEXT *context)
+{
+    debug_registers wanted = watch_wanted_registers();
+    context->ContextFlags |= CONTEXT_DEBUG_REGISTERS;
+    context->Dr0 = wanted.addresses[0];
+    context->Dr1 = wanted.addresses[1];
+    context->Dr2 = wanted.addresses[2];
+    context->Dr3 = wanted.addresses[3];
+    context->Dr6 = 0;
+    context->Dr7 = wanted.control;
+}
+
+/* The thread goes on with the context's debug registers, so they are brought up to date. */
+static LONG WINAPI handle(EXCEPTION_POINTERS *caught)
+{
+    enum { HIT_BITS = (1 << OS_WATCHPOINTS) - 1, TRAP_FLAG = 0x100, STEP_BIT = 1 << 14 };
+    CONTEXT *context = caught->ContextRecord;
+    bool is_games_own = (context->Dr6 & STEP_BIT) || (context->EFlags & TRAP_FLAG);
+    /* Setting a thread's registers clears DR6, also while its hit is on the way here. */
+    if (caught->ExceptionRecord->ExceptionCode != EXCEPTION_SINGLE_STEP ||
+        (is_games_own && !(context->Dr6 & HIT_BITS))) {
+        return EXCEPTION_CONTINUE_SEARCH;
+    }
+    debug_registers had = {{context->Dr0, context->Dr1, context->Dr2, context->Dr3}, context->Dr7};
+    os_watch_hit hit = {.thread = GetCurrentThreadId(), .registers = os_registers_of_context(context)};
+    const os_watch_handlers *handlers = atomic_load(&watching.handlers);
+    if (handlers != NULL && watch_decode_hit(&hit, &had, context->Dr6)) {
+        DWORD games_error = GetLastError();
+        int games_errno = errno;
+        while (atomic_exchange(&watching.is_handling, true)) {
+            os_yield_core();
+        }
+        handlers->hit(&hit);
+        atomic_store(&watching.is_handling, false);
+        errno = games_errno;
+        SetLastError(games_error);
+    }
+    put_wanted(context);
+    return EXCEPTION_CONTINUE_EXECUTION;
+}
+
+static bool update_thread(HANDLE thread)
+{
+    CONTEXT context = {0};
+    put_wanted(&context);
+    return SetThreadContext(thread, &context);
+}
+
+/* A new thread starts with no watchpoints, and the loader calls this on it before any of the game's code. */
+static void NTAPI watch_new_thread(void *module, DWORD reason, void *unused)
+{
+    (void)module, (void)unused;
+    if (reason == DLL_THREAD_ATTACH && watch_wanted_registers().control != 0) {
+        update_thread(GetCurrentThread());
+    } else if (reason == DLL_PROCESS_DETACH && watching.exception_handler != NULL) {
+        RemoveVectoredExceptionHandler(watching.exception_handler);
+    }
+}
+
+#ifdef __MINGW32__
+__attribute__((section(".CRT$XLP"), used)) const PIMAGE_TLS_CALLBACK ph_at_thread_start_ = watch_new_thread;
+#else
+#pragma comment(linker, "/include:_tls_used")
+#pragma comment(linker, "/include:ph_at_thread_start_")
+#pragma section(".CRT$XLP", read)
+__declspec(allocate(".CRT$XLP")) const PIMAGE_TLS_CALLBACK ph_at_thread_start_ = watch_new_thread;
+#endif
+
+/* A thread that cannot be opened or suspended has ended. */
+static void update_other_thread(DWORD id, failure *why)
+{
+    HANDLE thread = OpenThread(THREAD_SUSPEND_RESUME | THREAD_GET_CONTEXT | THREAD_SET_CONTEXT, FALSE, id);
+    if (thread == NULL) {
+        return;
+    }
+    if (SuspendThread(thread) != (DWORD)-1) {
+        /* Suspending only asks. Reading the context waits until the thread has stopped. */
+        CONTEXT context = {.ContextFlags = CONTEXT_CONTROL};
+        bool is_refused = GetThreadContext(thread, &context) && !update_thread(thread);
+        DWORD error = GetLastError();
+        ResumeThread(thread);
+        if (is_refused) {
+            SetLastError(error);
+            win32_fail(why, "set", "a watchpoint");
+        }
+    }
+    CloseHandle(thread);
+}
+
+static void update_all_threads(failure *why)
+{
+    HANDLE threads = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
+    if (threads == INVALID_HANDLE_VALUE) {
+        win32_fail(why, "list", "the game's threads");
+        return;
+    }
+    THREADENTRY32 it = {.dwSize = sizeof it};
+    for (BOOL has_more = Thread32First(threads, &it); has_more; has_more = Thread32Next(threads, &it)) {
+        if (it.th32OwnerProcessID == GetCurrentProcessId() && it.th32ThreadID != GetCurrentThreadId()) {
+            update_other_thread(it.th32ThreadID, why);
+        }
+    }
+    CloseHandle(threads);
+    if (!update_thread(GetCurrentThread())) {
+        win32_fail(why, "set", "a watchpoint");
+    }
+}
+
+static void remove_all(void)
+{
+    if (watching.exception_handler != NULL) {
+        watch_want((const os_watchpoint[OS_WATCHPOINTS]){0});
+        update_all_threads(&(failure){0});
+    }
+}
+
+bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], const os_watch_handlers *handlers, failure *why)
+{
+    if (!os_watch_maintain(why)) {
+        return false;
+    }
+    if (watching.exception_handler == NULL) {
+        watching.exception_handler = AddVectoredExceptionHandler(TRUE, handle);
+    }
+    if (watching.exception_handler == NULL) {
+        return fail_out_of_memory(why);
+    }
+    atomic_store(&watching.handlers, handlers);
+    watch_want(points);
+    update_all_threads(why);
+    if (has_failed(why)) {
+        remove_all();
+    }
+    return !has_failed(why);
+}
+
+/* A debugger would get each hit first, and stop the game for it. */
+bool os_watch_maintain(failure *why)
+{
+    if (IsDebuggerPresent()) {
+        remove_all();
+        return fail_with(why, FAILURE_CONFLICT, "a debugger is attached, and the watchpoints are its own");
+    }
+    return true;
+}
+
+void os_watch_stop(void)
+{
+    if (atomic_load(&watching.handlers) != NULL) {
+        remove_all();
+        atomic_store(&watching.handlers, NULL);
+    }
+}
+
+#else
+
+bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], const os_watch_handlers *handlers, failure *why)
+{
+    (void)points, (void)handlers;
+    return fail_with(why, FAILURE_CONFLICT, "watchpoints need x86-64, and this is %s", os_platform());
+}
+
+bool os_watch_maintain(failure *why)
+{
+    (void)why;
+    return true;
+}
+
+void os_watch_stop(void)
+{
+}
+
+#endif
+
+void os_watch_forget_parent(void)
+{
+}
+
+bool os_watch_read_thread_local(const os_watch_hit *hit, const void *variable, void *to, size_t size)
+{
+    (void)hit;
+    memcpy(to, variable, size);
+    return true;
+}

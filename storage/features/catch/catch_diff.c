@@ -1,0 +1,198 @@
+/* Compares two runs' catches of one field, and finds the first write that only one of them made.
+ *
+ * Writes are told apart by their frame and their stack, and not by their values: after one extra draw from a random
+ * number generator, every later value differs. */
+#include "storage/base/array.h"
+#include "storage/base/map.h"
+#include "storage/base/numbers.h"
+#include "storage/features/catch/catch_queries.h"
+#include "storage/features/stacks/stack_queries.h"
+#include "storage/features/trace/trace_names.h"
+
+#include <inttypes.h>
+
+typedef struct listed_write {
+    int64_t id;
+    int64_t frame; /* By the first run's numbers. */
+    uint64_t code; /* A hash of its stack. */
+} listed_write;
+
+typedef struct catch_side {
+    db *file;
+    int64_t catch_id;
+    int64_t frame_offset;
+    ARRAY_OF(listed_write) writes;
+} catch_side;
+
+/* Only the frames that a catch saw from start to end can be compared, and only if none of its writes is missing. */
+#define WHOLE_FRAMES                                                                                         \
+    "SELECT id, object, field, coalesce(only_frame, begin_frame + 1) AS first,"                              \
+    " min(coalesce(only_frame, 1 << 62), coalesce(end_frame - (ending NOT IN ('untracked', 'world_ended'))," \
+    "  (SELECT max(frame) - 1 FROM caught_writes WHERE catch_id = c.id))) AS last FROM catches c"            \
+    " WHERE world_id = ?1 AND ending IS NOT 'failed' AND (only_frame IS NULL OR begin_frame <= only_frame)"  \
+    " AND writes = (SELECT count(*) FROM caught_writes WHERE catch_id = c.id)"
+
+/* Lines where there are any, so that two builds can be compared, and otherwise addresses within their modules. */
+static uint64_t hash_stack(db *file, int64_t stack_id)
+{
+    cJSON *stack = stack_json(file, stack_id);
+    buffer text = {0};
+    const cJSON *frame;
+    cJSON_ArrayForEach (frame, json_get(stack, "frames")) {
+        int64_t line = json_get_int(frame, "line", 0);
+        const char *place = json_get_text(frame, line > 0 ? "function" : "address", "");
+        bool is_in_module = cJSON_IsString(json_get(frame, "module"));
+        buffer_printf(&text, "%s %" PRId64 "\n", is_in_module ? place : "", line);
+    }
+    uint64_t hash = hash_bytes(buffer_text(&text), text.size);
+    buffer_free(&text);
+    cJSON_Delete(stack);
+    return hash;
+}
+
+static void load_writes(catch_side *side, int64_t first_frame, int64_t last_frame)
+{
+    map codes = {0};
+    sqlite3_stmt *row =
+        DB_QUERY(side->file,
+                 "SELECT id, frame - ?2, stack_id FROM caught_writes"
+                 " WHERE catch_id = ?1 AND frame - ?2 BETWEEN ?3 AND ?4 ORDER BY frame, id",
+                 db_int(side->catch_id), db_int(side->frame_offset), db_int(first_frame), db_int(last_frame));
+    while (db_next(side->file, row)) {
+        int64_t stack_id = sqlite3_column_int64(row, 2);
+        int64_t code;
+        bool has_room = true;
+        if (!map_get(&codes, &stack_id, sizeof stack_id, &code)) {
+            code = (int64_t)hash_stack(side->file, stack_id);
+            has_room = map_put(&codes, &stack_id, sizeof stack_id, code);
+        }
+        listed_write write = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), (uint64_t)code};
+        if (!has_room || !ARRAY_PUSH(&side->writes, write)) {
+            fail_out_of_memory(&side->file->failure);
+        }
+    }
+    map_free(&codes);
+}
+
+static bool are_alike(const listed_write *a, const listed_write *b)
+{
+    return a->frame == b->frame && a->code == b->code;
+}
+
+/* Returns the side whose write comes first among those that the other has fewer of, or -1. Writes that merely come in
+ * another order, as those of two threads may, are no difference. */
+static int find_lone_write(const catch_side sides[2], const listed_write **lone)
+{
+    size_t common = 0;
+    while (common < sides[0].writes.count && common < sides[1].writes.count &&
+           are_alike(&sides[0].writes.items[common], &sides[1].writes.items[common])) {
+        common++;
+    }
+    int lone_side = -1;
+    size_t lone_at = 0;
+    for (int side = 0; side < 2; side++) {
+        map spare = {0};
+        const catch_side *other = &sides[1 - side];
+        for (size_t i = common; i < other->writes.count; i++) {
+            int64_t count = 0;
+            map_get(&spare, &other->writes.items[i].frame, 2 * sizeof(int64_t), &count);
+            if (!map_put(&spare, &other->writes.items[i].frame, 2 * sizeof(int64_t), count + 1)) {
+                fail_out_of_memory(&other->file->failure);
+            }
+        }
+        for (size_t i = common; i < sides[side].writes.count; i++) {
+            const listed_write *it = &sides[side].writes.items[i];
+            int64_t count = 0;
+            map_get(&spare, &it->frame, 2 * sizeof(int64_t), &count);
+            if (count > 0) {
+                map_put(&spare, &it->frame, 2 * sizeof(int64_t), count - 1);
+                continue;
+            }
+            if (lone_side < 0 || it->frame < (*lone)->frame || (it->frame == (*lone)->frame && i < lone_at)) {
+                *lone = it;
+                lone_side = side;
+                lone_at = i;
+            }
+            break;
+        }
+        map_free(&spare);
+    }
+    return lone_side;
+}
+
+static cJSON *describe(const catch_side *side, const listed_write *lone, const diff_side *run, const char *side_name)
+{
+    cJSON *arguments = cJSON_CreateObject();
+    json_add(arguments, "catch", json_int(side->catch_id));
+    json_add(arguments, "id", json_int(side->catch_id));
+    json_add(arguments, "after_ns", json_int(0));
+    json_add(arguments, "after_id", json_int(lone->id - 1));
+    json_add(arguments, "limit", json_int(1));
+    cJSON *owner = query_catch(side->file, arguments);
+    cJSON *writes = query_caught_writes(side->file, arguments);
+    cJSON *write = cJSON_DetachItemFromArray(json_get(writes, "writes"), 0);
+    cJSON *stack = stack_json(side->file, json_get_int(write, "stack_id", 0));
+    buffer text = {0};
+    buffer_printf(&text, "Only %s made this write to ", run->name);
+    trace_append_field(&text, owner, json_get_text(owner, "field", ""));
+    buffer_append_text(&text, ", in ");
+    catch_append_write(&text, write);
+    buffer_append_char(&text, '\n');
+    stack_append_text(&text, stack);
+    for (const char *const *key = (const char *const[]){"id", "time_ns", "thread", "stack_id", "cursor", NULL}; *key;
+         key++) {
+        cJSON_DeleteItemFromObjectCaseSensitive(write, *key);
+    }
+    json_add(write, "run", json_text(side_name));
+    json_add(write, "object", cJSON_Duplicate(json_get(owner, "object"), false));
+    json_add(write, "field", cJSON_Duplicate(json_get(owner, "field"), false));
+    json_move_items(json_add(write, "stack", cJSON_CreateArray()), json_get(stack, "frames"));
+    json_add(write, "summary", json_text(buffer_text(&text)));
+    buffer_free(&text);
+    cJSON_Delete(stack);
+    cJSON_Delete(writes);
+    cJSON_Delete(owner);
+    cJSON_Delete(arguments);
+    return write;
+}
+
+cJSON *catch_diff(const diff_side runs[2], const cJSON *arguments)
+{
+    int64_t offset = json_get_int(arguments, "frame_offset", 0);
+    int64_t last_frame = json_get_int(arguments, "to_frame", INT64_MAX);
+    cJSON *earliest = NULL;
+    cJSON *catches[2];
+    for (int side = 0; side < 2; side++) {
+        catches[side] = DB_OBJECTS(runs[side].file, WHOLE_FRAMES, db_int(runs[side].world_id));
+    }
+    for (const cJSON *a = cJSON_GetArrayItem(catches[0], 0); a != NULL; a = a->next) {
+        for (const cJSON *b = cJSON_GetArrayItem(catches[1], 0); b != NULL; b = b->next) {
+            if (!cJSON_Compare(json_get(a, "object"), json_get(b, "object"), true) ||
+                !cJSON_Compare(json_get(a, "field"), json_get(b, "field"), true) ||
+                !json_lists_text(json_get(arguments, "field"), json_get_text(a, "field", ""))) {
+                continue;
+            }
+            int64_t first = max_i64(json_get_int(a, "first", 0), json_get_int(b, "first", 0) - offset);
+            int64_t last =
+                min_i64(json_get_int(a, "last", first - 1), json_get_int(b, "last", first - 1 + offset) - offset);
+            catch_side sides[2] = {{.file = runs[0].file, .catch_id = json_get_int(a, "id", 0)},
+                                   {.file = runs[1].file, .catch_id = json_get_int(b, "id", 0), .frame_offset = offset}};
+            for (int side = 0; side < 2; side++) {
+                load_writes(&sides[side], max_i64(first, json_get_int(arguments, "from_frame", INT64_MIN)),
+                            min_i64(last, last_frame));
+            }
+            const listed_write *lone = NULL;
+            int side = find_lone_write(sides, &lone);
+            if (side >= 0) {
+                cJSON_Delete(earliest);
+                earliest = describe(&sides[side], lone, &runs[side], side == 0 ? "a" : "b");
+                last_frame = lone->frame - 1;
+            }
+            ARRAY_FREE(&sides[0].writes);
+            ARRAY_FREE(&sides[1].writes);
+        }
+    }
+    cJSON_Delete(catches[0]);
+    cJSON_Delete(catches[1]);
+    return earliest;
+}
