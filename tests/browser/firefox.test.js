@@ -26,6 +26,16 @@ const JOBS = {
     await firefox.click('.list-row', 'A test marker');
     await firefox.see('.tl-detail', 'A test marker');
   },
+  async Profile(firefox) {
+    await firefox.click('.pf-worst button', 'Frame');
+    await firefox.see('.pf-verdict', 'took');
+    await firefox.click('.pf-view-bar button', 'Longest');
+    await firefox.click('.pf-view-bar button', 'Run');
+    await firefox.click('.list-row .pf-name');
+    await firefox.see('ph-profile-inspector', 'Began');
+    await firefox.see('ph-profile-strip canvas', '', hasPicture);
+    await firefox.see('ph-profile-flame canvas', '', hasPicture);
+  },
   async Live(firefox) {
     await firefox.type('/Blue 1');
     await firefox.click('.list-row', 'Blue 1');

@@ -7,6 +7,7 @@ const RING = 'M8 1.8a6.2 6.2 0 1 0 0 12.4A6.2 6.2 0 0 0 8 1.8z';
 export const ICONS = {
   overview: 'M2.5 2.5h4.5v5H2.5zM9.5 2.5h4v3h-4zM9.5 8h4v5.5h-4zM2.5 10H7v3.5H2.5z',
   timeline: 'M2 4h6M11 4h.5M5 8h9M2 8h.5M2 12h3M8 12h4',
+  profile: 'M2 2.5h12v3.5H2zM2 6h8v3.7H2zM4.5 9.7H10v3.8H4.5z',
   live: 'M1.5 8.5h3l2-5.5 3 10 2-4.5h3',
   reports: 'M3.5 1.8h6l3 3v9.4h-9zM6 8h4M6 11h4',
   logs: 'M2.5 3.5h11M2.5 6.5h7M5 9.5h8.5M5 12.5h5',

@@ -27,7 +27,7 @@ const TIME_AXIS_PX = 22;
  */
 const tokenOf = (series, index) => series.colorToken ?? colorTokenAt(index);
 
-/** Give it a height in CSS. It shows the time cursor, and a click moves that. */
+/** Give it a height in CSS. It shows the time cursor, and a click moves that unless it has an `onPick`. */
 class PlotView extends View {
   static properties = {
     series: { attribute: false },
@@ -36,6 +36,7 @@ class PlotView extends View {
     label: {},
     timeAxis: { type: Boolean },
     gutterPx: { type: Number },
+    onPick: { attribute: false },
     hovered: { state: true },
   };
 
@@ -57,6 +58,8 @@ class PlotView extends View {
     this.timeAxis = true;
     /** The width of the value axis. The rest of the element's width is exactly `fromNs` to `toNs`. */
     this.gutterPx = 44;
+    /** @type {((timeNs: number, nsPerPx: number) => unknown) | undefined} */
+    this.onPick = undefined;
     /** @type {number | null} */
     this.hovered = null;
   }
@@ -122,7 +125,11 @@ class PlotView extends View {
       }),
       hooks: { setCursor: [({ cursor }) => (this.hovered = cursor.idx ?? null)] },
     }, [[]], /** @type {HTMLElement} */ (this.querySelector('.plot-canvas')));
-    chart.over.addEventListener('click', (event) => setCursor(chart.posToVal(event.offsetX, 'x')));
+    chart.over.addEventListener('click', ({ offsetX }) => {
+      const timeNs = chart.posToVal(offsetX, 'x');
+      if (this.onPick) this.onPick(timeNs, chart.posToVal(offsetX + 1, 'x') - timeNs);
+      else setCursor(timeNs);
+    });
     return chart;
   }
 

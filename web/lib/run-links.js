@@ -9,9 +9,11 @@ import { IDS_PER_RUN, runIdOf } from './worlds.js';
 /** @typedef {Pick<Run, 'id' | 'session_id' | 'zero_ns'>} PlacedRun */
 
 /** Parameters that hold ids of the API, alone or separated by commas. Some also take names, which need no care. */
-const ID_PARAMS = ['worlds', 'seq', 'report', 'against', 'compare', 'provider', 'in'];
-/** Parameters that hold moments. `zoom` does when it is `from,to`, and is a width otherwise. */
-const TIME_PARAMS = ['t', 'from', 'to', 'zoom', 'alive'];
+const ID_PARAMS = ['worlds', 'seq', 'report', 'against', 'compare', 'provider', 'in', 'zone_thread'];
+/** Viewports, which hold moments when they are `from,to`, and are a width otherwise. */
+const ZOOM_PARAMS = ['zoom', 'strip'];
+/** Parameters that hold moments. */
+const TIME_PARAMS = ['t', 'from', 'to', 'alive', 'zone_at', ...ZOOM_PARAMS];
 /** What means nothing in another run. */
 export const RUN_BOUND_PARAMS = [...ID_PARAMS, ...TIME_PARAMS].filter((key) => key !== 'worlds');
 
@@ -96,7 +98,7 @@ export function relocated(params, runs) {
   const { then, now } = places[0];
   for (const key of TIME_PARAMS) {
     rewrite(key, (items) => {
-      const isWidth = key === 'zoom' && items.length === 1;
+      const isWidth = ZOOM_PARAMS.includes(key) && items.length === 1;
       if (isWidth || now?.zero_ns === then.zero_ns) return items;
       return now ? items.map((item) => Number(item) - then.zero_ns + now.zero_ns) : [];
     });

@@ -58,6 +58,12 @@ export function viewportOf(zoom, extent) {
 }
 
 /**
+ * The zoom that shows a stretch and stands still.
+ * @param {Stretch} stretch
+ */
+export const stillZoom = ({ fromNs, toNs }) => `${fromNs},${toNs}`;
+
+/**
  * The zoom that shows a stretch. One that reaches now scrolls along, unless it is too wide for that.
  * @param {Stretch} stretch
  * @param {Extent} extent
@@ -69,7 +75,7 @@ export function zoomShowing(stretch, extent) {
   const follows = reachesNow && widthOf(shown) <= (extent.maxFollowNs ?? MAX_FOLLOW_NS);
   const showsAllByDefault = !extent.isLive || (follows && extent.followNs === undefined);
   if (widthOf(shown) === widthOf(extent) && showsAllByDefault) return null;
-  return follows ? String(widthOf(shown)) : `${shown.fromNs},${shown.toNs}`;
+  return follows ? String(widthOf(shown)) : stillZoom(shown);
 }
 
 /**

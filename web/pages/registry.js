@@ -14,6 +14,7 @@
 export const PAGES = [
   { id: 'overview', title: 'Overview', icon: 'overview' },
   { id: 'timeline', title: 'Timeline', icon: 'timeline', topic: 'events' },
+  { id: 'profile', title: 'Profile', icon: 'profile' },
   { id: 'live', folder: 'snapshots', title: 'Live', icon: 'live', topic: 'snapshots' },
   { id: 'world', folder: 'drawing', title: 'World', icon: 'world' },
   { id: 'reports', title: 'Reports', icon: 'reports', topic: 'reports' },

@@ -1,6 +1,8 @@
 // Where each kind of thing is shown, as an `href`.
+import { stillZoom } from '../lib/timeline-viewport.js';
 import { pageHref } from './route.js';
-import { worldsShowing } from './selection.js';
+import { mainWorld, worldsShowing } from './selection.js';
+import { framed } from './zoom.js';
 
 /**
  * `alive_ns` is a moment of the object's life. So is `added_ns`, where the place is a provider.
@@ -21,6 +23,21 @@ const lifeParams = ({ object, alive_ns, added_ns }, timeNs) => ({ object, alive:
  */
 export const eventHref = ({ seq, world_id, time_ns, begin_ns }) =>
   pageHref('timeline', { seq, t: time_ns ?? begin_ns, worlds: worldsShowing(world_id) });
+
+/**
+ * What makes the Profile page show a frame, and why it was slow.
+ * @param {{ begin_ns: number, end_ns: number }} frame
+ */
+export const frameParams = ({ begin_ns, end_ns }) =>
+  ({ t: end_ns, zoom: stillZoom(framed({ fromNs: begin_ns, toNs: end_ns })), view: 'why', scope: 'frame' });
+
+/**
+ * That page shows the main world's frames, so another world takes its place.
+ * @param {number} worldId
+ * @param {{ begin_ns: number, end_ns: number }} frame
+ */
+export const frameHref = (worldId, frame) =>
+  pageHref('profile', { ...frameParams(frame), worlds: worldId === mainWorld()?.id ? undefined : worldId });
 
 /** @param {string} source */
 export const sourceHref = (source) => pageHref('timeline', { source });

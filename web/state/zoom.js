@@ -1,7 +1,9 @@
 // A track's viewport and the chosen range, both of which live in the URL, and the ways to move them.
 /** @import { Range } from '../lib/timeline-markers.js' */
 /** @import { Extent, Stretch } from '../lib/timeline-viewport.js' */
-import { MAX_FOLLOW_NS, scaled, shifted, viewportOf, widthOf, zoomShowing } from '../lib/timeline-viewport.js';
+import {
+  MAX_FOLLOW_NS, scaled, shifted, stillZoom, viewportOf, widthOf, zoomShowing,
+} from '../lib/timeline-viewport.js';
 import { numberParam, param, setParams } from './route.js';
 import { cursorNs } from './time.js';
 
@@ -74,8 +76,8 @@ export class Zoom {
   }
 
   /** @param {Stretch} [stretch] */
-  holdStill({ fromNs, toNs } = this.viewport()) {
-    setParams({ [this.#key]: `${fromNs},${toNs}` }, { replace: true });
+  holdStill(stretch = this.viewport()) {
+    setParams({ [this.#key]: stillZoom(stretch) }, { replace: true });
   }
 
   /**

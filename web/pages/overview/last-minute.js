@@ -11,16 +11,17 @@ import '../../blocks/plot.js';
 import { View } from '../../blocks/view.js';
 import { get } from '../../lib/api.js';
 import { colorAt, colorOf, colorTokenAt } from '../../lib/colors.js';
-import { SECOND_NS, formatCount, formatName, formatNumber } from '../../lib/format.js';
+import { SECOND_NS, formatCount, formatDuration, formatName, formatNumber } from '../../lib/format.js';
 import { BUCKET, BUCKET_FIELDS } from '../../lib/timeline-summary.js';
 import { compareNames, sumCounts, toggled } from '../../lib/util.js';
-import { sourceHref } from '../../state/links.js';
+import { frameHref, sourceHref } from '../../state/links.js';
+import { attempt } from '../../state/notices.js';
 import { preference } from '../../state/preferences.js';
 import { Query, query } from '../../state/query.js';
 import { pageHref } from '../../state/route.js';
 import { isMerged, selectedWorldIds } from '../../state/selection.js';
 import { worldName } from '../../state/session.js';
-import { cursorNs, pausedAtNs, peekNowNs, shownRange } from '../../state/time.js';
+import { cursorNs, pausedAtNs, peekNowNs, setCursor, shownRange } from '../../state/time.js';
 
 const MINUTE_NS = 60 * SECOND_NS;
 
@@ -112,12 +113,47 @@ function figure(plot, endNs) {
   return endedFigure(plot, endNs) ?? formatNumber(plot.points.at(-1)?.value ?? plot.last ?? 'NaN', 4);
 }
 
+/** A click on the plot of frame times means the longest frame within this distance. */
+const SPIKE_REACH_PX = 8;
+
+/**
+ * The longest frame of these worlds in a range.
+ * @param {{ world: number[], from: number, to: number }} params
+ */
+async function longestFrame({ world: worldIds, from, to }) {
+  const strips = await Promise.all(
+    worldIds.map((world) => get('/profile/frames', { world, from, to, buckets: 0, worst: 1 })));
+  const frames = strips.flatMap(({ world_id, worst }) => worst.map((frame) => ({ ...frame, world_id })));
+  return frames.sort((a, b) => b.duration_ns - a.duration_ns).at(0);
+}
+
+/**
+ * @param {number} timeNs
+ * @param {number} nsPerPx
+ */
+async function explainSpike(timeNs, nsPerPx) {
+  const [from, to] = [-1, 1].map((side) => Math.round(timeNs + side * SPIKE_REACH_PX * nsPerPx));
+  const frame = await attempt('Find the frame', longestFrame({ world: selectedWorldIds(), from, to }));
+  if (frame) location.assign(frameHref(frame.world_id, frame));
+  else setCursor(timeNs);
+}
+
 class OverviewPlots extends View {
   #list = query(this, '/plots', () => ({ world: selectedWorldIds(), buckets: 0 }), { everyMs: 2000 });
   #plots = new Query(this, () => ({ ...minuteScope(), name: [FRAME_TIME, ...this.#chosen()] }), async (scope) => {
     const minute = minuteParams(scope);
     return { ...minute, ...await get('/plots', { ...minute, name: scope.name, buckets: 300 }) };
   });
+
+  #longest = new Query(this, minuteScope, (scope) => longestFrame(minuteParams(scope)), { everyMs: 1000 });
+
+  #longestLink() {
+    const frame = this.#longest.data;
+    return frame && html`
+      <a class="link overview-longest" href=${frameHref(frame.world_id, frame)}>
+        Why did frame ${frame.frame} take ${formatDuration(frame.duration_ns)}?
+      </a>`;
+  }
 
   #available() {
     const names = new Set(this.#list.data?.plots.map((plot) => plot.name));
@@ -152,6 +188,7 @@ class OverviewPlots extends View {
       <div class="overview-plot" role="group" aria-label=${formatName(name)}>
         <div class="card-line">
           <a class="clip muted" href=${pageHref('timeline', { plot: name })}>${formatName(name)}</a>
+          ${name === FRAME_TIME ? this.#longestLink() : nothing}
           <span class="spacer"></span>
           ${series.map(({ label, index, ...plot }) => html`
             <span class="source-chip" title=${label}>
@@ -160,7 +197,8 @@ class OverviewPlots extends View {
               <b>${figure(plot, to)}${name === FRAME_TIME ? '\u00a0ms' : ''}</b>
             </span>`)}
         </div>
-        <ph-plot label=${name} .series=${series} .fromNs=${from} .toNs=${to}></ph-plot>
+        <ph-plot label=${name} .series=${series} .fromNs=${from} .toNs=${to}
+          .onPick=${name === FRAME_TIME ? explainSpike : undefined}></ph-plot>
       </div>`;
   }
 
