@@ -21,7 +21,7 @@ async function reportCalls(report) {
   row('A zone whose name is interned each time', costs.named);
   row('A zone with a number', costs.number);
   row('A zone with a printf text', costs.text);
-  report({ measure: 'A tick that reads the thread’s CPU time, with cold caches', unit: 'ns', ours: costs.tick });
+  report({ measure: 'Reading the thread’s CPU time, at most once a millisecond', unit: 'ns', ours: costs.cpuReading });
 }
 
 async function reportLoad(report) {

@@ -1,5 +1,5 @@
 /* What zones cost, as JSON. Usage:
- *   zone_cost calls           nanoseconds for each form of a zone, for its floor, and for a tick
+ *   zone_cost calls           nanoseconds for each form of a zone, for its floor, and for a tick's reading of CPU time
  *   zone_cost paced FRAMES    100,000 zones a frame at 60 Hz, with default options */
 #include <porthole.h>
 
@@ -91,14 +91,15 @@ static void time_calls(void)
             forms[form].frame();
             costs_ns[form][frame] = (now_ns(CLOCK_MONOTONIC) - start_ns) / CALLS_PER_FRAME;
         }
-        /* Only the first of the two ticks reads the thread's CPU time. */
-        for (int tick = 0; tick < 2; tick++) {
-            double start_ns = now_ns(CLOCK_MONOTONIC);
-            ph_tick(PH_DEFAULT_WORLD);
-            ticks_ns[tick][frame] = now_ns(CLOCK_MONOTONIC) - start_ns;
-        }
+        /* A tick reads the thread's CPU time only while zones are on. The poll warms the caches for both kinds. */
+        ph_set_switch(PH_SWITCH_PROFILE, frame % 2 == 0);
+        ph_poll(PH_DEFAULT_WORLD);
+        double start_ns = now_ns(CLOCK_MONOTONIC);
+        ph_tick(PH_DEFAULT_WORLD);
+        ticks_ns[frame % 2][frame / 2] = now_ns(CLOCK_MONOTONIC) - start_ns;
+        ph_set_switch(PH_SWITCH_PROFILE, true);
     }
-    printf("{\"tick\": %.0f, \"shortTick\": %.0f", median(ticks_ns[0], FRAMES), median(ticks_ns[1], FRAMES));
+    printf("{\"cpuReading\": %.0f", median(ticks_ns[0], FRAMES / 2) - median(ticks_ns[1], FRAMES / 2));
     for (size_t form = 0; form < FORM_COUNT; form++) {
         printf(", \"%s\": %.2f", forms[form].name, median(costs_ns[form], FRAMES));
     }

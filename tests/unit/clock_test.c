@@ -87,7 +87,7 @@ static void start_on_machine(const char *source)
     ph_flush();
 }
 
-/* What the monotonic clock says that a span lasted. */
+/* What the monotonic clock says that a span lasted, and the zone of the same name. */
 typedef struct bounds {
     int64_t least_ns, most_ns;
 } bounds;
@@ -96,10 +96,12 @@ static bounds record_span(const char *name, int64_t core_lead_at_end_ns)
 {
     int64_t before_ns = os_monotonic_ns();
     ph_span span = ph_span_begin(ph_in(PH_DEFAULT_WORLD), "Test", name, "span");
+    ph_zone zone = ph_zone_begin_inline_(ph_zone_intern(name));
     int64_t inside_ns = os_monotonic_ns();
     os_sleep_ns(5 * NS_PER_MS);
     int64_t least_ns = os_monotonic_ns() - inside_ns;
     core_lead_ns = core_lead_at_end_ns;
+    ph_zone_end_inline_(zone);
     ph_span_close(span);
     return (bounds){least_ns, os_monotonic_ns() - before_ns};
 }
@@ -108,6 +110,8 @@ static bounds record_span(const char *name, int64_t core_lead_at_end_ns)
 static void assert_lasted(const char *name, bounds expected)
 {
     assert_in_range(sql_number("SELECT duration_ns FROM spans WHERE category = '%s'", name), expected.least_ns / 2,
+                    expected.most_ns * 2);
+    assert_in_range(sql_number("SELECT duration_ns FROM zones WHERE name = '%s'", name), expected.least_ns / 2,
                     expected.most_ns * 2);
 }
 
@@ -148,12 +152,14 @@ static void the_counter_is_given_up_when_the_system_gives_it_up(void **state)
     assert_true(reads_counter());
     int64_t before_ns = os_monotonic_ns();
     ph_span across = ph_span_begin(ph_in(PH_DEFAULT_WORLD), "Test", "across", "span");
+    PH_ZONE_BEGIN("across");
     int64_t inside_ns = os_monotonic_ns();
     clock_source = "hpet\n";
     while (reads_counter()) {
         os_sleep_ns(20 * NS_PER_MS);
     }
     int64_t least_ns = os_monotonic_ns() - inside_ns;
+    PH_ZONE_END();
     ph_span_close(across);
     assert_lasted("across", (bounds){least_ns, os_monotonic_ns() - before_ns});
     assert_spans_cross_skewed_cores();
@@ -170,6 +176,8 @@ static void a_counter_that_runs_on_in_suspend_changes_no_span(void **state)
     assert_lasted("before", before);
     assert_lasted("after", after);
     assert_lasted("later", record_span("later", 0));
+    counter_lead_ns += 8 * 3600 * NS_PER_S; /* This is more than a zone's word can tell from a step back. */
+    assert_lasted("next day", record_span("next day", 0));
     assert_true(sql_number("SELECT end_ns FROM session") < 600 * NS_PER_S);
     stop_machine();
 }
@@ -178,6 +186,7 @@ static void a_counter_that_starts_again_after_suspend_keeps_its_rate(void **stat
 {
     (void)state;
     start_on_machine("tsc\n");
+    assert_lasted("before", record_span("before", 0));
     counter_lead_ns = 0;
     ph_flush();
     assert_lasted("after", record_span("after", 0));

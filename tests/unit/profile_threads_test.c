@@ -1,4 +1,4 @@
-/* Zones while sessions start and stop, among hundreds of threads, in signal handlers and across a fork. */
+/* Zones while sessions start and stop, among hundreds of threads, in signal handlers and fibers, and across a fork. */
 #include "support/zone_shapes.h"
 
 #include "server/os/os.h"
@@ -165,6 +165,46 @@ static void the_child_of_a_fork_leaves_its_parents_zones_alone(void **state)
 
 #endif
 
+#if defined(__GLIBC__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+#define HAS_FIBERS
+#include <ucontext.h>
+
+static ucontext_t fiber, scheduler;
+
+static void run_fiber(void)
+{
+    {
+        PH_ZONE("moves");
+        swapcontext(&fiber, &scheduler);
+        PH_ZONE("resumed");
+    }
+    setcontext(&scheduler);
+}
+
+static void resume_fiber(void *name)
+{
+    ph_thread_name(name);
+    PH_ZONE("scheduler");
+    swapcontext(&scheduler, &fiber);
+}
+
+/* A compiler that kept the first thread's cursor across the switch would put "resumed" there. */
+static void a_fiber_that_moves_records_on_the_thread_that_runs_it(void **state)
+{
+    (void)state;
+    static char stack[256 << 10];
+    getcontext(&fiber);
+    fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    makecontext(&fiber, run_fiber, 0);
+    resume_fiber("Main");
+    assert_true(os_run_on_own_thread("test", resume_fiber, "Other", &(failure){0}));
+    assert_string_equal(zone_shapes("Main"), "scheduler(moves!)");
+    assert_string_equal(zone_shapes("Other"), "scheduler(resumed)");
+    assert_int_equal(sql_number("SELECT count(*) FROM events WHERE text LIKE 'The zone \"moves\"%%'"), 2);
+}
+
+#endif
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +213,9 @@ int main(void)
 #ifndef _WIN32
         GAME_TEST(zones_in_a_signal_handler_damage_none_of_the_threads_own),
         GAME_TEST(the_child_of_a_fork_leaves_its_parents_zones_alone),
+#endif
+#ifdef HAS_FIBERS
+        GAME_TEST(a_fiber_that_moves_records_on_the_thread_that_runs_it),
 #endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

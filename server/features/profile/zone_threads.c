@@ -203,8 +203,10 @@ static void write_item(zone_thread *self, uint64_t stamp, zone_item_kind kind, p
 static void remove_held(held_words *list, uint32_t at, uint32_t count)
 {
     list->count -= count;
-    memmove(list->ids + at, list->ids + at + count, (list->count - at) * sizeof *list->ids);
-    memmove(list->stamps + at, list->stamps + at + count, (list->count - at) * sizeof *list->stamps);
+    for (; at < list->count; at++) {
+        list->ids[at] = list->ids[at + count];
+        list->stamps[at] = list->stamps[at + count];
+    }
 }
 
 /* Writes one list of words that were held back, and empties it. Returns false if it ran out of chunks, and the list
@@ -436,11 +438,12 @@ ph_zone zone_thread_begin(ph_zone_id id)
     if (self == NULL) {
         return 0;
     }
-    /* The stamp is read again, so that the zone's time does not include finding a chunk. */
-    if (PH_ON_(PH_SWITCH_PROFILE) && make_room(self, 1, os_counter())) {
+    uint64_t now = os_counter();
+    if (PH_ON_(PH_SWITCH_PROFILE) && make_room(self, 1, now)) {
+        /* The counter is read again, so that the zone's time does not include finding a chunk. */
         zone_thread_publish(self, zone_word(os_counter(), id), 1);
     } else {
-        hold_back(self, &self->begins, id, os_counter());
+        hold_back(self, &self->begins, id, now);
     }
     zone_thread_leave(self);
     return self->cursor.key | id;
@@ -692,11 +695,30 @@ static bool wait_until_none_is_busy(int64_t until_ns)
     return true;
 }
 
+/* Closes another thread's stream, once it can write no more. It still reads its cursor, so this works on a copy. */
+static void close_stream_of(zone_thread *it)
+{
+    zone_thread copy = {.cursor.next = it->cursor.next,
+                        .end = it->end,
+                        .held = atomic_load(&it->held),
+                        .stream = it->stream,
+                        .chunks_taken = it->chunks_taken,
+                        .is_in_gap = it->is_in_gap,
+                        .last_stamp = it->last_stamp,
+                        .gap = it->gap,
+                        .begins = it->begins,
+                        .ends = it->ends,
+                        .number = atomic_load(&it->number)};
+    close_stream(&copy, ZONE_CHUNK_SEALED);
+}
+
 /* The first wait lets slow paths end, which could set a limit again. The second lets fast paths end. */
 void zone_threads_stop(void)
 {
     int64_t until_ns = os_monotonic_ns() + 2 * NS_PER_S;
-    atomic_store(&all.is_running, false);
+    if (!atomic_exchange(&all.is_running, false)) {
+        return;
+    }
     bool is_quiet = wait_until_none_is_busy(until_ns);
     for (zone_thread *it = atomic_load(&all.first); it != NULL; it = it->next) {
         clear_limits(it);
@@ -704,7 +726,7 @@ void zone_threads_stop(void)
     is_quiet &= wait_until_none_is_busy(until_ns);
     for (zone_thread *it = atomic_load(&all.first); it != NULL; it = it->next) {
         if (is_quiet && it->session == all.session) {
-            close_stream(it, ZONE_CHUNK_SEALED);
+            close_stream_of(it);
         }
         atomic_store(&it->held, JOURNAL_NO_CHUNK);
     }
