@@ -204,6 +204,16 @@ test('a range exports as a Chrome trace with its threads named', async () => {
   assert.ok(zones[1].dur >= 500000 && zones[1].args.porthole.text === 'cell 12');
 });
 
+test('the manual’s game with a fixed step shows its steps in its rendered frames', async () => {
+  const dir = scratchDir();
+  const path = resolve(dir, (await runProgram('fixed_step', { dir })).stdout.trim());
+  const profile = async (world) => JSON.parse((await porthole(['profile', path, '--world', world, '--json'])).stdout);
+  const [sim, render] = [await profile('sim'), await profile('render')];
+  const count = (name) => render.zones.find((zone) => zone.name === name).count;
+  assert.deepEqual([sim.frames.count, render.frames.count], [count('step'), count('draw')]);
+  assert.ok(count('step') > count('draw'));
+});
+
 const contract = sharedFile('contract/zones.c');
 test('the contract’s program names its slow frame and fails the gate on physics', { skip: contract.skip }, async () => {
   const program = join(scratchDir(), 'zones');

@@ -200,6 +200,7 @@ typedef struct variant {
     bool has_new_name; /* Part of the physics is a zone of its own. */
     bool is_renamed;
     bool has_no_zones;
+    int64_t dropped;
     uint64_t seed;
 } variant;
 
@@ -236,6 +237,9 @@ static cJSON *statistics_of(variant how)
         }
         self.now_ns += how.unzoned_ns;
         tick(&self);
+    }
+    if (how.dropped > 0) {
+        zone_track_gap(self.main, self.now_ns - MS, self.now_ns, how.dropped);
     }
     db *file = end_scene(&self);
     cJSON *statistics = cJSON_Duplicate(query(file, query_profile_statistics, "{}"), true);
@@ -313,6 +317,11 @@ static void a_comparison_of_nothing_says_so(void **state)
     answer = compare(plain, only_ticks);
     assert_json(answer, "compared", "0");
     assert_has(answer, "unknowns", "No zone was compared");
+
+    assert_json(compare(plain, (variant){.dropped = 10}), "compared", "4");
+    answer = compare(plain, (variant){.dropped = 100});
+    assert_json(answer, "compared", "0");
+    assert_has(answer, "unknowns", "dropped more than 10%");
 
     answer = compare(only_ticks, (variant){.has_no_zones = true, .unzoned_ns = MS});
     assert_json(answer, "compared", "1");

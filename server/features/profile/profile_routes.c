@@ -171,6 +171,7 @@ static const answer_type statistics_type = RECORD_TYPE("ProfileStatistics",
     FIELD("frame_time", &per_frame_type, MAY_BE_NULL),
     FIELD("zones", LIST_OF(&zone_row_type), .help = "Most self time first"),
     FIELD("zones_omitted", &int_type),
+    FIELD("dropped", &int_type, .help = "About how many zones were dropped while recording"),
     FIELDS_OF(&sampled_functions_type),
     UNKNOWNS_FIELD);
 

@@ -332,7 +332,8 @@ static void append_change(buffer *out, const cJSON *row)
     short_text percent = {"-"};
     double base_ns = (double)count_of(row, "base_ns");
     if (base_ns > 0) {
-        snprintf(percent.text, sizeof percent.text, "%+.0f%%", 100 * ((double)count_of(row, "ns") / base_ns - 1));
+        double change = 100 * ((double)count_of(row, "ns") / base_ns - 1);
+        snprintf(percent.text, sizeof percent.text, "%+.0f%%", fabs(change) <= 0.5 ? 0 : change);
     }
     const char *verdict = json_get_text(row, "verdict", "");
     buffer_printf(out, "%-7s %9s %9s %7s %9s  ", strcmp(verdict, "too_few") == 0 ? "too few" : verdict,

@@ -19,6 +19,8 @@ enum {
     NOISE_FLOOR_NS = 2000,
     NOISE_PER_CALL_NS = 10,
     MAX_ANCESTORS = 64,
+    /* A dropped zone's time goes to the zone around it. With more dropped than this, that could move the medians. */
+    MAX_DROPPED_PERCENT = 10,
 };
 
 #define WHOLE_FRAME "(whole frame)"
@@ -49,6 +51,7 @@ typedef struct comparison {
     const cJSON *base;
     const cJSON *run;
     double percent;
+    bool lacks_many_zones; /* One of the runs has dropped too many to judge its zones. */
     ARRAY_OF(compared_zone) zones;
     map index_by_name;
 } comparison;
@@ -77,6 +80,7 @@ static bool add_zones(comparison *self, const cJSON *statistics)
 {
     const cJSON *rows = json_get(statistics, "zones");
     double frames_read = fmax(1, (double)amount(statistics, "frames_read"));
+    double zone_count = 0;
     const cJSON *row;
     cJSON_ArrayForEach (row, rows) {
         const char *name = json_get_text(row, "name", "");
@@ -87,6 +91,7 @@ static bool add_zones(comparison *self, const cJSON *statistics)
         }
         zone_side *side = side_of(self, find_zone(self, name), statistics);
         *side = (zone_side){.row = row, .frames = amount(row, "frames"), .calls = (double)amount(row, "count")};
+        zone_count += side->calls;
         side->share = (double)side->frames / frames_read;
         side->run_frames = side->share * (double)amount(json_get(statistics, "frames"), "count");
     }
@@ -96,6 +101,8 @@ static bool add_zones(comparison *self, const cJSON *statistics)
             side_of(self, parent, statistics)->calls += (double)amount(row, "count");
         }
     }
+    double dropped = (double)amount(statistics, "dropped");
+    self->lacks_many_zones |= 100 * dropped > MAX_DROPPED_PERCENT * (dropped + zone_count);
     return true;
 }
 
@@ -179,7 +186,9 @@ static void judge_zone(const comparison *self, compared_zone *zone)
     zone->base_ns = amount(base, "median_ns");
     zone->ns = amount(run, "median_ns");
     zone->noise_ns = max_i64(noise_floor_ns(&zone->base), noise_floor_ns(&zone->run));
-    if (zone->run.row == NULL) {
+    if (self->lacks_many_zones) {
+        zone->verdict = TOO_FEW;
+    } else if (zone->run.row == NULL) {
         zone->verdict = GONE;
     } else if (zone->base.row == NULL) {
         bool is_costly = zone->run.frames >= MIN_FRAMES && !is_rare(&zone->run) && zone->ns > zone->noise_ns;
@@ -268,6 +277,8 @@ static cJSON *unknowns_json(const comparison *self, int64_t compared)
                      "Nothing was compared: each run needs %d timed frames, and the base has %" PRId64
                      " and this run %" PRId64 ".",
                      MIN_FRAMES, amount(self->base, "frames_read"), amount(self->run, "frames_read"));
+    } else if (self->lacks_many_zones) {
+        add_sentence(unknowns, "No zone was compared: a run dropped more than %d%% of its zones.", MAX_DROPPED_PERCENT);
     } else if (compared == 0) {
         add_sentence(unknowns, "No zone was compared: none ran in %d frames of both runs.", MIN_FRAMES);
     }
@@ -280,7 +291,7 @@ static cJSON *comparison_json(const comparison *self)
 {
     cJSON *slower = cJSON_CreateArray();
     cJSON *zones = cJSON_CreateArray();
-    bool has_only_frames = self->index_by_name.count == 0;
+    bool has_only_frames = self->index_by_name.count == 0 && !self->lacks_many_zones;
     int64_t compared = 0;
     for (size_t i = 0; i < self->zones.count; i++) {
         const compared_zone *zone = &self->zones.items[i];

@@ -244,7 +244,13 @@ static int ticking_thread_first(const void *a, const void *b)
     return order != 0 ? order : by_growth(a, b);
 }
 
-/* Growth of under a hundredth of the excess is left out. */
+/* Other threads do more in any frame that lasts longer, so their zones have to grow by more to be worth naming. */
+static int64_t least_growth_ns(const slow_frame *self, const zone_growth *growth)
+{
+    bool is_elsewhere = self->outside_ns >= 0 && !growth->is_on_ticking_thread;
+    return max_i64(self->excess_ns / (is_elsewhere ? 4 : 100), MIN_GROWTH_NS);
+}
+
 static void find_growths(slow_frame *self)
 {
     map in_run = {0};
@@ -258,7 +264,7 @@ static void find_growths(slow_frame *self)
         set_typical(self, &growth, find_name(&self->in_run, &in_run, name->name));
         growth.growth_ns = name->sums.self_ns - growth.typical_self_ns;
         bool is_beyond_error = growth.growth_ns > growth.typical_self_ns >> HISTOGRAM_FINE;
-        if (is_beyond_error && growth.growth_ns >= max_i64(self->excess_ns / 100, MIN_GROWTH_NS)) {
+        if (is_beyond_error && growth.growth_ns >= least_growth_ns(self, &growth)) {
             has_memory = ARRAY_PUSH(&self->growths, growth);
         }
     }
@@ -361,12 +367,26 @@ static void say_length(const slow_frame *self, slow_cause cause, cJSON *summary)
                      duration_text(self->duration_ns).text, duration_text(self->excess_ns).text,
                      duration_text(self->typical_ns).text);
     }
+    if (self->query->frame.tick == 0) {
+        add_sentence(summary, "It is the world's first frame, which holds the loading.");
+    }
+}
+
+/* Where the thread that ticked is not known, it was outside zones at least for the time that no thread's zones fill. */
+static int64_t least_outside_ns(const slow_frame *self)
+{
+    const profile_query *query = self->query;
+    if (self->outside_ns >= 0) {
+        return self->outside_ns;
+    }
+    bool has_totals = zone_losses_in(query->reader, query->from_ns, query->to_ns).totals_cut_ns == 0;
+    return has_totals ? self->duration_ns - zoned_ns(&self->in_frame) : 0;
 }
 
 /* Where the typical time outside zones is not known, all of the typical frame may have been outside. */
 static int64_t outside_growth_ns(const slow_frame *self)
 {
-    return self->outside_ns - (self->typical_outside_ns >= 0 ? self->typical_outside_ns : self->typical_ns);
+    return least_outside_ns(self) - (self->typical_outside_ns >= 0 ? self->typical_outside_ns : self->typical_ns);
 }
 
 static void say_what_grew(const slow_frame *self, const cJSON *grew, cJSON *summary)
@@ -380,8 +400,8 @@ static void say_what_grew(const slow_frame *self, const cJSON *grew, cJSON *summ
                      duration_text(json_get_int(first, "typical_self_ns", 0)).text);
     }
     if (self->in_run.names.count > 0 && outside_growth_ns(self) > self->excess_ns / 10) {
-        add_sentence(summary, "%s of it was outside any zone, so zones cannot say what ran then.",
-                     duration_text(self->outside_ns).text);
+        add_sentence(summary, "%s%s of it was outside any zone, so zones cannot say what ran then.",
+                     self->outside_ns < 0 ? "At least " : "", duration_text(least_outside_ns(self)).text);
     }
 }
 

@@ -111,6 +111,7 @@ static cJSON *statistics_json(profile_query *self)
     json_add(answer, "frames", frames_summary_json(self, self->from_ns, self->to_ns, &frame_time));
     int64_t timed_count = json_get_int(json_add(answer, "frame_time", frame_time), "count", 0);
     json_add(answer, "frames_read", json_int(statistics.names.count > 0 ? statistics.frame_count : timed_count));
+    json_add(answer, "dropped", json_int(zone_losses_in(self->reader, self->from_ns, self->to_ns).dropped));
     add_zone_rows(self, &statistics, answer);
     profile_add_functions(self, self->track, page_of(self->arguments).limit, answer);
     zone_statistics_free(&statistics);
