@@ -786,6 +786,7 @@
  * @property {PerFrame | null} frame_time
  * @property {ZoneStatistics[]} zones Most self time first
  * @property {number} zones_omitted
+ * @property {number} dropped About how many zones were dropped while recording
  * @property {FunctionStatistics[]} functions Most self samples first
  * @property {Sampling} sampling
  * @property {string[]} unknowns What this answer cannot know, as sentences to show with it
