@@ -130,24 +130,24 @@ static double read_percent(cli_input *input)
     return percent;
 }
 
-/* The base is measured by the frames of the world that has the same name. */
-static cJSON *statistics_of_base(cli_input *input, const cJSON *of_run)
+/* Takes the main world where `world` is NULL. */
+static cJSON *statistics_to_compare(cli_input *input, const char *path, const char *world)
 {
-    const char *path = json_get_text(input->options, "against", "");
-    api *base = open_run(input, path);
+    api *run = open_run(input, path);
     cJSON *statistics = NULL;
     if (!has_failed(&input->why)) {
         failure why = {0};
-        cJSON *arguments = cJSON_CreateObject();
-        json_add(arguments, "world", json_text(json_get_text(of_run, "world", "")));
-        json_add(arguments, "limit", json_int(PAGE_MAX_LIMIT));
-        statistics = api_ask(base, "GET", "/profile/statistics", arguments, &why);
+        cJSON *arguments = profile_comparison_arguments();
+        if (world != NULL) {
+            json_add(arguments, "world", json_text(world));
+        }
+        statistics = api_ask(run, "GET", "/profile/statistics", arguments, &why);
         cJSON_Delete(arguments);
         if (has_failed(&why)) {
             fail_with(&input->why, why.kind, "in %s, %s", path, why.message);
         }
     }
-    api_destroy(base);
+    api_destroy(run);
     return statistics;
 }
 
@@ -159,11 +159,13 @@ static int exit_code_of(const cli_input *input, const cJSON *comparison)
     return json_get_int(comparison, "compared", 0) > 0 ? 0 : EXIT_NOT_SURE;
 }
 
-static int compare_runs(cli_input *input, api *run)
+/* The base is measured by the frames of the world that has the same name. */
+static int compare_runs(cli_input *input)
 {
     double percent = read_percent(input);
-    cJSON *of_run = ask(input, run, "/profile/statistics", PAGE_MAX_LIMIT);
-    cJSON *of_base = statistics_of_base(input, of_run);
+    cJSON *of_run = statistics_to_compare(input, input->operands[0], json_get_text(input->options, "world", NULL));
+    cJSON *of_base = statistics_to_compare(input, json_get_text(input->options, "against", ""),
+                                           json_get_text(of_run, "world", NULL));
     cJSON *comparison = has_failed(&input->why) ? NULL : profile_compare(of_base, of_run, percent, &input->why);
     if (comparison != NULL && cli_flag(input, "json")) {
         cli_print_json(comparison);
@@ -189,15 +191,13 @@ static int run(cli_input *input)
         fail_with(&input->why, FAILURE_INVALID,
                   "--against compares whole runs, and takes no --frame, --tree or --limit");
     }
-    api *files = open_run(input, input->operands[0]);
-    int code = 0;
     if (is_comparison) {
-        code = compare_runs(input, files);
-    } else {
-        describe_run(input, files);
+        return compare_runs(input);
     }
+    api *files = open_run(input, input->operands[0]);
+    describe_run(input, files);
     api_destroy(files);
-    return code;
+    return 0;
 }
 
 const cli_command profile_command = {

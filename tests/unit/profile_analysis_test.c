@@ -194,12 +194,13 @@ typedef struct variant {
     int64_t physics_more_ns;
     int64_t tiny_more_ns;
     int64_t unzoned_ns;
-    int save_every;    /* Default: every tenth frame. */
-    bool is_disturbed; /* A third of its frames are preempted in physics. */
+    int save_every;       /* Default: every tenth frame. */
+    int preempted_of_ten; /* In how many of ten frames physics is preempted. */
     bool has_new_work;
     bool has_new_name; /* Part of the physics is a zone of its own. */
     bool is_renamed;
     bool has_no_zones;
+    bool has_slivers; /* A fifth of the frames get only a sliver of a zone on another thread. */
     int64_t dropped;
     uint64_t seed;
 } variant;
@@ -208,8 +209,9 @@ static void play_frame(scene *self, variant *how, int frame)
 {
     enter(self, "physics");
     self->now_ns += 1900 * US + (int64_t)random_below(&how->seed, 200 * US) + how->physics_more_ns;
-    if (how->is_disturbed && frame % 3 == 0) {
-        self->now_ns += 9 * MS;
+    if (frame % 10 < how->preempted_of_ten) {
+        self->now_ns += self->off_cpu_ns = MS;
+        self->preemptions = 1;
     }
     if (how->has_new_name) {
         self->now_ns -= 500 * US;
@@ -219,6 +221,9 @@ static void play_frame(scene *self, variant *how, int frame)
         work(self, "cloth", 500 * US);
     }
     leave(self);
+    zone_track *audio = zone_writer_thread(self->writer, 2, 2);
+    zone_begin(audio, zone_writer_site(self->writer, "mix", "", db_null(), 0), self->now_ns);
+    zone_end(audio, self->now_ns + (how->has_slivers && frame % 5 == 0 ? 10 * US : 100 * US));
     work(self, "tiny", 300 + how->tiny_more_ns);
     work(self, how->is_renamed ? "draw" : "render", MS);
     if (frame % (how->save_every != 0 ? how->save_every : 10) == 0) {
@@ -242,7 +247,7 @@ static cJSON *statistics_of(variant how)
         zone_track_gap(self.main, self.now_ns - MS, self.now_ns, how.dropped);
     }
     db *file = end_scene(&self);
-    cJSON *statistics = cJSON_Duplicate(query(file, query_profile_statistics, "{}"), true);
+    cJSON *statistics = cJSON_Duplicate(query(file, query_profile_statistics, "{\"preemption\":true}"), true);
     db_close(file);
     return statistics;
 }
@@ -277,10 +282,18 @@ static void a_comparison_tells_change_from_noise(void **state)
 {
     (void)state;
     const variant plain = {0};
-    const cJSON *answer = compare(plain, (variant){.is_disturbed = true, .tiny_more_ns = 600});
+    const cJSON *answer = compare(plain, (variant){.preempted_of_ten = 2, .tiny_more_ns = 600});
     assert_json(answer, "slower", "[]");
-    assert_json(answer, "compared", "4");
+    assert_json(answer, "compared", "5");
     assert_string_equal(verdict_of(answer, "tiny"), "noise");
+    assert_json(answer, "percentile", "50");
+
+    answer = compare(plain, (variant){.preempted_of_ten = 7});
+    assert_json(answer, "slower", "[]");
+    assert_has(answer, "unknowns", "10th percentile");
+    assert_json(compare((variant){.has_slivers = true}, (variant){.preempted_of_ten = 7}), "slower", "[]");
+    assert_json(compare((variant){.preempted_of_ten = 7}, (variant){.physics_more_ns = 300 * US}), "slower.*.name",
+                "['physics']");
 
     assert_json(compare(plain, (variant){.physics_more_ns = 100 * US}), "slower", "[]");
     assert_json(compare(plain, (variant){.physics_more_ns = 300 * US, .tiny_more_ns = 20 * US}), "slower.*.name",
@@ -318,8 +331,8 @@ static void a_comparison_of_nothing_says_so(void **state)
     assert_json(answer, "compared", "0");
     assert_has(answer, "unknowns", "No zone was compared");
 
-    assert_json(compare(plain, (variant){.dropped = 10}), "compared", "4");
-    answer = compare(plain, (variant){.dropped = 100});
+    assert_json(compare(plain, (variant){.dropped = 10}), "compared", "5");
+    answer = compare(plain, (variant){.dropped = 200});
     assert_json(answer, "compared", "0");
     assert_has(answer, "unknowns", "dropped more than 10%");
 

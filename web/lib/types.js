@@ -664,6 +664,9 @@
  * @property {number} max_ns
  * @property {number} low_ns With `high_ns`, the median's 99% confidence interval
  * @property {number} high_ns
+ * @property {number} p10_ns
+ * @property {number} p10_low_ns
+ * @property {number} p10_high_ns
  */
 
 /**
@@ -749,6 +752,7 @@
 /**
  * @typedef {object} ProfileComparison
  * @property {number} percent
+ * @property {number} percentile What is compared: 50, or 10 where a run was often preempted
  * @property {FrameSummary} base_frames
  * @property {FrameSummary} frames
  * @property {number} compared How many rows could be judged. With 0, an empty `slower` means nothing
@@ -786,6 +790,7 @@
  * @property {PerFrame | null} frame_time
  * @property {ZoneStatistics[]} zones Most self time first
  * @property {number} zones_omitted
+ * @property {number | null} [preempted_percent] In about how many of a hundred frames the ticking thread was preempted
  * @property {number} dropped About how many zones were dropped while recording
  * @property {FunctionStatistics[]} functions Most self samples first
  * @property {Sampling} sampling
@@ -1435,7 +1440,7 @@
  * @typedef {object} ZoneChange
  * @property {string} name
  * @property {'slower' | 'faster' | 'same' | 'noise' | 'new' | 'gone' | 'too_few'} verdict
- * @property {number} base_ns The median self time per frame. 0 where it did not run
+ * @property {number} base_ns The self time per frame, at the `percentile`. 0 where it did not run
  * @property {number} ns
  * @property {number | null} percent
  * @property {number} noise_ns A difference up to this is not told from chance
@@ -1550,6 +1555,7 @@
  * @property {string | null} file
  * @property {number | null} line
  * @property {string | null} parent The zone in which it spends most of its time
+ * @property {boolean} [is_ticking_thread] Whether its slowest instance was on that thread
  * @property {number} frames In how many of the `frames_read` it ran
  * @property {PerFrame | null} self_per_frame Over the frames in which it ran
  * @property {PerFrame | null} total_per_frame

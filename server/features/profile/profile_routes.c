@@ -6,11 +6,10 @@
 /* Each run is asked for its statistics as any client would, so either may be a file, the game or another process. */
 static cJSON *statistics_of(api_call *call, const char *side)
 {
-    cJSON *arguments = cJSON_CreateObject();
+    cJSON *arguments = profile_comparison_arguments();
     if (json_get(call->arguments, side) != NULL) {
         json_add(arguments, "world", cJSON_Duplicate(json_get(call->arguments, side), false));
     }
-    json_add(arguments, "limit", json_int(PAGE_MAX_LIMIT));
     cJSON *statistics = api_ask(call->api, "GET", "/profile/statistics", arguments, call->why);
     cJSON_Delete(arguments);
     return statistics;
@@ -140,7 +139,10 @@ static const answer_type per_frame_type = RECORD_TYPE("PerFrame",
     FIELD("p99_ns", &int_type),
     FIELD("max_ns", &int_type),
     FIELD("low_ns", &int_type, .help = "With `high_ns`, the median's 99% confidence interval"),
-    FIELD("high_ns", &int_type));
+    FIELD("high_ns", &int_type),
+    FIELD("p10_ns", &int_type),
+    FIELD("p10_low_ns", &int_type),
+    FIELD("p10_high_ns", &int_type));
 
 static const answer_type zone_row_type = RECORD_TYPE("ZoneStatistics",
     FIELD("name", &text_type),
@@ -150,6 +152,7 @@ static const answer_type zone_row_type = RECORD_TYPE("ZoneStatistics",
     FIELD("longest_ns", &int_type, MAY_BE_NULL, .help = "Of the instances that have ended"),
     FIELDS_OF(&site_type),
     FIELD("parent", &text_type, MAY_BE_NULL, .help = "The zone in which it spends most of its time"),
+    FIELD("is_ticking_thread", &bool_type, MAY_BE_ABSENT, .help = "Whether its slowest instance was on that thread"),
     FIELD("frames", &int_type, .help = "In how many of the `frames_read` it ran"),
     FIELD("self_per_frame", &per_frame_type, MAY_BE_NULL, .help = "Over the frames in which it ran"),
     FIELD("total_per_frame", &per_frame_type, MAY_BE_NULL));
@@ -171,6 +174,8 @@ static const answer_type statistics_type = RECORD_TYPE("ProfileStatistics",
     FIELD("frame_time", &per_frame_type, MAY_BE_NULL),
     FIELD("zones", LIST_OF(&zone_row_type), .help = "Most self time first"),
     FIELD("zones_omitted", &int_type),
+    FIELD("preempted_percent", &int_type, MAY_BE_NULL, MAY_BE_ABSENT,
+          .help = "In about how many of a hundred frames the ticking thread was preempted"),
     FIELD("dropped", &int_type, .help = "About how many zones were dropped while recording"),
     FIELDS_OF(&sampled_functions_type),
     UNKNOWNS_FIELD);
@@ -235,7 +240,7 @@ static const answer_type slow_frame_type = RECORD_TYPE("SlowFrame",
 static const answer_type change_type = RECORD_TYPE("ZoneChange",
     FIELD("name", &text_type),
     FIELD("verdict", CHOICE_OF(zone_verdict_names)),
-    FIELD("base_ns", &int_type, .help = "The median self time per frame. 0 where it did not run"),
+    FIELD("base_ns", &int_type, .help = "The self time per frame, at the `percentile`. 0 where it did not run"),
     FIELD("ns", &int_type),
     FIELD("percent", &number_type, MAY_BE_NULL),
     FIELD("noise_ns", &int_type, .help = "A difference up to this is not told from chance"),
@@ -245,6 +250,7 @@ static const answer_type change_type = RECORD_TYPE("ZoneChange",
 
 static const answer_type comparison_type = RECORD_TYPE("ProfileComparison",
     FIELD("percent", &number_type),
+    FIELD("percentile", &int_type, .help = "What is compared: 50, or 10 where a run was often preempted"),
     FIELD("base_frames", &frame_summary_type),
     FIELD("frames", &frame_summary_type),
     FIELD("compared", &int_type, .help = "How many rows could be judged. With 0, an empty `slower` means nothing"),
@@ -288,8 +294,9 @@ static const route routes[] = {
             PARAM_ROW("sort", CHOICE, "longest by default", .choices = zone_sort_names), LIMIT_PARAM),
      SCOPE_ONE_FILE, .answer = &search_type, .query = query_zone_search},
     {"GET", "/profile/statistics", "Count, self and total time of each zone, in a frame, a range or the run",
-     PARAMS(EXTENT_PARAMS, PARAM_ROW("q", TEXT, "Part of the zone's name"), LIMIT_PARAM), SCOPE_ONE_FILE,
-     .answer = &statistics_type, .query = query_profile_statistics},
+     PARAMS(EXTENT_PARAMS, PARAM_ROW("q", TEXT, "Part of the zone's name"),
+            PARAM_ROW("preemption", BOOL, "Also `preempted_percent` and `is_ticking_thread`"), LIMIT_PARAM),
+     SCOPE_ONE_FILE, .answer = &statistics_type, .query = query_profile_statistics},
     {"GET", "/profile/tree", "The same as a call tree",
      PARAMS(EXTENT_PARAMS, PARAM_ROW("direction", CHOICE, "top_down by default", .choices = tree_direction_names),
             LIMIT_PARAM),

@@ -61,24 +61,33 @@ static int64_t quantile_error_ns(int64_t value_ns)
     return (value_ns >> (HISTOGRAM_FINE + 1)) + 1;
 }
 
-/* The share of values below the true median has a standard deviation of 0.5 / sqrt(count), whatever their
- * distribution. The interval also covers the histogram's own error. */
+/* Adds a quantile and its 99% confidence interval. The share of values below the true quantile is binomial, whatever
+ * their distribution. The interval also covers the histogram's own error. */
+static void add_quantile(cJSON *json, const histogram *times, double fraction, const quantile_keys *keys)
+{
+    const double z_99 = 2.576;
+    double reach = z_99 * sqrt(fraction * (1 - fraction) / (double)times->count);
+    int64_t low_ns = histogram_quantile(times, fmax(0, fraction - reach), 0);
+    int64_t high_ns = histogram_quantile(times, fmin(1, fraction + reach), 0);
+    json_add(json, keys->value, json_int(histogram_quantile(times, fraction, 0)));
+    json_add(json, keys->low, json_int(max_i64(low_ns - quantile_error_ns(low_ns), times->min_ns)));
+    json_add(json, keys->high, json_int(min_i64(high_ns + quantile_error_ns(high_ns), times->max_ns)));
+}
+
+const quantile_keys median_keys = {"median_ns", "low_ns", "high_ns"};
+const quantile_keys p10_keys = {"p10_ns", "p10_low_ns", "p10_high_ns"};
+
 cJSON *per_frame_json(const histogram *times)
 {
     if (times->count <= 0) {
         return cJSON_CreateNull();
     }
-    const double z_99 = 2.576;
-    double reach = fmin(0.5, z_99 * 0.5 / sqrt((double)times->count));
-    int64_t low_ns = histogram_quantile(times, 0.5 - reach, 0);
-    int64_t high_ns = histogram_quantile(times, 0.5 + reach, 0);
     cJSON *json = cJSON_CreateObject();
     json_add(json, "count", json_int(times->count));
-    json_add(json, "median_ns", json_int(histogram_quantile(times, 0.5, 0)));
+    add_quantile(json, times, 0.5, &median_keys);
+    add_quantile(json, times, 0.1, &p10_keys);
     json_add(json, "p99_ns", json_int(histogram_quantile(times, 0.99, 0)));
     json_add(json, "max_ns", json_int(times->max_ns));
-    json_add(json, "low_ns", json_int(max_i64(low_ns - quantile_error_ns(low_ns), times->min_ns)));
-    json_add(json, "high_ns", json_int(min_i64(high_ns + quantile_error_ns(high_ns), times->max_ns)));
     return json;
 }
 

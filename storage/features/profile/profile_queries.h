@@ -14,10 +14,20 @@ query_function query_frame_strip, query_profile_threads, query_flame, query_zone
 extern const char *const zone_sort_names[], *const tree_direction_names[], *const slow_cause_names[],
                                                                                *const zone_verdict_names[];
 
+/* The members of a PerFrame that hold one quantile and the ends of its confidence interval. */
+typedef struct quantile_keys {
+    const char *value;
+    const char *low;
+    const char *high;
+} quantile_keys;
+extern const quantile_keys median_keys, p10_keys;
+
 /* The least growth that a comparison calls slower, unless it is told another. */
 #define PROFILE_DEFAULT_PERCENT 5.0
 
-/* Compares two answers of query_profile_statistics. The caller frees the result. Returns NULL on failure. */
+/* Returns the arguments with which query_profile_statistics gives what a comparison needs. */
+cJSON *profile_comparison_arguments(void);
+/* Compares two such answers. The caller frees the result. Returns NULL on failure. */
 cJSON *profile_compare(const cJSON *base, const cJSON *run, double percent, failure *why);
 
 #endif

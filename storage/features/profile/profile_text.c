@@ -370,8 +370,8 @@ void append_comparison(buffer *out, const cJSON *answer)
     buffer_printf(out, "The median frame: %s in the base (%" PRId64 " frames), %s in this run (%" PRId64 ").\n",
                   duration_of(base, "median_ns").text, count_of(base, "count"), duration_of(run, "median_ns").text,
                   count_of(run, "count"));
-    buffer_printf(out, "\n%-7s %9s %9s %7s %9s  Zone, by median self time per frame\n", "", "Base", "This run",
-                  "Change", "Noise");
+    buffer_printf(out, "\n%-7s %9s %9s %7s %9s  Zone, by %s self time per frame\n", "", "Base", "This run", "Change",
+                  "Noise", count_of(answer, "percentile") == 50 ? "median" : "10th-percentile");
     static const char *const changes[] = {"slower", "faster", "new", "gone", NULL};
     int64_t unchanged = 0;
     const cJSON *zones = json_get(answer, "zones");

@@ -1,8 +1,8 @@
 /* Compares two runs zone by zone, by each zone's median self time per frame.
  *
- * Medians shrug off the frames in which a thread was preempted. A difference counts only if it is larger than the
- * percentage that was asked for, than the two medians' confidence intervals, and than what timing a zone can resolve.
- */
+ * A difference counts only if it is larger than the percentage that was asked for, than the two confidence intervals,
+ * and than what timing a zone can resolve. Medians shrug off a few frames in which a thread was preempted. On a machine
+ * so busy that those may be the majority, the 10th percentile stands in, as preemption only ever adds time. */
 #include "storage/base/numbers.h"
 #include "storage/base/text.h"
 #include "storage/features/profile/profile_queries.h"
@@ -21,6 +21,7 @@ enum {
     MAX_ANCESTORS = 64,
     /* A dropped zone's time goes to the zone around it. With more dropped than this, that could move the medians. */
     MAX_DROPPED_PERCENT = 10,
+    MAX_PREEMPTED_PERCENT = 33,
 };
 
 #define WHOLE_FRAME "(whole frame)"
@@ -51,7 +52,8 @@ typedef struct comparison {
     const cJSON *base;
     const cJSON *run;
     double percent;
-    bool lacks_many_zones; /* One of the runs has dropped too many to judge its zones. */
+    const quantile_keys *keys; /* Of the quantile that is compared. */
+    bool lacks_many_zones;     /* One of the runs has dropped too many to judge its zones. */
     ARRAY_OF(compared_zone) zones;
     map index_by_name;
 } comparison;
@@ -112,14 +114,14 @@ static int64_t noise_floor_ns(const zone_side *side)
     return NOISE_FLOOR_NS + (int64_t)fmin(NOISE_PER_CALL_NS * calls_per_frame, (double)QUERY_MAX_TIME_NS);
 }
 
-/* How far apart two medians have to be for their confidence intervals not to overlap. */
-static int64_t interval_gap_ns(const cJSON *base, const cJSON *run)
+/* How far apart two quantiles have to be for their confidence intervals not to overlap. */
+static int64_t interval_gap_ns(const comparison *self, const cJSON *base, const cJSON *run)
 {
-    bool has_grown = amount(run, "median_ns") > amount(base, "median_ns");
+    bool has_grown = amount(run, self->keys->value) > amount(base, self->keys->value);
     const cJSON *lower = has_grown ? base : run;
     const cJSON *higher = has_grown ? run : base;
-    return amount(lower, "high_ns") - amount(lower, "median_ns") + amount(higher, "median_ns") -
-           amount(higher, "low_ns");
+    return amount(lower, self->keys->high) - amount(lower, self->keys->value) + amount(higher, self->keys->value) -
+           amount(higher, self->keys->low);
 }
 
 /* `whole_ns` is what the percentage is taken of. */
@@ -135,11 +137,11 @@ static verdict judge(const comparison *self, int64_t growth_ns, int64_t whole_ns
 }
 
 /* Judges two objects of the type PerFrame. */
-static verdict judge_medians(const comparison *self, const cJSON *base, const cJSON *run)
+static verdict judge_per_frame(const comparison *self, const cJSON *base, const cJSON *run)
 {
-    int64_t base_ns = amount(base, "median_ns");
-    int64_t noise_ns = max_i64(interval_gap_ns(base, run), NOISE_FLOOR_NS);
-    return judge(self, amount(run, "median_ns") - base_ns, base_ns, noise_ns);
+    int64_t base_ns = amount(base, self->keys->value);
+    int64_t noise_ns = max_i64(interval_gap_ns(self, base, run), NOISE_FLOOR_NS);
+    return judge(self, amount(run, self->keys->value) - base_ns, base_ns, noise_ns);
 }
 
 static bool have_enough_frames(const comparison *self)
@@ -152,7 +154,7 @@ static verdict judge_frames(const comparison *self)
     if (!have_enough_frames(self)) {
         return TOO_FEW;
     }
-    return judge_medians(self, json_get(self->base, "frame_time"), json_get(self->run, "frame_time"));
+    return judge_per_frame(self, json_get(self->base, "frame_time"), json_get(self->run, "frame_time"));
 }
 
 /* A new zone may be new work, or only a new name for old work. The total time of the nearest zone around it that both
@@ -161,8 +163,8 @@ static bool have_surroundings_grown(const comparison *self, const compared_zone 
 {
     for (int i = 0; i < MAX_ANCESTORS && zone != NULL; i++) {
         if (zone->base.frames >= MIN_FRAMES && zone->run.frames >= MIN_FRAMES) {
-            return judge_medians(self, json_get(zone->base.row, "total_per_frame"),
-                                 json_get(zone->run.row, "total_per_frame")) == SLOWER;
+            return judge_per_frame(self, json_get(zone->base.row, "total_per_frame"),
+                                   json_get(zone->run.row, "total_per_frame")) == SLOWER;
         }
         zone = find_zone(self, json_get_text(zone->run.row, "parent", NULL));
     }
@@ -179,12 +181,24 @@ static bool is_usual(const zone_side *side)
     return side->share > 2.0 / 3;
 }
 
+/* Ticks cut another thread's zones at any point, so its cheapest frames may only hold slivers. A change in the 10th
+ * percentile of such a zone counts only where the median agrees. */
+static bool is_change_confirmed(const comparison *self, const compared_zone *zone)
+{
+    if (self->keys == &median_keys || cJSON_IsTrue(json_get(zone->run.row, "is_ticking_thread"))) {
+        return true;
+    }
+    const comparison by_medians = {.percent = self->percent, .keys = &median_keys};
+    return judge_per_frame(&by_medians, json_get(zone->base.row, "self_per_frame"),
+                           json_get(zone->run.row, "self_per_frame")) == zone->verdict;
+}
+
 static void judge_zone(const comparison *self, compared_zone *zone)
 {
     const cJSON *base = json_get(zone->base.row, "self_per_frame");
     const cJSON *run = json_get(zone->run.row, "self_per_frame");
-    zone->base_ns = amount(base, "median_ns");
-    zone->ns = amount(run, "median_ns");
+    zone->base_ns = amount(base, self->keys->value);
+    zone->ns = amount(run, self->keys->value);
     zone->noise_ns = max_i64(noise_floor_ns(&zone->base), noise_floor_ns(&zone->run));
     if (self->lacks_many_zones) {
         zone->verdict = TOO_FEW;
@@ -203,8 +217,11 @@ static void judge_zone(const comparison *self, compared_zone *zone)
     } else if (zone->base.frames < MIN_FRAMES || zone->run.frames < MIN_FRAMES) {
         zone->verdict = TOO_FEW;
     } else {
-        zone->noise_ns = max_i64(zone->noise_ns, interval_gap_ns(base, run));
+        zone->noise_ns = max_i64(zone->noise_ns, interval_gap_ns(self, base, run));
         zone->verdict = judge(self, zone->ns - zone->base_ns, zone->base_ns, zone->noise_ns);
+        if (zone->verdict != SAME && !is_change_confirmed(self, zone)) {
+            zone->verdict = NOISE;
+        }
     }
 }
 
@@ -217,9 +234,9 @@ static compared_zone judge_whole_frame(const comparison *self)
     return (compared_zone){.name = WHOLE_FRAME,
                            .base.frames = amount(self->base, "frames_read"),
                            .run.frames = amount(self->run, "frames_read"),
-                           .base_ns = amount(base, "median_ns"),
-                           .ns = amount(run, "median_ns"),
-                           .noise_ns = max_i64(interval_gap_ns(base, run), NOISE_FLOOR_NS),
+                           .base_ns = amount(base, self->keys->value),
+                           .ns = amount(run, self->keys->value),
+                           .noise_ns = max_i64(interval_gap_ns(self, base, run), NOISE_FLOOR_NS),
                            .verdict = judge_frames(self)};
 }
 
@@ -282,6 +299,10 @@ static cJSON *unknowns_json(const comparison *self, int64_t compared)
     } else if (compared == 0) {
         add_sentence(unknowns, "No zone was compared: none ran in %d frames of both runs.", MIN_FRAMES);
     }
+    if (self->keys != &median_keys) {
+        add_sentence(unknowns, "The machine was busy, and over a third of a run's frames were preempted. So the 10th "
+                               "percentile was compared, and a change to only the slower frames does not show.");
+    }
     add_unknowns_of(unknowns, "The base", self->base);
     add_unknowns_of(unknowns, "This run", self->run);
     return unknowns;
@@ -304,6 +325,7 @@ static cJSON *comparison_json(const comparison *self)
     }
     cJSON *answer = cJSON_CreateObject();
     json_add(answer, "percent", json_double(self->percent));
+    json_add(answer, "percentile", json_int(self->keys == &median_keys ? 50 : 10));
     json_add(answer, "base_frames", cJSON_Duplicate(json_get(self->base, "frames"), true));
     json_add(answer, "frames", cJSON_Duplicate(json_get(self->run, "frames"), true));
     json_add(answer, "compared", json_int(compared));
@@ -313,9 +335,20 @@ static cJSON *comparison_json(const comparison *self)
     return answer;
 }
 
+cJSON *profile_comparison_arguments(void)
+{
+    cJSON *arguments = cJSON_CreateObject();
+    json_add(arguments, "limit", json_int(PAGE_MAX_LIMIT));
+    json_add(arguments, "preemption", cJSON_CreateTrue());
+    return arguments;
+}
+
 cJSON *profile_compare(const cJSON *base, const cJSON *run, double percent, failure *why)
 {
-    comparison self = {.base = base, .run = run, .percent = percent};
+    comparison self = {.base = base, .run = run, .percent = percent, .keys = &median_keys};
+    if (max_i64(amount(base, "preempted_percent"), amount(run, "preempted_percent")) > MAX_PREEMPTED_PERCENT) {
+        self.keys = &p10_keys;
+    }
     cJSON *answer = NULL;
     if (add_zones(&self, base) && add_zones(&self, run)) {
         bool is_explained = false;

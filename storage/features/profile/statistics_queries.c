@@ -6,6 +6,7 @@
 
 /* A bottom-up tree stops growing deeper at this size, which is far more than an answer holds. */
 enum { MAX_TREE_NODES = 100000 };
+enum { PREEMPTION_WINDOWS = 48 };
 
 const char *const tree_direction_names[] = {"top_down", "bottom_up", NULL};
 
@@ -64,7 +65,9 @@ static void add_sums(cJSON *json, const zone_sums *sums)
     json_add(json, "total_ns", json_int(sums->total_ns));
 }
 
-static void add_zone_rows(const profile_query *self, const zone_statistics *statistics, cJSON *answer)
+/* `ticking_track` is 0 where it is not known. */
+static void add_zone_rows(const profile_query *self, const zone_statistics *statistics, int64_t ticking_track,
+                          cJSON *answer)
 {
     const char *part = json_get_text(self->arguments, "q", NULL);
     ARRAY_OF(const zone_name_statistics *) names = {0};
@@ -92,6 +95,9 @@ static void add_zone_rows(const profile_query *self, const zone_statistics *stat
         json_add(row, "longest_ns", json_int_if(name->durations.count > 0, name->durations.max_ns));
         add_site_of_name(self, row, name);
         json_add(row, "parent", parent_json(self, statistics, &paths_by_name, name->name));
+        if (ticking_track != 0) {
+            json_add(row, "is_ticking_thread", cJSON_CreateBool(name->slowest.track == ticking_track));
+        }
         json_add(row, "frames", json_int(name->frame_self.count));
         json_add(row, "self_per_frame", per_frame_json(&name->frame_self));
         json_add(row, "total_per_frame", per_frame_json(&name->frame_total));
@@ -99,6 +105,32 @@ static void add_zone_rows(const profile_query *self, const zone_statistics *stat
     json_add(answer, "zones_omitted", json_int((int64_t)(names.count - count)));
     map_free(&paths_by_name);
     ARRAY_FREE(&names);
+}
+
+/* Returns in what percentage of its readings of processor time the world's thread was preempted, or null. They come
+ * from windows that are spread evenly over the range. It also says which thread that is. */
+static cJSON *preempted_percent_json(const profile_query *self, int64_t frame_ns, int64_t *ticking_track)
+{
+    const int64_t least_window_ns = 4000000;
+    int64_t step_ns = (self->to_ns - self->from_ns) / PREEMPTION_WINDOWS;
+    int64_t window_ns = min_i64(step_ns, max_i64(2 * frame_ns, least_window_ns));
+    zone_cpu_times readings = {0};
+    for (int64_t i = 0; i < PREEMPTION_WINDOWS; i++) {
+        int64_t from_ns = self->from_ns + i * step_ns;
+        zone_cpu_times_in(self->reader, 0, from_ns, from_ns + window_ns, &readings);
+    }
+    int64_t count = 0;
+    int64_t preempted = 0;
+    for (size_t i = 0; i < readings.count; i++) {
+        const zone_cpu_time *it = &readings.items[i];
+        if (it->world_id == self->world_id && it->preemptions >= 0) {
+            *ticking_track = it->track;
+            count++;
+            preempted += it->preemptions > 0;
+        }
+    }
+    ARRAY_FREE(&readings);
+    return json_int_if(count > 0, 100 * preempted / max_i64(count, 1));
 }
 
 static cJSON *statistics_json(profile_query *self)
@@ -109,10 +141,16 @@ static cJSON *statistics_json(profile_query *self)
     cJSON *frame_time = NULL;
     cJSON *answer = profile_extent_json(self);
     json_add(answer, "frames", frames_summary_json(self, self->from_ns, self->to_ns, &frame_time));
-    int64_t timed_count = json_get_int(json_add(answer, "frame_time", frame_time), "count", 0);
+    frame_time = json_add(answer, "frame_time", frame_time);
+    int64_t timed_count = json_get_int(frame_time, "count", 0);
     json_add(answer, "frames_read", json_int(statistics.names.count > 0 ? statistics.frame_count : timed_count));
+    int64_t ticking_track = 0;
+    if (argument_flag(self->arguments, "preemption")) {
+        json_add(answer, "preempted_percent",
+                 preempted_percent_json(self, json_get_int(frame_time, "median_ns", 0), &ticking_track));
+    }
     json_add(answer, "dropped", json_int(zone_losses_in(self->reader, self->from_ns, self->to_ns).dropped));
-    add_zone_rows(self, &statistics, answer);
+    add_zone_rows(self, &statistics, ticking_track, answer);
     profile_add_functions(self, self->track, page_of(self->arguments).limit, answer);
     zone_statistics_free(&statistics);
     return answer;
