@@ -14,15 +14,20 @@
 
 constexpr size_t object_count = 10000;
 
+/* It has padding, and members that are not traced, as real ones do. */
 struct monster {
     monster *next;
     monster *target;
-    float x, y, z, vx, vy, vz, angle, speed;
-    int32_t health, armour, ammo, timer, kills, team, sprite;
-    uint32_t flags;
-    int16_t frame;
-    uint8_t state;
     bool is_visible;
+    float x, y, z, vx, vy, vz;
+    uint8_t state;
+    double angle, speed;
+    void *model;
+    int32_t health, armour, ammo;
+    int16_t frame;
+    int32_t timer, kills, team, sprite;
+    void *sound;
+    uint32_t flags;
 };
 
 /* clang-format off */
@@ -110,7 +115,7 @@ static void play_frame(game &sim)
         monster *it = sim.any();
         it->x += it->vx;
         it->y += it->vy;
-        it->angle += 0.1f;
+        it->angle += 0.1;
         it->timer++;
     }
     ph_stage_end(stage);

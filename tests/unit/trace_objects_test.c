@@ -1,5 +1,6 @@
 /* Layouts, and the calls that track objects, arrays and globals: what they record, and what they refuse. */
 #include "server/features/trace/field_places.h"
+#include "server/os/other_threads.h"
 #include "storage/session/session.h"
 #include "support/game.h"
 
@@ -55,6 +56,34 @@ static void types_are_deduced_and_long_arrays_are_split(void **state)
         sql("SELECT field, new FROM writes ORDER BY field"),
         "ammo[5]|-1; friends[0]|7; health|-5; is_alive|1; mood|1; position|[1,2,3.5]; stats.armour|60000");
     assert_int_equal(PH_LAYOUT("Unit", fields), PH_LAYOUT("Unit", fields));
+}
+
+/* Each struct has exactly its size on the heap, so that AddressSanitizer sees a read past it. */
+static void each_byte_is_compared_if_it_is_in_a_field_and_never_otherwise(void **state)
+{
+    (void)state;
+    uint64_t random = 1;
+    int64_t expected = 0;
+    for (int round = 0; round < 60; round++) {
+        static const char *const names[] = {"a", "b", "c", "d", "e"};
+        ph_field fields[COUNT_OF(names)];
+        const size_t size = 1 + random_below(&random, round % 2 == 0 ? 20 : 150);
+        const size_t count = 1 + random_below(&random, COUNT_OF(names));
+        for (size_t i = 0; i < count; i++) {
+            size_t offset = random_below(&random, size);
+            fields[i] = (ph_field){names[i], offset, PH_U8, .size = 1 + random_below(&random, 4) % (size - offset)};
+            expected += (int64_t)fields[i].size;
+        }
+        uint8_t *bytes = calloc(1, size);
+        ph_track_object(ph_in(0), ph_layout_add("Bytes", fields, count), bytes);
+        for (size_t at = 0; at < size; at++) {
+            bytes[at] = 1;
+            ph_tick(0);
+        }
+        ph_untrack_object(0, bytes);
+        free(bytes);
+    }
+    assert_int_equal(sql_number("SELECT count(*) FROM writes"), expected);
 }
 
 static void a_bad_layout_is_refused_with_its_cause(void **state)
@@ -204,6 +233,10 @@ static void globals_may_lie_inside_objects_and_have_distinct_names(void **state)
 static void nested_stages_blame_the_innermost_for_columns_too(void **state)
 {
     (void)state;
+    if (!os_copy_if_mapped(&(char){0}, "", 1)) {
+        print_message("this system cannot read memory on a process's behalf\n");
+        skip();
+    }
     enum { COUNT = 100000 }; /* An array this large is unmapped when it is freed. */
     unit *units = calloc(COUNT, sizeof *units);
     ph_column health = ph_track(&(ph_column_desc){0, "health", PH_I32, &units->health, sizeof *units, .count = COUNT});
@@ -321,6 +354,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GAME_TEST(types_are_deduced_and_long_arrays_are_split),
+        GAME_TEST(each_byte_is_compared_if_it_is_in_a_field_and_never_otherwise),
         GAME_TEST(a_bad_layout_is_refused_with_its_cause),
         GAME_TEST(an_address_or_an_id_is_tracked_once_in_each_world),
         GAME_TEST(a_link_follows_its_target_as_that_is_tracked_moves_and_dies),

@@ -9,8 +9,8 @@ static const char *const inner_names[WORKERS] = {"path", "solve", "mix"};
 
 typedef struct counter {
     int32_t outer, inner;
+    int32_t untraced; /* It is written outside stages, while other threads compare its neighbours. */
     struct counter *child;
-    int32_t untraced;
 } counter;
 
 typedef struct worker {

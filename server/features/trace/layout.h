@@ -1,14 +1,14 @@
 /* A layout is the checked description of one of the game's structs. It never changes and is never freed, so any thread
  * may read it.
  *
- * Each tracked object has a shadow: the bytes of its fields at the last comparison, with the gaps between them left
+ * Each tracked object has a shadow: the bytes of its fields at the last comparison, with long gaps between them left
  * out, and then the ids that its pointers led to. */
 #ifndef TRACE_LAYOUT_H
 #define TRACE_LAYOUT_H
 
 #include "server/features/trace/trace.h"
 
-enum { LAYOUT_MAX_FIELDS = 512 };
+enum { LAYOUT_MAX_FIELDS = 512, MAX_WINDOW_BYTES = 16 };
 
 typedef struct layout_field {
     const char *name;
@@ -33,11 +33,20 @@ typedef struct byte_run {
     uint32_t size;
 } byte_run;
 
+/* As much of a struct as one instruction compares. Windows cover all of its fields, and may overlap. */
+typedef struct window {
+    uint8_t mask[MAX_WINDOW_BYTES]; /* It is zero for the bytes that belong to no field, such as padding. */
+    uint32_t offset;
+    uint32_t shadow_offset;
+} window;
+
 typedef struct layout {
     const char *name;   /* It is "" for the layout of a single global. */
     size_t struct_size; /* It is 0 where the game did not give it. */
     ARRAY_OF(layout_field) fields;
     ARRAY_OF(byte_run) runs;
+    ARRAY_OF(window) windows;
+    size_t window_size; /* It is a power of two, and is smaller only so that no window sticks out of the struct. */
     ARRAY_OF(const layout_field *) pointers;
     const layout_field *id_field; /* This and `alive_field` may be NULL. */
     const layout_field *alive_field;

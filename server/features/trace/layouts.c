@@ -2,6 +2,7 @@
 #include "server/core/problems.h"
 #include "server/features/trace/layout.h"
 #include "storage/base/map.h"
+#include "storage/base/numbers.h"
 #include "storage/base/text.h"
 
 #include <math.h>
@@ -59,7 +60,7 @@ static const char *keep_text(layout *self, const char *text, failure *why)
     if (text == NULL || *text == '\0') {
         return "";
     }
-    char *copy = strdup(text);
+    char *copy = text_copy(text);
     if (copy == NULL || !ARRAY_PUSH(&self->strings, copy)) {
         free(copy);
         fail_out_of_memory(why);
@@ -221,38 +222,90 @@ static int compare_offsets(const void *first, const void *second)
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-/* Merges fields that touch or overlap into runs, and gives each field its place in a shadow. */
+static size_t end_of(layout_field *const *fields, size_t count)
+{
+    size_t end = 0;
+    for (size_t i = 0; i < count; i++) {
+        end = max_size(end, fields[i]->offset + fields[i]->size);
+    }
+    return end;
+}
+
+/* Adds a field to the last run if it touches or overlaps that, and otherwise starts a new one. */
+static bool add_to_runs(layout *self, const layout_field *field)
+{
+    byte_run *last = self->runs.count > 0 ? &self->runs.items[self->runs.count - 1] : NULL;
+    if (last != NULL && field->offset <= last->offset + last->size) {
+        last->size = (uint32_t)max_size(last->size, field->offset + field->size - last->offset);
+        return true;
+    }
+    return ARRAY_PUSH(&self->runs,
+                      (byte_run){(uint32_t)field->offset, (uint32_t)field->shadow_offset, (uint32_t)field->size});
+}
+
+/* Gives fields that lie close together one stretch of the shadow, and covers it with windows. No window reaches past
+ * `limit`, where the struct's last field ends. */
+static bool plan_stretch(layout *self, layout_field *const *fields, size_t count, size_t limit)
+{
+    const size_t start = min_size(fields[0]->offset, limit - self->window_size);
+    const size_t end = max_size(end_of(fields, count), start + self->window_size);
+    const size_t shadow_start = self->shadow_size;
+    self->shadow_size += end - start;
+    for (size_t i = 0; i < count; i++) {
+        fields[i]->value_offset = fields[i]->shadow_offset = shadow_start + fields[i]->offset - start;
+        if (!add_to_runs(self, fields[i])) {
+            return false;
+        }
+    }
+    for (size_t next = start; next < end; next += self->window_size) {
+        const size_t offset = min_size(next, end - self->window_size);
+        window it = {.offset = (uint32_t)offset, .shadow_offset = (uint32_t)(shadow_start + offset - start)};
+        for (size_t i = 0; i < count; i++) {
+            size_t from = max_size(fields[i]->offset, offset);
+            size_t to = min_size(fields[i]->offset + fields[i]->size, offset + self->window_size);
+            if (from < to) {
+                memset(it.mask + (from - offset), 0xFF, to - from);
+            }
+        }
+        if (!ARRAY_PUSH(&self->windows, it)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Gives each field its place in a shadow, and plans how an object is copied to it and compared with it. */
 static bool plan_shadow(layout *self)
 {
     layout_field *sorted[LAYOUT_MAX_FIELDS];
     const size_t count = self->fields.count;
-    if (!ARRAY_RESERVE(&self->runs, count) || !ARRAY_RESERVE(&self->pointers, count)) {
-        return false;
-    }
     for (size_t i = 0; i < count; i++) {
         sorted[i] = &self->fields.items[i];
+        self->values_size += sorted[i]->value_size;
     }
     qsort(sorted, count, sizeof(layout_field *), compare_offsets);
-    byte_run *run = NULL;
-    for (size_t i = 0; i < count; i++) {
-        layout_field *field = sorted[i];
-        if (run == NULL || field->offset > run->offset + run->size) {
-            run = &self->runs.items[self->runs.count++];
-            *run = (byte_run){(uint32_t)field->offset, (uint32_t)self->shadow_size, 0};
+    const size_t limit = end_of(sorted, count);
+    self->window_size = MAX_WINDOW_BYTES;
+    while (self->window_size > limit) {
+        self->window_size /= 2;
+    }
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        end = first + 1;
+        while (end < count && sorted[end]->offset < end_of(sorted + first, end - first) + MAX_WINDOW_BYTES) {
+            end++;
         }
-        size_t start_in_run = field->offset - run->offset;
-        if (start_in_run + field->size > run->size) {
-            run->size = (uint32_t)(start_in_run + field->size);
+        if (!plan_stretch(self, sorted + first, end - first, limit)) {
+            return false;
         }
-        field->value_offset = field->shadow_offset = run->shadow_offset + start_in_run;
-        self->shadow_size = run->shadow_offset + run->size;
-        self->values_size += field->value_size;
     }
     for (size_t i = 0; i < count; i++) {
-        if (sorted[i]->is_pointer) {
-            sorted[i]->value_offset = self->shadow_size;
-            self->shadow_size += sizeof(uint64_t);
-            self->pointers.items[self->pointers.count++] = sorted[i];
+        if (!sorted[i]->is_pointer) {
+            continue;
+        }
+        sorted[i]->value_offset = self->shadow_size;
+        self->shadow_size += sizeof(uint64_t);
+        if (!ARRAY_PUSH(&self->pointers, sorted[i])) {
+            return false;
         }
     }
     return true;
@@ -298,6 +351,7 @@ static void free_layout(layout *self)
     ARRAY_FREE(&self->strings);
     ARRAY_FREE(&self->fields);
     ARRAY_FREE(&self->runs);
+    ARRAY_FREE(&self->windows);
     ARRAY_FREE(&self->pointers);
     buffer_free(&self->field_list);
     buffer_free(&self->description);

@@ -8,7 +8,7 @@ enum { MIN_SLOTS = 4 };
 object_table *objects_of(ph_world world, failure *why)
 {
     traced_world *world_state = traced_world_of(world);
-    if (world_slot_of(world) == NULL) {
+    if (!PH_ON_(PH_RUNNING_) || world_slot_of(world) == NULL) {
         fail_with(why, FAILURE_INVALID, "its world is not open");
         return NULL;
     }

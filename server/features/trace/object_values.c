@@ -58,7 +58,7 @@ void objects_explain_crash(os_text *out)
     os_text_append(out, ", while Porthole read ");
     if (set->is_global) {
         os_text_append(out, "the global ");
-        os_text_append(out, set->layout->fields.items[0].name);
+        os_text_append(out, *set->layout->name != '\0' ? set->layout->name : set->layout->fields.items[0].name);
     } else if (slot == SIZE_MAX) {
         os_text_append(out, is_in_array ? "an array of " : "a ");
         os_text_append(out, set->layout->name);
@@ -327,54 +327,37 @@ bool objects_record_stale(object_table *self, object_set *set, trace_cause cause
     return stale.count == 0 || record_whole(self, &stale, cause);
 }
 
-/* Two words, which compilers keep in one vector register. */
-typedef struct block {
-    uint64_t words[2];
-} block;
+/* As much of a window as one register holds. */
+#ifdef OS_HAS_GNU_BUILTINS
+typedef uint64_t window_bits __attribute__((vector_size(MAX_WINDOW_BYTES)));
+#define IGNORES_RACES __attribute__((no_sanitize("thread")))
+#else
+typedef uint64_t window_bits;
+#define IGNORES_RACES
+#endif
 
-static OS_ALWAYS_INLINE void add_block_difference(block *sum, const uint8_t *a, const uint8_t *b)
+/* Compares an object with its shadow through `count` windows of `size` bytes. It is inlined for each size, which
+ * turns its copies into single loads. */
+static OS_ALWAYS_INLINE bool windows_differ(const window *windows, size_t count, size_t size, const uint8_t *object,
+                                            const uint8_t *shadow)
 {
-    block first;
-    block second;
-    memcpy(&first, a, sizeof first);
-    memcpy(&second, b, sizeof second);
-    sum->words[0] |= first.words[0] ^ second.words[0];
-    sum->words[1] |= first.words[1] ^ second.words[1];
-}
-
-/* Compares `size` bytes, which is from `width` to twice that, with two loads that may overlap. */
-static OS_ALWAYS_INLINE uint64_t short_difference(const uint8_t *a, const uint8_t *b, size_t size, size_t width)
-{
-    return (memcmp(a, b, width) != 0) | (memcmp(a + size - width, b + size - width, width) != 0);
-}
-
-/* This reads no byte outside the runs, since another thread may own those, and sanitizers would object. */
-static OS_ALWAYS_INLINE bool runs_differ(const byte_run *runs, size_t run_count, const uint8_t *object,
-                                         const uint8_t *shadow)
-{
-    block sum = {{0}};
-    uint64_t short_sum = 0;
-    for (const byte_run *run = runs; run < runs + run_count; run++) {
-        const uint8_t *now = object + run->offset;
-        const uint8_t *before = shadow + run->shadow_offset;
-        const size_t size = run->size;
-        if (size >= sizeof(block)) {
-            const size_t last = size - sizeof(block);
-            for (size_t at = 0; at < last; at += sizeof(block)) {
-                add_block_difference(&sum, now + at, before + at);
-            }
-            add_block_difference(&sum, now + last, before + last);
-        } else if (size >= 8) {
-            short_sum |= short_difference(now, before, size, 8);
-        } else if (size >= 4) {
-            short_sum |= short_difference(now, before, size, 4);
-        } else if (size >= 2) {
-            short_sum |= short_difference(now, before, size, 2);
-        } else {
-            short_sum |= *now ^ *before;
+    const size_t step = size < sizeof(window_bits) ? size : sizeof(window_bits);
+    window_bits sum = {0};
+    OS_UNROLL
+    for (size_t i = 0; i < count; i++) {
+        for (size_t at = 0; at < size; at += step) {
+            window_bits now = {0};
+            window_bits before = {0};
+            window_bits mask;
+            memcpy(&now, object + windows[i].offset + at, step);
+            memcpy(&before, shadow + windows[i].shadow_offset + at, step);
+            memcpy(&mask, windows[i].mask + at, sizeof mask);
+            sum |= (now ^ before) & mask;
         }
     }
-    return (sum.words[0] | sum.words[1] | short_sum) != 0;
+    uint64_t words[2] = {0};
+    memcpy(words, &sum, sizeof sum);
+    return (words[0] | words[1]) != 0;
 }
 
 /* Whether one of an object's unchanged pointers now leads to another object than it did, or to none. */
@@ -394,45 +377,62 @@ static bool has_new_target(const object_table *table, const layout *its_layout, 
     return false;
 }
 
-/* Fills the batch with the objects from `slot` on that differ from their shadows. Returns the slot to go on from. */
-static size_t find_changed(const object_table *table, batch *changed, size_t slot)
+/* Fills the batch with the objects from `slot` up to `end` that differ from their shadows. Returns the slot to go on
+ * from. */
+static OS_ALWAYS_INLINE size_t find_changed_by(const object_table *table, batch *changed, size_t slot, size_t end,
+                                               size_t window_size)
 {
     const object_set *set = changed->set;
     const layout *its_layout = set->layout;
-    const byte_run *runs = its_layout->runs.items;
-    const size_t run_count = its_layout->runs.count;
+    const window *windows = its_layout->windows.items;
+    const size_t window_count = its_layout->windows.count;
     const size_t shadow_size = its_layout->shadow_size;
-    const size_t slot_count = set->slot_count;
     const uint8_t *const *addresses = set->addresses;
     const bool checks_targets = table->has_changed_addresses && its_layout->pointers.count > 0;
-    reading_begin(table, set, NULL);
-    for (const uint8_t *shadow = shadow_of(set, slot); slot < slot_count; slot++, shadow += shadow_size) {
-        if (addresses[slot] == NULL) {
+    for (const uint8_t *shadow = shadow_of(set, slot); slot < end; slot++, shadow += shadow_size) {
+        const uint8_t *object = addresses[slot];
+        if (object == NULL) {
             continue;
         }
         reading_at(slot);
-        if (runs_differ(runs, run_count, addresses[slot], shadow) ||
+        if (windows_differ(windows, window_count, window_size, object, shadow) ||
             (checks_targets && has_new_target(table, its_layout, shadow))) {
             changed->slots[changed->count++] = (uint32_t)slot;
             if (changed->count == changed->capacity) {
-                slot++;
-                break;
+                return slot + 1;
             }
         }
     }
-    reading_end();
     return slot;
 }
 
-static bool compare_set(object_table *table, object_set *set, trace_cause cause)
+/* A window may take in a member that is not traced, and that another thread is writing. The mask throws those bytes
+ * away, but ThreadSanitizer would report them. */
+static IGNORES_RACES size_t find_changed(const object_table *table, batch *changed, size_t slot, size_t end)
 {
-    if (!objects_record_stale(table, set, cause)) {
-        return false;
+    switch (changed->set->layout->window_size) {
+    case MAX_WINDOW_BYTES:
+        return find_changed_by(table, changed, slot, end, MAX_WINDOW_BYTES);
+    case 8:
+        return find_changed_by(table, changed, slot, end, 8);
+    case 4:
+        return find_changed_by(table, changed, slot, end, 4);
+    case 2:
+        return find_changed_by(table, changed, slot, end, 2);
+    default:
+        return find_changed_by(table, changed, slot, end, 1);
     }
+}
+
+/* Records the changes of the objects from `slot` up to `end`, none of which is stale. */
+static bool compare_slots(object_table *table, object_set *set, size_t slot, size_t end, trace_cause cause)
+{
     batch changed;
     batch_begin(&changed, set);
-    for (size_t slot = 0; slot < set->slot_count;) {
-        slot = find_changed(table, &changed, slot);
+    while (slot < end) {
+        reading_begin(table, set, NULL);
+        slot = find_changed(table, &changed, slot, end);
+        reading_end();
         if (changed.count > 0 && !record_changes(table, &changed, cause)) {
             return false;
         }
@@ -442,21 +442,13 @@ static bool compare_set(object_table *table, object_set *set, trace_cause cause)
 
 bool objects_record_object(object_table *self, tracked_object object, trace_cause cause)
 {
+    if (!(object.set->states[object.slot] & OBJECT_IS_STALE)) {
+        return PH_ON_(PH_SWITCH_TRACE) && compare_slots(self, object.set, object.slot, object.slot + 1, cause);
+    }
     batch one;
     batch_begin(&one, object.set);
     one.slots[one.count++] = (uint32_t)object.slot;
-    if (object.set->states[object.slot] & OBJECT_IS_STALE) {
-        return record_whole(self, &one, cause);
-    }
-    const layout *its_layout = object.set->layout;
-    reading_begin(self, object.set, NULL);
-    reading_at(object.slot);
-    const uint8_t *shadow = shadow_of(object.set, object.slot);
-    bool has_changed =
-        runs_differ(its_layout->runs.items, its_layout->runs.count, object.set->addresses[object.slot], shadow) ||
-        has_new_target(self, its_layout, shadow);
-    reading_end();
-    return PH_ON_(PH_SWITCH_TRACE) && (!has_changed || record_changes(self, &one, cause));
+    return record_whole(self, &one, cause);
 }
 
 bool objects_compare(traced_world *world_state, trace_cause cause)
@@ -470,7 +462,8 @@ bool objects_compare(traced_world *world_state, trace_cause cause)
         return false;
     }
     for (size_t i = 0; i < self->sets.count; i++) {
-        if (!compare_set(self, self->sets.items[i], cause)) {
+        object_set *set = self->sets.items[i];
+        if (!objects_record_stale(self, set, cause) || !compare_slots(self, set, 0, set->slot_count, cause)) {
             return false;
         }
     }

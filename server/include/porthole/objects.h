@@ -10,7 +10,7 @@
  *
  * Porthole keeps a copy of each tracked object's fields, and finds what each stage changed. It reads them in
  * ph_stage_begin, ph_stage_end and ph_tick, and waits there for other threads as trace.h describes. Bytes that belong
- * to no field are never read. This is part of porthole.h. */
+ * to no field do not count. This is part of porthole.h. */
 #ifndef PORTHOLE_OBJECTS_H
 #define PORTHOLE_OBJECTS_H
 
