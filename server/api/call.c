@@ -44,8 +44,13 @@ bool call_await_job(api_call *call, job *posted)
 bool call_settle_job(api_call *call, job *posted, const char *consequence)
 {
     if (atomic_load(&posted->outcome) == JOB_WAITING && job_cancel(posted)) {
-        fail_with(call->why, FAILURE_NOT_TICKING,
-                  "the game has not called ph_tick or ph_poll for this world in time, so %s", consequence);
+        const char *obstacle = atomic_load(&posted->obstacle);
+        if (obstacle != NULL) {
+            fail_with(call->why, FAILURE_BUSY, "%s, so %s", obstacle, consequence);
+        } else {
+            fail_with(call->why, FAILURE_NOT_TICKING,
+                      "the game has not called ph_tick or ph_poll for this world in time, so %s", consequence);
+        }
     } else if (call_wait(call, posted, os_monotonic_ns() + JOB_RUN_LIMIT_NS) == JOB_WAITING) {
         fail_with(call->why, FAILURE_BUSY, "the game has started on this and has not finished%s",
                   atomic_load(&call->api->is_interrupted) ? ", and Porthole is stopping" : "");

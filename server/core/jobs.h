@@ -16,6 +16,8 @@ typedef struct job {
     void (*destroy)(struct job *self);
     atomic_int references; /* One belongs to the poster, and one to the queue while the job is in it. */
     atomic_int outcome;    /* The game's thread releases this to publish what `step` wrote. */
+    /* A step that puts its work off may say why, as a literal. It orders no other memory. */
+    _Atomic(const char *) obstacle;
     size_t slot;           /* job_post sets this and `ticket`. */
     uint64_t ticket;
 } job;

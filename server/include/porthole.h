@@ -15,7 +15,7 @@
  *   porthole/draw.h       drawing and node trees              porthole/dashboard.h  actions, time control, pages
  *   porthole/shapes.h     shapes and modifiers                porthole/read_back.h  reading the session in the game
  *   porthole/trace.h      the write trace                     porthole/scopes.h     guards and lambdas for C++
- *   porthole/profile.h    zones, for the profiler
+ *   porthole/profile.h    zones, for the profiler             porthole/objects.h    layouts and tracked objects
  *
  * RECORDING. A call copies its arguments into the journal, which is a buffer of fixed size. A thread of Porthole's
  * formats them and writes them to the session file. If the journal fills, records are dropped and counted.

@@ -25,7 +25,7 @@ async function assertRefused(request, status, message) {
 }
 
 test('each kind of row takes a value in its own world, and each change is an event', async (t) => {
-  const { client, use, texts, edits } = await start(t);
+  const { game, client, use, texts, edits } = await start(t);
   const before = await texts(client);
   const values = [['Health', 7], ['Speed', 0.7], ['Gold', '-1e300'], ['Flying', true], ['Title', '%s <ü>']];
   for (const [name, value] of values) assert.equal((await use(`Body/${name}`, value)).status, 200, name);
@@ -42,6 +42,10 @@ test('each kind of row takes a value in its own world, and each change is an eve
     'server Ada: Set Body/Title from Page to %s <ü>',
     'client Ada: Pressed Body/Heal',
   ]);
+  for (const [world, health] of [['server', 7], ['client', 100]]) {
+    const { writes } = await game.get('/writes', { world });
+    assert.deepEqual(writes.map((it) => [it.stage, it.old, it.new]), [['(dashboard)', 40, health]]);
+  }
 });
 
 test('a key means the same row after others have gone, and namesakes are told apart', async (t) => {

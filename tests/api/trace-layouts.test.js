@@ -72,3 +72,10 @@ test('a read-only server refuses an edit', async (t) => {
   t.after(() => game.stop());
   await assert.rejects(game.post('/trace-edit', { world: 'sim', object: '2', field: 'health', value: '1' }), /read-only/);
 });
+
+test('an edit is cancelled while another thread stays in a stage', async (t) => {
+  const game = await startProgram('monster_list', { args: ['busy'] });
+  t.after(() => game.stop());
+  await assert.rejects(game.post('/trace-edit', { world: 'sim', object: '2', field: 'health', value: '1' }),
+    /another thread was in a stage of this world at each tick/);
+});

@@ -2,7 +2,8 @@
  *   stray   in frame 40, the stage "sight" changes the third monster's health
  *   roll    in frame 40, the stage "think" draws one more number
  *   unmap   unmaps a monster that is still tracked
- *   live    ticks until its input ends; "read-only" does so with a read-only server */
+ *   live    ticks until its input ends; "read-only" does so with a read-only server, and "busy" while
+ *           another thread has a stage open */
 #include <porthole.h>
 
 #include <array>
@@ -10,6 +11,7 @@
 #include <cstdio>
 #include <list>
 #include <string>
+#include <thread>
 
 #include <poll.h>
 #include <sys/mman.h>
@@ -135,7 +137,10 @@ int main(int argc, char **argv)
         new (page) monster(world, nullptr);
         mprotect(page, sizeof(monster), PROT_NONE); /* After munmap, another thread could map the page again. */
     }
-    const bool is_live = mode == "live" || mode == "read-only";
+    const bool is_live = mode == "live" || mode == "read-only" || mode == "busy";
+    if (mode == "busy") {
+        std::thread([world] { ph_stage_begin(world, "loading"); }).join();
+    }
     for (int frame = 0; is_live ? !has_input_ended() : frame < 100; frame++) {
         play_frame(world, monsters, frame == 40 ? mode : "");
     }

@@ -3,6 +3,7 @@
 
 #include "server/features/commands/syntax.h"
 #include "server/features/snapshots/providers.h"
+#include "server/features/trace/trace.h"
 #include "storage/base/text.h"
 
 #include <float.h>
@@ -247,7 +248,12 @@ static bool deliver(job *self, ph_world world, int64_t deadline_ns)
 {
     (void)deadline_ns;
     control_use *use = (control_use *)self;
+    if (!trace_edit_begin(world)) {
+        atomic_store(&self->obstacle, TRACE_EDIT_OBSTACLE);
+        return false;
+    }
     bool is_there = provider_deliver(world, use->provider, use);
+    trace_edit_end(world);
     if (!is_there) {
         fail_with(&use->why, FAILURE_CONFLICT, "the game has removed this provider");
     } else if (!use->is_found) {

@@ -8,8 +8,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { WAIT_LIMIT_S = 2, RUN_LIMIT_S = 20 };
-
 /* What the typed text means for one layout's field. */
 typedef struct parsed_value {
     const layout_field *field;
@@ -24,7 +22,6 @@ typedef struct edit_job {
     char owner[40]; /* The object in words, to follow the field's name. */
     char field[TRACE_MAX_NAME_BYTES + 1];
     ARRAY_OF(parsed_value) parsed;
-    atomic_bool has_met_stage; /* A tick put it off. It orders no other memory. */
     /* The job sets these. */
     parsed_value *chosen;
     trace_value old;
@@ -118,7 +115,7 @@ static bool run_edit(job *posted, ph_world world, int64_t deadline_ns)
     if (is_still) {
         edit(self, world);
     } else {
-        atomic_store(&self->has_met_stage, true);
+        atomic_store(&posted->obstacle, TRACE_EDIT_OBSTACLE);
     }
     gate_release(traced_world_of(world));
     if (is_still && !has_failed(&self->why)) {
@@ -161,29 +158,12 @@ static edit_job *create_edit(const cJSON *arguments)
     return self;
 }
 
-/* An edit that is not made in time is cancelled, so that it does not happen long after the request has failed. */
 static bool wait_for_edit(api_call *call, edit_job *self)
 {
-    db_end(call->file);
-    const int64_t asked_ns = os_monotonic_ns();
-    job_outcome outcome = call_wait(call, &self->job, asked_ns + WAIT_LIMIT_S * NS_PER_S);
-    while (outcome == JOB_WAITING && !job_cancel(&self->job)) {
-        if (os_monotonic_ns() - asked_ns > RUN_LIMIT_S * NS_PER_S || atomic_load(&call->api->is_interrupted)) {
-            return fail_with(call->why, FAILURE_BUSY, "the game has started on the edit and has not finished");
-        }
-        outcome = job_wait(&self->job, os_monotonic_ns() + NS_PER_MS);
+    if (!call_await_job(call, &self->job)) {
+        return false;
     }
-    source_set_time_limit(call->file, RUN_LIMIT_S * NS_PER_S);
-    if (outcome == JOB_WAITING && atomic_load(&self->has_met_stage)) {
-        return fail_with(call->why, FAILURE_BUSY,
-                         "another thread was in a stage of this world at each tick, so the edit was cancelled");
-    }
-    if (outcome == JOB_WAITING) {
-        return fail_with(
-            call->why, FAILURE_NOT_TICKING,
-            "the game has not called ph_tick or ph_poll for this world in time, so the edit was cancelled");
-    }
-    if (outcome == JOB_CANCELLED) {
+    if (atomic_load(&self->job.outcome) == JOB_CANCELLED) {
         return fail_with(call->why, FAILURE_CONFLICT, "the world has ended");
     }
     return !has_failed(&self->why) || fail_as(call->why, &self->why);

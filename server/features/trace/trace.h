@@ -25,6 +25,7 @@ void trace_forget(ph_ref object);
  * returns false while another thread is in one of the world's stages, and the job should then try in the next tick. */
 bool trace_edit_begin(ph_world world);
 void trace_edit_end(ph_world world);
+#define TRACE_EDIT_OBSTACLE "another thread was in a stage of this world at each tick"
 
 /* A world's gate is one atomic word that combines a spin lock with a count of open stages. These are its parts. */
 #define GATE_OPEN_STAGES UINT64_C(0xFFFF)

@@ -179,7 +179,7 @@ bool trace_compare_in_stages(ph_world world, uint64_t open_count)
 static bool compare_for_edit(ph_world world, bool is_after)
 {
     traced_world *self = traced_world_of(world);
-    if (!(atomic_load(&self->gate) & GATE_IS_TRACKING)) {
+    if (world_slot_of(world) == NULL || !(atomic_load(&self->gate) & GATE_IS_TRACKING)) {
         return true;
     }
     uint64_t open_count = gate_hold(self) & GATE_OPEN_STAGES;

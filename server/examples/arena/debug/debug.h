@@ -5,7 +5,7 @@
 #include "game/game.h"
 
 typedef struct bot_handle {
-    const game *sim;
+    game *sim;
     int index;
 } bot_handle;
 

@@ -8,7 +8,7 @@ static double rounded(double value)
     return round(value * 100) / 100;
 }
 
-static void describe_weapon(ph_snapshot *snapshot, const bot *it)
+static void describe_weapon(ph_snapshot *snapshot, bot *it)
 {
     char text[32];
     ph_snap_section(snapshot, "Weapon");
@@ -21,10 +21,10 @@ static void describe_weapon(ph_snapshot *snapshot, const bot *it)
     }
     snprintf(text, sizeof text, "%d of %d", it->clip, CLIP_SIZE);
     ph_snap_ratio(snapshot, "Clip", (double)it->clip / CLIP_SIZE, text);
-    ph_snap_number(snapshot, "Spare ammo", it->ammo);
+    ph_snap_edit_int(snapshot, "Spare ammo", &it->ammo, 0, FULL_AMMO);
 }
 
-static void describe_body(ph_snapshot *snapshot, const bot *it)
+static void describe_body(ph_snapshot *snapshot, bot *it)
 {
     ph_snap_section(snapshot, "Body");
     ph_snap_ratio(snapshot, "Health", (double)it->health / FULL_HEALTH, NULL);
@@ -42,13 +42,16 @@ static void describe_body(ph_snapshot *snapshot, const bot *it)
         ph_snap_badge(snapshot, PH_STATE_BUSY, "Haste");
     }
     ph_snap_bool(snapshot, "Seen by an enemy", it->visible);
+    if (ph_snap_button(snapshot, "Heal") && bot_is_alive(it)) {
+        it->health = FULL_HEALTH;
+    }
 }
 
 static void describe_bot(ph_snapshot *snapshot, void *user)
 {
     const bot_handle *handle = user;
-    const game *sim = handle->sim;
-    const bot *it = &sim->state.bots[handle->index];
+    game *sim = handle->sim;
+    bot *it = &sim->state.bots[handle->index];
     const brain *mind = &sim->brains[handle->index];
     char detail[64];
     snprintf(detail, sizeof detail, "Kills %d, deaths %d", it->kills, it->deaths);
