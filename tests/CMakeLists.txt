@@ -63,6 +63,8 @@ if(PORTHOLE_BENCHMARKS)
         target_compile_definitions(porthole_bench_peers INTERFACE HAVE_QUILL)
     endif()
     porthole_add_programs(porthole_benchmarks bench porthole_bench_peers Porthole::sqlite)
+    # This one calls the zone store itself, which the library does not export.
+    set_property(TARGET profile_session PROPERTY LINK_LIBRARIES porthole_objects)
 endif()
 
 if(PORTHOLE_FUZZERS)

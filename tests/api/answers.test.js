@@ -178,7 +178,7 @@ test('MCP gives an id back digit for digit, and none where it could not read one
 test('MCP describes each view and virtual table with the columns that a session has', async () => {
   const { description } = (await mcp([short], 'tools/list')).tools.find(({ name }) => name === 'sql');
   const views = await rows(short, "SELECT name FROM sqlite_master WHERE type = 'view'");
-  for (const table of [...views.map(({ name }) => name), 'shapes', 'writes']) {
+  for (const table of [...views.map(({ name }) => name), 'shapes', 'writes', 'zones']) {
     const columns = await rows(short, `SELECT name FROM pragma_table_info('${table}')`);
     assert.ok(description.includes(`${table}(${columns.map(({ name }) => name).join(', ')})`), description);
   }

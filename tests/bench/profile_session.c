@@ -1,17 +1,12 @@
-/* Fills a session with zones through the store itself, which is far quicker than a game could, and times the store's
- * queries on one. It prints one JSON object.
- *   profile_session write FILE ZONES ZONES_PER_FRAME THREADS
- *   profile_session query FILE */
-#include "storage/features/profile/frame_lengths.h"
-#include "storage/features/profile/zone_reader.h"
+/* Fills a session with zones through the store itself, which is far quicker than a game could, and prints what that
+ * cost. usage: profile_session FILE ZONES ZONES_PER_FRAME THREADS */
 #include "storage/features/profile/zone_writer.h"
-#include "storage/session/query.h"
 #include "storage/session/session.h"
 
 #include <stdio.h>
 #include <time.h>
 
-enum { SITES = 60, FRAME_NS = 16666667, COLUMNS = 2000, ZONES_PER_COMMIT = 100000 };
+enum { SITES = 60, FRAME_NS = 16666667, ZONES_PER_COMMIT = 100000 };
 
 static uint64_t seed = 1;
 
@@ -27,8 +22,6 @@ static double cpu_ns(void)
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
-
-/* ---- Writing ---- */
 
 /* One event of a thread's frame. Each frame repeats them, with times that vary by a quarter. */
 typedef struct planned_event {
@@ -128,107 +121,23 @@ static void write_session(db *file, int64_t zones, int64_t per_frame, int64_t th
     } else {
         size = DB_NUMBER(file, "PRAGMA page_count") * DB_NUMBER(file, "PRAGMA page_size");
     }
-    printf("{\"ns_per_zone\": %.1f, \"bytes_per_zone\": %.2f}\n", spent_ns / (double)zones,
-           (double)size / (double)zones);
-}
-
-/* ---- Queries ---- */
-
-typedef void timed_query(zone_reader *reader, db *file, int64_t from_ns, int64_t to_ns);
-
-static void ask_bars(zone_reader *reader, db *file, int64_t from_ns, int64_t to_ns)
-{
-    zone_bars bars = {0};
-    for (int64_t track = DB_NUMBER(file, "SELECT max(id) FROM zone_tracks"); track > 0; track--) {
-        zone_bars_in(reader, track, from_ns, to_ns, bucket_shift(from_ns, to_ns, COLUMNS), &bars);
-    }
-    ARRAY_FREE(&bars);
-}
-
-static void ask_statistics(zone_reader *reader, db *file, int64_t from_ns, int64_t to_ns)
-{
-    (void)file;
-    zone_statistics statistics = {0};
-    zone_statistics_in(reader, 0, from_ns, to_ns, &statistics);
-    zone_statistics_free(&statistics);
-}
-
-static void ask_strip(zone_reader *reader, db *file, int64_t from_ns, int64_t to_ns)
-{
-    (void)reader;
-    frame_lengths lengths;
-    frame_lengths_in(file, 0, from_ns, to_ns, COLUMNS / 2, &lengths);
-    frame_lengths_free(&lengths);
-}
-
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* Returns the median time in milliseconds, over ranges of one width in different places. */
-static double time_query(db *file, timed_query *query, int64_t width_ns)
-{
-    enum { ROUNDS = 21 };
-    double spent_ns[ROUNDS];
-    int64_t end_ns = DB_NUMBER(file, "SELECT end_ns FROM session");
-    for (int round = 0; round < ROUNDS; round++) {
-        int64_t from_ns = (end_ns - width_ns) / 1000 * (int64_t)random_below(1000);
-        double start_ns = cpu_ns();
-        db_script(file, "BEGIN");
-        zone_reader *reader = zone_reader_open(file);
-        if (reader != NULL) {
-            query(reader, file, from_ns, from_ns + width_ns);
-        }
-        zone_reader_close(reader);
-        db_end(file);
-        spent_ns[round] = cpu_ns() - start_ns;
-    }
-    qsort(spent_ns, ROUNDS, sizeof *spent_ns, compare_times);
-    return spent_ns[ROUNDS / 2] / 1e6;
-}
-
-static void time_queries(db *file)
-{
-    int64_t end_ns = DB_NUMBER(file, "SELECT end_ns FROM session");
-    double slowest_ms = 0;
-    for (int64_t width_ns = end_ns; width_ns > 1000; width_ns /= 2) {
-        double spent_ms = time_query(file, ask_bars, width_ns);
-        slowest_ms = spent_ms > slowest_ms ? spent_ms : slowest_ms;
-    }
-    printf("{\"flame chart of the whole run\": %.3f, ", time_query(file, ask_bars, end_ns));
-    printf("\"flame chart of one frame\": %.3f, ", time_query(file, ask_bars, FRAME_NS));
-    printf("\"flame chart at its slowest zoom\": %.3f, ", slowest_ms);
-    printf("\"statistics of the whole run\": %.3f, ", time_query(file, ask_statistics, end_ns));
-    printf("\"statistics of half the run\": %.3f, ", time_query(file, ask_statistics, end_ns / 2));
-    printf("\"strip of all frames\": %.3f}\n", time_query(file, ask_strip, end_ns));
+    printf("{\"ns_per_zone\": %.1f, \"bytes_per_zone\": %.2f, \"end_ns\": %lld}\n", spent_ns / (double)zones,
+           (double)size / (double)zones, (long long)time_ns);
 }
 
 int main(int argc, char **argv)
 {
-    failure why = {0};
-    db *file = NULL;
-    if (argc == 6 && strcmp(argv[1], "write") == 0) {
-        file = session_create(argv[2], &(session_facts){"0", "profile", "", "", "", .started_unix_ns = 0}, &why);
-        if (file != NULL) {
-            write_session(file, strtoll(argv[3], NULL, 10), strtoll(argv[4], NULL, 10), strtoll(argv[5], NULL, 10));
-        }
-    } else if (argc == 3 && strcmp(argv[1], "query") == 0) {
-        file = session_open_to_read(argv[2], &why);
-        if (file != NULL) {
-            time_queries(file);
-        }
-    } else {
-        fail_with(&why, FAILURE_INVALID,
-                  "usage: profile_session write FILE ZONES ZONES_PER_FRAME THREADS | query FILE");
+    if (argc != 5) {
+        fprintf(stderr, "usage: profile_session FILE ZONES ZONES_PER_FRAME THREADS\n");
+        return 2;
     }
+    failure why = {0};
+    db *file = session_create(argv[1], &(session_facts){"0", "profile", "", "", "", .started_unix_ns = 0}, &why);
     if (file != NULL) {
+        write_session(file, strtoll(argv[2], NULL, 10), strtoll(argv[3], NULL, 10), strtoll(argv[4], NULL, 10));
         fail_as(&why, &file->failure);
     }
     db_close(file);
-    if (has_failed(&why)) {
-        fprintf(stderr, "%s\n", why.message);
-        return 2;
-    }
-    return 0;
+    fputs(why.message, stderr);
+    return has_failed(&why) ? 2 : 0;
 }

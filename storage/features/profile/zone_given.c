@@ -8,7 +8,7 @@
 enum {
     MAX_WAITING_ZONES = 16384,
     MAX_WAITING_NOTES_BYTES = 1 << 20,
-    MAX_REWRITTEN_BLOCKS = 16,
+    MAX_REWRITTEN_EVENTS = 256 << 10,
     MAX_LANES = 64,
 };
 #define NO_NOTES SIZE_MAX
@@ -42,15 +42,33 @@ void zone_add(zone_track *track, uint32_t site, int64_t begin_ns, int64_t end_ns
     }
 }
 
-/* Turns the zones that are too late into gaps. Returns when the earliest of the others begins. */
-static int64_t drop_late_zones(track_state *self)
+/* Returns the earliest time at which a waiting zone can still be put in its place. */
+static int64_t find_floor_ns(const track_state *self)
 {
     db *file = self->writer->file;
     int64_t floor_ns = max_i64(periods_end_ns(file) - ZONE_MAX_LATE_NS, cut_time(file, ZONE_DETAIL_PART));
-    block_row row;
-    if (block_row_find(file, self->id, self->sealed - MAX_REWRITTEN_BLOCKS - 1, 0, &row)) {
-        floor_ns = max_i64(floor_ns, row.last_ns + 1);
+    int64_t earliest_ns = INT64_MAX;
+    for (size_t i = 0; i < self->given.count; i++) {
+        earliest_ns = min_i64(earliest_ns, self->given.items[i].begin_ns);
     }
+    sqlite3_stmt *row = DB_QUERY(file,
+                                 "SELECT last_ns, event_count FROM zone_blocks INDEXED BY zone_blocks_by_time"
+                                 " WHERE track_id = ? AND level = 0 AND last_ns >= ? ORDER BY last_ns DESC",
+                                 db_int(self->id), db_int(max_i64(earliest_ns, floor_ns)));
+    for (int64_t events = 0; events <= MAX_REWRITTEN_EVENTS && db_next(file, row);) {
+        events += sqlite3_column_int(row, 1);
+        if (events > MAX_REWRITTEN_EVENTS) {
+            floor_ns = min_i64(sqlite3_column_int64(row, 0), ZONE_MAX_TIME_NS) + 1;
+        }
+    }
+    sqlite3_reset(row);
+    return floor_ns;
+}
+
+/* Turns the zones that are too late into gaps. Returns when the earliest of the others begins. */
+static int64_t drop_late_zones(track_state *self)
+{
+    int64_t floor_ns = find_floor_ns(self);
     int64_t earliest_ns = INT64_MAX;
     size_t kept = 0;
     for (size_t i = 0; i < self->given.count; i++) {

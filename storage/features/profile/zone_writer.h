@@ -93,7 +93,7 @@ void zone_track_gap(zone_track *track, int64_t from_ns, int64_t to_ns, int64_t c
 zone_track *zone_writer_given_track(zone_writer *self, int64_t key, const char *name);
 /* Adds a whole zone. `notes` may be NULL. Zones nest by their times, and one that only partly overlaps another moves
  * to a further track of the same name. One that comes too late to be put in its place is counted as a gap: that is
- * ZONE_MAX_LATE_NS behind the totals, or behind some 250,000 later zones of its track. */
+ * ZONE_MAX_LATE_NS behind the totals, or behind some 100,000 later zones of its track. */
 void zone_add(zone_track *track, uint32_t site, int64_t begin_ns, int64_t end_ns, const zone_notes *notes);
 
 #endif

@@ -50,6 +50,14 @@ FROM reports
 GROUP BY source, type`,
   },
   {
+    title: 'The longest zones',
+    query: `SELECT begin_ns, frame, thread, name, duration_ns, self_ns, text, world_id
+FROM zones
+WHERE duration_ns > 1000000
+ORDER BY self_ns DESC
+LIMIT 100`,
+  },
+  {
     title: 'Who writes each field',
     query: `SELECT field, stage, count(*) AS writes
 FROM writes

@@ -7,7 +7,7 @@ import { groupBy } from '../../lib/util.js';
 /** @typedef {{ owner: string, name: string, type: string }} Column */
 
 /** These views stay the same from one release to the next. */
-const STABLE = ['events', 'spans', 'logs', 'plots', 'reports', 'writes', 'shapes'];
+const STABLE = ['events', 'spans', 'logs', 'plots', 'reports', 'writes', 'shapes', 'zones'];
 
 // Other views are left out: listing a view's columns compiles it, and the file may be a stranger's.
 const COLUMNS = `SELECT t.column1 AS owner, c.name, lower(c.type) AS type
