@@ -112,6 +112,22 @@ test('a catch from C holds from its call on, and outlives its helper process and
   assert.deepEqual(JSON.parse(rows.stdout), [{ old: 80, new: 70, field: 'health' }]);
 });
 
+test('an agent starts a catch, reads the line and stops it', NEEDS_WATCHPOINTS, async (t) => {
+  const { game } = await start(t);
+  const call = async (name, args) => {
+    const input = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: args } });
+    const { stdout } = await porthole(['mcp', '--url', game.url, '--allow-commands'], { input: `${input}\n` });
+    return JSON.parse(stdout).result.content[0].text;
+  };
+  assert.match(await call('catch_start', { world: 'server', object: '1', field: 'health' }), /^Catch 1\. .*It goes on\./);
+  await game.ask('fight');
+  await writersOf(game, 1);
+  assert.match(await call('catch_writers', { id: 1 }),
+    new RegExp(`stage fight: 100 -> 90\n#0 hurt .*catch_game.c:${lineOf('the hurt')}\n`));
+  assert.match(await call('catch_stop', { id: 1 }), /It was stopped/);
+  assert.match(await call('catches', {}), /^1 server: Caught 1 write to health/);
+});
+
 test('under a debugger a catch is refused with the cause, and the rest works', NEEDS_WATCHPOINTS, async (t) => {
   const { game, ask } = await start(t);
   const gdb = spawn('gdb', ['-nx', '-batch', '-p', String(game.pid), '-ex', 'continue'], { stdio: 'ignore' });

@@ -131,6 +131,7 @@ test('routes that reach into a running game', async (t) => {
   await api.post('/variables', { name: variable.name, value: variable.value });
   await api.post('/commands', { line: 'test.report' });
   await api.post('/actions', { world, action: 'select', object: '1' });
+  await api.post('/trace-edit', { world, object: '1', field: 'health', value: '50' });
   await api.post('/time', { world, paused: false });
   await api.post('/switches', { trace: true });
   await api.post('/history', { rate_hz: 0 });
@@ -139,13 +140,6 @@ test('routes that reach into a running game', async (t) => {
   await api.post('/shapes/select', { world, object: '1' });
   for (const route of ['/events/clear', '/logs/clear']) await api.post(route, {});
   await api.get('/status');
-});
-
-test('the route that edits a traced field', async (t) => {
-  const game = await startProgram('monster_list', { args: ['live'] });
-  t.after(() => game.stop());
-  const api = checked(game);
-  await api.post('/trace-edit', { world: 'sim', object: '1', field: 'health', value: '50' });
 });
 
 test('routes for buttons and editable rows', async (t) => {

@@ -14,7 +14,7 @@ import { send } from '../support/wire.js';
 const REPLY_BYTES = 16 * 1024;
 const READING_TOOLS = ['worlds', 'problems', 'sql', 'events', 'event', 'snapshots', 'reports', 'report', 'notes',
   'profile', 'slow_frame', 'call_tree', 'zones', 'zone_histogram', 'compare_profiles',
-  'traced', 'objects', 'why', 'diff', 'logs', 'stack', 'crash'];
+  'traced', 'objects', 'why', 'diff', 'logs', 'stack', 'crash', 'catches', 'catch_writers'];
 const PING = { jsonrpc: '2.0', id: 1, method: 'ping' };
 
 /** `call` gives a tool's text, and `refusal` that of its error. */
@@ -143,7 +143,7 @@ test('commands are there only when enabled, and never on a read-only server', as
     assert.equal((await mcp.call('run_command', { line: 'heal 5' })).trim(), 'health 15');
     assert.match(await mcp.refusal('run_command', { line: 'heal lots' }), /amount/);
     for (const { name, annotations, inputSchema } of await mcp.tools()) {
-      assert.equal(annotations.readOnlyHint, name !== 'run_command');
+      assert.equal(annotations.readOnlyHint, !['run_command', 'catch_start', 'catch_stop'].includes(name));
       const listed = manual.match(new RegExp(`^\\| \`${name}\` \\|.*\\|(.*)\\|$`, 'm'))[1].match(/\w+/g) ?? [];
       assert.deepEqual(listed, Object.keys(inputSchema.properties).filter((key) => key !== 'skip_bytes'));
     }

@@ -21,7 +21,7 @@ async function checkDiffs(program) {
     ['40 think null random_state', ...[1, 2, 3, 4, 5].map((id) => `40 think ${id} x`)]);
 }
 
-test('diff finds a stray write and an extra random number in a C++ std::list', () => checkDiffs('monster_list'));
+test('diff finds a stray write and an extra random number among C++ objects in a list', () => checkDiffs('monster_list'));
 
 const heap = sharedFile('contract/heap.c');
 test('it does the same for the contract’s monsters in C', { skip: heap.skip }, async () => {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { PAGES } from '../../web/pages/registry.js';
+import { NEEDS_WATCHPOINTS } from '../support/catch.js';
 import { startProgram, waitUntil } from '../support/program.js';
 import { FIREFOX_PATH, Firefox, KEYS } from './support/firefox.js';
 
@@ -65,6 +66,12 @@ const JOBS = {
   async Trace(firefox) {
     await firefox.click('[role=option]', 'Blue 1');
     await firefox.see('.trace-grid', 'After');
+  },
+  async Catches(firefox, game) {
+    if (NEEDS_WATCHPOINTS.skip) return;
+    await game.post('/catches', { world: 'server', object: '1', field: 'x' });
+    await game.post('/time', { world: 'server', step: 2 });
+    await firefox.see('.catch-writer .call-stack', 'main');
   },
   async SQL(firefox) {
     await firefox.click('textarea', 'Query');

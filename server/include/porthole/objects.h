@@ -75,7 +75,6 @@ typedef struct ph_field {
  * first and last member: PH_FIELD_VECTOR(monster, velocity, x, z). PH_FIELD_LINK takes a pointer, or an array of them.
  * PH_FIELD_LINK_ID takes an integer that holds an id. PH_GLOBAL is PH_FIELD for a variable, to be passed to
  * ph_track_global. */
-/* NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): these take types and members */
 #define PH_FIELD(Struct, member)                                                               \
     PH_FIELD_IS_(#member, PH_OFFSET_(Struct, member), PH_TYPE_OF_(PH_MEMBER_(Struct, member)), \
                  sizeof(PH_MEMBER_(Struct, member)), sizeof(Struct), PH_LINK_NONE)
@@ -92,7 +91,6 @@ typedef struct ph_field {
                  sizeof(PH_MEMBER_(Struct, member)), sizeof(Struct), PH_LINK_ID)
 #define PH_GLOBAL(variable) \
     PH_FIELD_IS_(#variable, 0, PH_TYPE_OF_(variable), sizeof(variable), sizeof(variable), PH_LINK_NONE)
-/* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */
 
 /* A layout is the description of a struct. */
 typedef uint32_t ph_layout;

@@ -21,8 +21,8 @@ PH_WROTE_AS_(ph_wrote_f64_, double, uint64_t, PH_F64)
  * so there GCC and MSVC get them by position, and Clang, which warns where both ways are mixed, is told to allow it. */
 /* clang-format off */
 #define PH_FIELD_NAMED_(its_name, its_offset, its_type, its_size, its_struct_size, its_link)                    \
-    .name = (its_name), .offset = (its_offset), .type = (its_type), .size = (its_size),                         \
-    .struct_size = (its_struct_size), .link = (its_link)
+    .name = its_name, .offset = its_offset, .type = its_type, .size = its_size, .struct_size = its_struct_size, \
+    .link = its_link
 #if !defined(__cplusplus) || __cplusplus > 201703L || (defined(_MSVC_LANG) && _MSVC_LANG > 201703L)
 #define PH_FIELD_IS_(...) PH_FIELD_NAMED_(__VA_ARGS__)
 #elif defined(__clang__)
@@ -159,7 +159,6 @@ template <class Type> static constexpr type_name<Type> name_of_type{};
 
 #define PH_WROTE_FUNCTION_(value) ::ph::detail::wrote
 #define PH_TYPE_AT_(...) ::ph::detail::type_at(static_cast<decltype(::ph::detail::first_of(__VA_ARGS__))>(nullptr))
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it takes a type */
 #define PH_MEMBER_(Struct, member) (std::declval<Struct &>().member)
 #define PH_TYPE_OF_(value) ::ph::detail::field_type<decltype(value)>()
 #define PH_LINK_SIZE_(value) ::ph::detail::link_size<decltype(value)>()
@@ -204,7 +203,6 @@ inline void(ph_report_entry_with_sized)(ph_report report, size_t desc_size, cons
 #define PH_FIRST_(first, components) (first)
 #endif
 #define PH_TYPE_AT_(...) _Generic(*PH_FIRST_(__VA_ARGS__), float: PH_F32, double: PH_F64, int32_t: PH_I32, uint32_t: PH_U32)
-/* NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): these take types and members */
 #define PH_MEMBER_(Struct, member) (((Struct *)0)->member)
 #define PH_OFFSET_(Struct, member) offsetof(Struct, member)
 /* An array decays to a pointer to its elements, so it is told from a real pointer by its address. A real pointer gets
@@ -227,7 +225,6 @@ inline void(ph_report_entry_with_sized)(ph_report report, size_t desc_size, cons
     volatile type *const *: 1
 /* Comparing with a pointer is what refuses a number or a struct. */
 #define PH_LINK_SIZE_(value) _Generic((const void *)0 == (1 ? (value) : 0), default: sizeof(value))
-/* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */
 #define PH_TYPE_NAME(...) _Generic((__VA_ARGS__),                                                        \
     bool: "bool", char: "char", signed char: "signed char", unsigned char: "unsigned char",              \
     short: "short", unsigned short: "unsigned short", int: "int", unsigned: "unsigned int",              \

@@ -94,7 +94,7 @@ void why_append_text(buffer *out, const cJSON *answer, const char *world_hint, c
         buffer_printf(out, "%s\n", json_get_text(finding, "text", ""));
     }
     if (cJSON_IsString(json_get(answer, "catch_command"))) {
-        buffer_printf(out, "\nTo find the line, run the game again:\n  %s\n",
+        buffer_printf(out, "\nTo find the line of the last change, run the game again:\n  %s\n",
                       json_get_text(answer, "catch_command", ""));
     }
 }

@@ -1,7 +1,9 @@
-// The tables of objects and of globals. A cell leads to why it has its value, along its link, or to an editor.
+// The tables of objects and of globals. A cell leads to why it has its value, along its link, to an editor or
+// to a catch.
 /** @import { Params } from '../../lib/api.js' */
 /** @import { Cell, LayoutField, Tracked, TrackedObject } from '../../lib/types.js' */
 import { html, nothing } from '/vendor/lit.js';
+import { canCatch, startCatch } from '../../blocks/catch-button.js';
 import { icon } from '../../blocks/icon.js';
 import { chip } from '../../blocks/marks.js';
 import { objectLink } from '../../blocks/object-actions.js';
@@ -56,15 +58,20 @@ function cellContent(table, row, field, cell) {
   const editButton = field.is_editable && canEdit(table) ? html`
     <button type="button" class="objects-action" aria-label="Edit ${subject}" title="Edit" aria-haspopup="dialog"
       @click=${edit}>${icon('edit')}</button>` : nothing;
+  const place = { world_id: table.world_id, object: row?.object ?? null, field: field.field };
+  const catchButton = canCatch(table.world_id) ? html`
+    <button type="button" class="objects-action on-hover" aria-label="Catch the writer of ${subject}"
+      title="Catch the writer" @click=${() => startCatch(place)}>${icon('target')}</button>` : nothing;
   if (typeof cell.value_link !== 'string') {
-    return html`<a class="objects-value ${tone}" href=${whyHref} title=${title}>${text}</a>${editButton}`;
+    const value = html`<a class="objects-value ${tone}" href=${whyHref} title=${title}>${text}</a>`;
+    return [value, editButton, catchButton];
   }
   return html`
     <a class="objects-value link ${tone}" href=${pageHref('objects', { object: cell.value_link })} title=${title}>
       ${text}
     </a>
-    <a class="objects-action" href=${whyHref} aria-label="Why ${subject}" title="Why">${icon('trace')}</a>
-    ${editButton}`;
+    <a class="objects-action on-hover" href=${whyHref} aria-label="Why ${subject}" title="Why">${icon('trace')}</a>
+    ${editButton}${catchButton}`;
 }
 
 /**

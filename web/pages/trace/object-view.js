@@ -1,6 +1,7 @@
 // What the stages of the frame at the time cursor did to one object, and how its chosen field came to its value.
 /** @import { Finding, Why } from '../../lib/types.js' */
 import { html, nothing } from '/vendor/lit.js';
+import { catchButton } from '../../blocks/catch-button.js';
 import { spacer } from '../../blocks/controls.js';
 import { emptyHint, panel, queryError } from '../../blocks/layout.js';
 import { chip, severityIcon } from '../../blocks/marks.js';
@@ -69,7 +70,7 @@ const verdict = ({ summary, findings, story }) => html`
   </div>`;
 
 /** @param {Why} why */
-function changeList({ field, changes, has_earlier_changes: hasEarlier, story }) {
+function changeList({ world_id, object, field, changes, has_earlier_changes: hasEarlier, story }) {
   const rows = [...changes].reverse().map((change) => html`
     <tr class=${change.time_ns >= story.begin_ns && change.time_ns <= story.end_ns ? 'current' : ''}>
       <td class="number">${frameLink(change, change.frame)}</td>
@@ -78,7 +79,8 @@ function changeList({ field, changes, has_earlier_changes: hasEarlier, story }) 
         ${changeText(change)} ${sourceLink(change.file, change.line)}
       </td>
     </tr>`);
-  const actions = hasEarlier ? html`<span class="faint">The last ${changes.length}</span>` : nothing;
+  const actions = [hasEarlier ? html`<span class="faint">The last ${changes.length}</span>` : nothing,
+    catchButton({ world_id, object, field: field ?? '' })];
   return panel({ title: `Changes to ${field}`, actions, flush: true }, rows.length ? html`
     <div class="trace-changes">
       <table>
