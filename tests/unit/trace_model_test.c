@@ -319,8 +319,8 @@ static void a_cut_keeps_the_values_at_the_new_start_and_the_game_goes_on(void **
     game_start((ph_config){.when_full = PH_WAIT});
     model *self = open_model("sim", 3, 300);
     play_frames(self, 150, NULL, NULL);
-    cut_at(trace_cut_before, middle_of(20));
-    cut_at(trace_cut_before, middle_of(141));
+    cut_at(trace_cut_before_quickly, middle_of(20));
+    cut_at(trace_cut_before_quickly, middle_of(141));
     play_frames(self, 100, NULL, NULL);
     assert_trace(self, 141, 249);
     for (int serial = 0; serial < 300; serial += 7) {

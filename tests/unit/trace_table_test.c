@@ -92,16 +92,19 @@ static void objects_that_come_and_go_are_right_in_any_frame_also_after_a_cut(voi
         check_frame(frame, serials[frame]);
     }
 
-    int64_t cut_ns = sql_number("SELECT begin_ns FROM trace_frames WHERE frame = 110");
+    int64_t cut_ns = sql_number("SELECT begin_ns FROM trace_frames WHERE frame = 60");
     char path[1024];
     snprintf(path, sizeof path, "%s", ph_session_path());
     game_stop();
     failure why = {0};
     db *file = db_open(path, SQLITE_OPEN_READWRITE, &why);
-    assert_true(db_begin_write(file) && trace_cut_before(file, cut_ns) && db_end(file));
+    assert_true(db_begin_write(file) && trace_cut_before_quickly(file, cut_ns) && db_end(file));
     db_close(file);
-    assert_int_equal(sql_number("SELECT min(frame) FROM trace_frames"), 110);
-    check_frame(110, serials[110]);
+    /* What stays of the cut frames reaches back by at most a quarter of those that are kept. */
+    assert_true(sql_number("SELECT min(last_step) FROM trace_blocks WHERE last_step > after_step") >=
+                sql_number("SELECT min(first_step) - (max(first_step) - min(first_step)) / 4 FROM trace_frames"));
+    assert_int_equal(sql_number("SELECT min(frame) FROM trace_frames"), 60);
+    check_frame(60, serials[60]);
     check_frame(FRAME_COUNT - 1, serials[FRAME_COUNT - 1]);
     assert_json(ask("/why?object=1&field=mood"), "story.fields.1.after_text", "'calm'");
 }

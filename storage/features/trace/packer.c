@@ -204,14 +204,17 @@ static uint64_t put_value(series_packer *self, uint64_t salt, uint64_t object, c
     const size_t width = format_width(format);
     const size_t lanes = format_lanes(format);
     size_t slot = find_slot(self, object);
-    if (slot == NO_SLOT) {
+    /* A new slot is not read back, as that would wait for the cache lines that adding it has only begun to fetch. */
+    trace_value old = {0};
+    if (slot != NO_SLOT) {
+        old = series_value(state, slot);
+    } else {
         slot = series_add(state, object);
         if (object > self->highest_id) {
             self->highest_id = object;
         }
     }
     self->next_slot = slot + 1;
-    trace_value old = series_value(state, slot);
     trace_value new = {.format = format};
     for (size_t lane = 0; lane < lanes; lane++) {
         new.lanes[lane] = number_in_planes(in + lane * width, 1, width, 0);

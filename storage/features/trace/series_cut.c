@@ -6,7 +6,17 @@
 
 #define IN_SERIES "WHERE field_id = ?1 AND bucket = ?2"
 
-typedef void series_cutter(block_store *store, series_scanner *scanner, int64_t step);
+/* What stays of a cut series may reach back by a quarter of the steps that are kept. */
+enum { SLACK_DIVISOR = 4 };
+
+/* Where one world is cut. */
+typedef struct world_cut {
+    block_store *store;
+    int64_t step;
+    int64_t slack; /* How many steps before `step` may stay, which no reader shows. */
+} world_cut;
+
+typedef void series_cutter(const world_cut *cut, series_scanner *scanner);
 
 /* Returns the description of the block that the scanner is in, without its runs. */
 static trace_block block_of(const series_scanner *scanner)
@@ -26,11 +36,12 @@ static trace_block block_of(const series_scanner *scanner)
 
 /* Deletes a series' writes before `step`, and starts what is left with a new keyframe. That has every slot and slope as
  * they were, so the runs after it need no re-encoding. */
-static void keep_from(block_store *store, series_scanner *scanner, int64_t step)
+static void keep_from(const world_cut *cut, series_scanner *scanner)
 {
+    block_store *store = cut->store;
     db_value field = db_int(scanner->field_id);
     db_value bucket = db_int(scanner->bucket);
-    scanner_seek(scanner, step - 1);
+    scanner_seek(scanner, cut->step - 1);
     trace_block block = block_of(scanner);
     block.is_key = true;
     block.after_step = scanner->state.step;
@@ -44,10 +55,34 @@ static void keep_from(block_store *store, series_scanner *scanner, int64_t step)
     buffer_free(&block.runs);
 }
 
-/* Deletes a series' writes after `step`. */
-static void keep_up_to(block_store *store, series_scanner *scanner, int64_t step)
+/* Deletes the blocks before the last keyframe, if that is near enough or nothing follows it. The size cap cuts often
+ * and a little at a time, and making a keyframe for each of hundreds of series every time would hold up the writer. */
+static void keep_from_keyframe(const world_cut *cut, series_scanner *scanner)
 {
-    scanner_seek(scanner, step);
+    db *file = cut->store->file;
+    db_value field = db_int(scanner->field_id);
+    db_value bucket = db_int(scanner->bucket);
+    db_value key_step = db_int(scanner_keyframe_before(scanner, cut->step));
+    if (cut->step - key_step.number > cut->slack &&
+        DB_NUMBER(file,
+                  "SELECT 1 FROM trace_blocks " IN_SERIES
+                  " AND after_step >= ?3 AND after_step < ?4 AND last_step > ?3",
+                  field, bucket, key_step, db_int(cut->step))) {
+        keep_from(cut, scanner);
+        return;
+    }
+    blocks_delete(file,
+                  DB_QUERY(file,
+                           "SELECT id FROM trace_blocks " IN_SERIES " AND after_step <= ?3 AND (after_step < ?3 OR id <"
+                           " (SELECT max(id) FROM trace_blocks " IN_SERIES " AND after_step = ?3 AND is_key))",
+                           field, bucket, key_step));
+}
+
+/* Deletes a series' writes after `step`. */
+static void keep_up_to(const world_cut *cut, series_scanner *scanner)
+{
+    block_store *store = cut->store;
+    scanner_seek(scanner, cut->step);
     if (scanner->unread.left == 0) {
         return;
     }
@@ -65,9 +100,10 @@ static void keep_up_to(block_store *store, series_scanner *scanner, int64_t step
     buffer_free(&block.runs);
 }
 
-/* Applies `cut` to every series of a world. */
-static void cut_world(block_store *store, int64_t world_id, int64_t step, series_cutter *cut)
+/* Applies `cut_series` to every series of a world. */
+static void cut_world(const world_cut *cut, int64_t world_id, series_cutter *cut_series)
 {
+    block_store *store = cut->store;
     trace_reader reader = {.file = store->file, .world_id = world_id};
     field_list fields = {0};
     fields_load(&reader, NULL, &fields);
@@ -76,7 +112,7 @@ static void cut_world(block_store *store, int64_t world_id, int64_t step, series
         for (int bucket = 0; bucket < TRACE_BUCKETS; bucket++) {
             series_scanner scanner = {&reader, fields.items[i].id, .bucket = bucket};
             if (buckets >> bucket & 1) {
-                cut(store, &scanner, step);
+                cut_series(cut, &scanner);
             }
             scanner_free(&scanner);
         }
@@ -110,7 +146,7 @@ static cJSON *traced_worlds(db *file, int64_t begun_by_ns)
 }
 
 /* A world that is still open keeps its latest row, because replay numbers its next steps from that. */
-bool trace_cut_before(db *file, int64_t time_ns)
+static bool cut_start(db *file, int64_t time_ns, bool is_exact)
 {
     block_store store = {.file = file};
     blocks_seal(&store);
@@ -129,8 +165,13 @@ bool trace_cut_before(db *file, int64_t time_ns)
                       world, db_int(time_ns)) &
             TRACE_LAST_STEP;
         DB_RUN(file, "DELETE FROM trace_frames WHERE world_id = ? AND first_step < ?", world, db_int(step));
-        if (sqlite3_changes(file->handle) > 0) {
-            cut_world(&store, world.number, step, keep_from);
+        world_cut cut = {&store, .step = step};
+        if (is_exact && step > 1) {
+            cut_world(&cut, world.number, keep_from);
+        } else if (sqlite3_changes(file->handle) > 0) {
+            int64_t last_step = DB_NUMBER(file, "SELECT max(first_step) FROM trace_frames WHERE world_id = ?", world);
+            cut.slack = ((last_step & TRACE_LAST_STEP) - step) / SLACK_DIVISOR;
+            cut_world(&cut, world.number, keep_from_keyframe);
         }
         DB_RUN(file,
                "DELETE FROM trace_gaps WHERE world_id = ?1"
@@ -140,6 +181,16 @@ bool trace_cut_before(db *file, int64_t time_ns)
     cJSON_Delete(worlds);
     blocks_free(&store);
     return db_ok(file);
+}
+
+bool trace_cut_before(db *file, int64_t time_ns)
+{
+    return cut_start(file, time_ns, true);
+}
+
+bool trace_cut_before_quickly(db *file, int64_t time_ns)
+{
+    return cut_start(file, time_ns, false);
 }
 
 bool trace_cut_after(db *file, int64_t time_ns)
@@ -159,7 +210,7 @@ bool trace_cut_after(db *file, int64_t time_ns)
         if (step == 0) {
             trace_delete_world(file, world.number);
         }
-        cut_world(&store, world.number, step, keep_up_to);
+        cut_world(&(world_cut){&store, .step = step}, world.number, keep_up_to);
         DB_RUN(file,
                "DELETE FROM trace_gaps WHERE world_id = ?1"
                " AND first_tick > (SELECT max(tick) FROM trace_frames WHERE world_id = ?1)",

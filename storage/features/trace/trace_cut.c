@@ -8,7 +8,7 @@
 
 static void cut_writes(const cut_step *step)
 {
-    trace_cut_before(step->file, step->to_ns);
+    trace_cut_before_quickly(step->file, step->to_ns);
 }
 
 static void delete_writes_of_world(const cut_step *step, db_value world)
