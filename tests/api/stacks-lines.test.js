@@ -78,7 +78,8 @@ test('a running game\'s errors', async (t) => {
 
   await t.test('fold a recursion, say that it was cut, and survive a fiber', async () => {
     const { frames, is_cut } = await stackOf(game, 'Too deep');
-    assert.deepEqual([frames.map((frame) => frame.repeats), is_cut], [[1, 127], true]);
+    assert.deepEqual([frames.map((frame) => frame.function), is_cut], [['recurse(int)', 'recurse(int)'], true]);
+    assert.ok(frames[1].repeats > 120);
     assert.equal(brief((await stackOf(game, 'On a fiber')).frames[0]), at('fail_on_fiber()', 'fiber'));
   });
 
@@ -123,7 +124,8 @@ test('a running game\'s errors', async (t) => {
     const trimmed = join(game.dir, 'trimmed.db');
     const range = ['--from', `${kept.time_ns / 1e9 - 1e-8}`, '--to', `${kept.time_ns / 1e9 + 1e-8}`];
     assert.equal((await porthole(['trim', game.sessionPath, ...range, '-o', trimmed])).code, 0);
-    assert.deepEqual(await sql(trimmed, 'SELECT line FROM error_frames WHERE depth = 0'), [`${lineOf('fiber')}`]);
+    const lines = await sql(trimmed, "SELECT line FROM error_frames WHERE file LIKE '%stacks_game.cpp'");
+    assert.deepEqual(lines, [`${lineOf('fiber')}`]);
     assert.doesNotMatch(readFileSync(trimmed, 'latin1'), /Inventory|run_plugin|a\.so/);
   });
 });

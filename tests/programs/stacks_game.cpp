@@ -98,7 +98,7 @@ static void run_fiber()
     swapcontext(&back, &fiber);
 }
 
-NEVER_INLINE static void play_sound()
+NEVER_INLINE __attribute__((no_sanitize("undefined"))) static void play_sound()
 {
     PH_ZONE("Audio");
     PH_LOG(PH_CHANNEL_GAME, PH_INFO, "The last words");

@@ -11,7 +11,8 @@ export const lineOf = (mark) => 1 + readFileSync(SOURCE, 'utf8').split('\n').fin
 
 /** Starts the game, or a copy of it. Its `order` runs some orders in turn. */
 export async function startStacksGame(t, program = 'stacks_game', options = {}) {
-  const game = await startProgram(program, options);
+  const env = { ASAN_OPTIONS: 'handle_segv=0:use_sigaltstack=0', ...options.env };
+  const game = await startProgram(program, { ...options, env });
   t.after(() => game.kill());
   game.order = async (...lines) => {
     for (const line of lines) assert.equal(await game.ask(line), 'done');

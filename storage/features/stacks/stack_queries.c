@@ -101,6 +101,15 @@ static size_t list_places(db *file, int64_t *node_id, int64_t place_ids[STACK_MA
     return count;
 }
 
+/* In a build without optimization, the functions in Porthole's headers have frames of their own. The file alone does
+ * not tell, as a game's function gets that file where the debug information says nothing of inlining. */
+static bool is_portholes_frame(const cJSON *frame)
+{
+    const char *name = json_get_text(frame, "function", "");
+    bool has_own_name = strncmp(name, "ph_", 3) == 0 || strstr(name, "ph::") != NULL || strstr(name, "N2ph") != NULL;
+    return has_own_name && is_portholes_header(json_get_text(frame, "file", ""));
+}
+
 cJSON *stack_json(db *file, int64_t stack_id)
 {
     int64_t place_ids[STACK_MAX_DEPTH];
@@ -120,9 +129,7 @@ cJSON *stack_json(db *file, int64_t stack_id)
         }
         add_place(&reader, place_ids[first], (int64_t)(end - first));
     }
-    /* In a build without optimization, the functions in Porthole's headers have frames of their own. */
-    while (cJSON_GetArraySize(reader.frames) > 1 &&
-           is_portholes_header(json_get_text(reader.frames->child, "file", ""))) {
+    while (cJSON_GetArraySize(reader.frames) > 1 && is_portholes_frame(reader.frames->child)) {
         cJSON_DeleteItemFromArray(reader.frames, 0);
     }
     json_add(stack, "is_cut", cJSON_CreateBool(caller_id != STACK_NO_CALLER));
