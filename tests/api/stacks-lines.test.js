@@ -47,7 +47,8 @@ function copyOfGame(...stripOptions) {
 /** Builds a library whose function reports `text` from this line. */
 function buildPlugin(path, text, line, ...flags) {
   const source = `${path}.c`;
-  writeFileSync(source, `${'\n'.repeat(line - 1)}void run_plugin(void (*report)(const char *)) { report("${text}"); }\n`);
+  const code = `void run_plugin(void (*report)(const char *)) { report("${text}"); }\n`;
+  writeFileSync(source, '\n'.repeat(line - 1) + code);
   execFileSync('cc', ['-g', '-shared', '-fPIC', ...flags, source, '-o', path]);
   return path;
 }
@@ -78,8 +79,8 @@ test('a running game\'s errors', async (t) => {
 
   await t.test('fold a recursion, say that it was cut, and survive a fiber', async () => {
     const { frames, is_cut } = await stackOf(game, 'Too deep');
-    assert.deepEqual([frames.map((frame) => frame.function), is_cut], [['recurse(int)', 'recurse(int)'], true]);
-    assert.ok(frames[1].repeats > 120);
+    assert.deepEqual(frames.map((frame) => frame.function), ['recurse(int)', 'recurse(int)']);
+    assert.ok(frames[1].repeats > 120 && is_cut);
     assert.equal(brief((await stackOf(game, 'On a fiber')).frames[0]), at('fail_on_fiber()', 'fiber'));
   });
 
@@ -92,7 +93,7 @@ test('a running game\'s errors', async (t) => {
     assert.ok(count >= 5 && count <= 5 + seconds, `${count} stacks in ${seconds} s`);
   });
 
-  await t.test('have the lines of a library that was unloaded at once, and of the next one at its address', async () => {
+  await t.test('have the lines of a library that was unloaded at once, and of the next in its place', async () => {
     const folder = scratchDir();
     const plugins = [buildPlugin(join(folder, 'a.so'), 'Plugin A', 3),
       buildPlugin(join(folder, 'b.so'), 'Plugin B', 7, '-Wl,--build-id=none')];
@@ -205,6 +206,7 @@ test('a separate debug file is found by its link, and no stored path names the h
   const game = await startStacksGame(t, 'stacks_game', { env: { HOME: home } });
   await game.order(`plugin /usr/..${plugin}`);
   await game.stop();
-  assert.deepEqual(await sql(game.sessionPath, "SELECT file, line FROM error_frames WHERE module = 'a.so'"), ['~/a.so.c,3']);
+  const places = await sql(game.sessionPath, "SELECT file, line FROM error_frames WHERE module = 'a.so'");
+  assert.deepEqual(places, ['~/a.so.c,3']);
   assert.ok(!readFileSync(game.sessionPath, 'latin1').includes(home));
 });

@@ -7,7 +7,8 @@ import { ROOT, startProgram } from './program.js';
 export const SOURCE = join(ROOT, 'tests/programs/stacks_game.cpp');
 
 /** The number of the line that ends in `// [mark]`. */
-export const lineOf = (mark) => 1 + readFileSync(SOURCE, 'utf8').split('\n').findIndex((it) => it.endsWith(`// [${mark}]`));
+export const lineOf = (mark) =>
+  1 + readFileSync(SOURCE, 'utf8').split('\n').findIndex((it) => it.endsWith(`// [${mark}]`));
 
 /** Starts the game, or a copy of it. Its `order` runs some orders in turn. */
 export async function startStacksGame(t, program = 'stacks_game', options = {}) {

@@ -30,7 +30,8 @@ function outcome(file, line) {
   let example = `${file.replace(/[\\/][^\\/]*$/, '')} = /path/on/this/machine`;
   if (file.startsWith('~')) example = '~ = /home/you';
   else if (!/^[\\/]/.test(file)) example = '. = /path/to/the/build/folder';
-  return html`<p class="muted">To open <span class="mono">${file}</span>, add a line such as <code>${example}</code></p>`;
+  return html`
+    <p class="muted">To open <span class="mono">${file}</span>, add a line such as <code>${example}</code></p>`;
 }
 
 /**

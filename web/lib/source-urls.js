@@ -92,8 +92,8 @@ export function localPath(file, mappings) {
  * @param {number | null} [line]
  */
 export function sourceUrl({ pattern, mappings }, file, line) {
-  const path = localPath(file.toWellFormed(), mappings);
-  if (path === null || patternProblem(pattern) || /\p{Cc}/u.test(path)) return null;
+  const path = localPath(file, mappings);
+  if (path === null || patternProblem(pattern) || /[\p{Cc}\p{Cs}]/u.test(path)) return null;
   const encoded = path.split('/').map(encodeURIComponent).join('/').replace(/^([a-z])%3A/i, '$1:');
   const number = Number.isSafeInteger(line) ? Math.max(Number(line), 1) : 1;
   /** @type {Record<string, string | number>} */

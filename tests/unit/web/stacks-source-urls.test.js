@@ -23,11 +23,11 @@ test('a file that was built elsewhere goes by the longest folder that is mapped'
 });
 
 test('a session\'s text cannot choose the scheme, the host, a parameter or another machine\'s share', () => {
-  for (const file of ['javascript:alert(1)', '//host/share/a.c', '\\\\host\\share\\a.c', '/a\n.c']) {
+  for (const file of ['javascript:alert(1)', '//host/share/a.c', '\\\\host\\share\\a.c', '/a\n.c', '/\ud800']) {
     assert.equal(inCode(file), null, file);
   }
   const pattern = 'https://code.example/game/{path}?line={line}';
-  const texts = ['/../../x', '../../x', '/a?b=1&c#d', '/%2e%2e/x', '/{line}$&', '/\ud800', 'javascript:alert(1)'];
+  const texts = ['/../../x', '../../x', '/a?b=1&c#d', '/%2e%2e/x', '/{line}$&', 'javascript:alert(1)'];
   for (const file of texts) {
     const url = new URL(sourceUrl({ pattern, mappings: '. = src' }, file, '1&x=2'));
     assert.deepEqual([url.origin, url.pathname.split('/')[1], url.search, url.hash],
