@@ -6,6 +6,7 @@ import { after, before, test } from 'node:test';
 import { dashboardTypes } from '../../scripts/lib/dashboard-types.js';
 import { ROOT, runProgram, scratchDir, startProgram, startViewer, waitUntil } from '../support/program.js';
 import { Schemas } from '../support/schemas.js';
+import { startStacksGame } from '../support/stacks.js';
 
 const IDS_PER_FILE = 2 ** 40;
 let viewer;
@@ -182,6 +183,19 @@ test('routes for other processes and report files', async (t) => {
   await hub.get('/reports/compare', { world, a: path, b: path });
   for (const route of ['/processes', '/status']) await hub.get(route);
   await hub.remove(`/processes/${process.id}`);
+});
+
+test('routes for stacks and a crash', async (t) => {
+  const game = await startStacksGame(t);
+  await game.order('others');
+  game.send('crash');
+  await game.ended();
+  const crashed = await startViewer([game.sessionPath]);
+  t.after(() => crashed.stop());
+  const api = checked(crashed);
+  const { crash } = await api.get('/crash');
+  for (const route of [`/stacks/${crash.stack.id}`, '/modules', '/problems', '/logs', '/events']) await api.get(route);
+  assert.equal((await checked(viewer).get('/crash')).crash, null);
 });
 
 test('every route has been checked, and a refusal is as declared too', async () => {
