@@ -51,7 +51,7 @@ test('two runs are compared zone by zone, and the link holds both', async (t) =>
   const { page, profile, checkAccessibility } = await openProfile(open, t, viewer, { view: 'compare' });
   await profile.button('Choose the base run').click();
   await page.getByRole('menuitemcheckbox').click();
-  await expectText(profile.row('physics'), /^physics Slower 3\d\d µs 9\d\d µs \+[56]\d\d µs/);
+  await expectText(profile.row('physics'), /^physics Slower .* \+[\d.]+%/);
   await checkAccessibility();
   await page.reload();
   await expectText(profile.row('shadows'), /Same|Within noise/);

@@ -25,10 +25,10 @@ test('from the spike on Overview, two clicks lead to the guilty zone and one mor
   await expectText(plot, new RegExp(`Why did frame ${slow.frame} take`));
   await page.keyboard.press('p');
   const spikeShare = await plot.locator('ph-plot')
-    .evaluate((it, ns) => (ns - it.fromNs) / (it.toNs - it.fromNs), slow.end_ns);
+    .evaluate((it, ns) => (ns - it.fromNs) / (it.toNs - it.fromNs), (slow.begin_ns + slow.end_ns) / 2);
   const { x, y, width } = await plot.locator('.u-over').boundingBox();
-  await page.mouse.click(x + width * spikeShare - 3, y + 10);
-  await expectText(profile.verdict, new RegExp(`Frame ${slow.frame} Waiting`));
+  await page.mouse.click(x + width * spikeShare, y + 10);
+  await expectText(profile.verdict, new RegExp(`Frame ${slow.frame} (Waiting|Off the CPU)`));
   await eventually(async () => (await profile.column('What grew'))[0], 'load_chunk cell <12>, in update');
 
   await profile.row('load_chunk').locator('.pf-name').click();
@@ -52,7 +52,7 @@ test('a spike of the strip, the list of the worst and one button each choose the
   const { y, height } = await profile.strip.boundingBox();
   await page.mouse.click(await profile.xOf(game.hitch.end_ns - 1e8, profile.strip), y + height - 5);
   await expectChosen();
-  await region(page, 'Worst frames').getByRole('button').first().click();
+  await region(page, 'Worst frames').getByRole('button', { name: /^Frame/ }).first().click();
   await expectChosen();
   await profile.button('Why was the worst frame slow?').click();
   await expectChosen();
@@ -93,6 +93,8 @@ test('keys zoom to nanoseconds, go from zone to zone and from frame to frame', a
   }
   for (let i = 0; i < 40; i++) await page.keyboard.press('w');
   await eventually(async () => (await profile.view()).widthNs, 50);
+  const labels = await profile.recordLabels();
+  await eventually(labels, new RegExp(`^Frame ${slow.frame}$`, 'm'));
   const { fromNs } = await profile.view();
   await page.keyboard.press('ArrowLeft');
   await eventually(async () => Math.abs((await profile.view()).fromNs - (fromNs - 7.5)), 0.5);

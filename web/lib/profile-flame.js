@@ -1,6 +1,7 @@
 // Arranges a flame chart's bars into a lane for each thread, and finds a bar by a point or from its neighbour.
 /** @import { Axis } from './timeline-viewport.js' */
 /** @import { Flame, ProfileThread } from './types.js' */
+import { compareNames, groupBy } from './util.js';
 
 export const ROW_PX = 18;
 const LANE_PADDING_PX = 3;
@@ -45,6 +46,18 @@ export function rowsByThread({ from_ns, names, threads }) {
     for (const row of rows) row.sort((a, b) => a.beginNs - b.beginNs);
     return [id, rows];
   }));
+}
+
+/**
+ * Puts threads whose names differ only in a number together and in order, where the first of them was. A pool's
+ * threads start in any order.
+ * @param {ProfileThread[]} threads
+ */
+export function inPools(threads) {
+  // The first thread is the one that ticks, and stays on top.
+  const pools = groupBy(threads.slice(1), ({ name }) => name.replace(/\d+/g, ''));
+  const sorted = [...pools.values()].flatMap((pool) => pool.sort((a, b) => compareNames(a.name, b.name)));
+  return [...threads.slice(0, 1), ...sorted];
 }
 
 /**

@@ -1,5 +1,5 @@
 // Finds a world's frames, among them the one that it never finished.
-/** @import { Frame, World } from '../lib/types.js' */
+/** @import { Frame, FrameStrip, World } from '../lib/types.js' */
 import { get } from '../lib/api.js';
 import { deathOf } from '../lib/state-age.js';
 import { runOf } from './runs.js';
@@ -70,4 +70,25 @@ export async function findFrame(world, wanted) {
   const latest = await frameAt(world, null);
   const isLatest = 'tick' in wanted ? latest?.tick === wanted.tick : latest?.frame === wanted.frame;
   return isLatest ? latest : null;
+}
+
+/**
+ * A world's frames in a range. The server gives those that end in it, and this adds the one that is under way at its
+ * end, which may be the only one.
+ * @param {{ world: number, from: number, to: number, buckets: number, worst: number, budget_ns?: number }} params
+ * @returns {Promise<FrameStrip>} whose figures leave that frame out
+ */
+export async function framesOverlapping(params) {
+  const { world, to } = params;
+  const [strip, { frame }] = await Promise.all([get('/profile/frames', params), get('/frame', { world, at: to })]);
+  const isUnderWay = frame && frame.begin_ns < to && frame.end_ns >= to;
+  if (!isUnderWay || strip.buckets.at(-1)?.end_ns === frame.end_ns) return strip;
+  const { begin_ns, end_ns } = frame;
+  const longest = { ...frame, duration_ns: end_ns - begin_ns };
+  const others = strip.worst.filter(({ tick }) => tick !== frame.tick);
+  return {
+    ...strip,
+    buckets: [...strip.buckets, { begin_ns, end_ns, count: 1, mean_ns: longest.duration_ns, longest }],
+    worst: [...others, longest].sort((a, b) => b.duration_ns - a.duration_ns).slice(0, params.worst),
+  };
 }

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import {
-  barAt, barOf, layOutThreads, neighbourOf, rowTopPx, rowsByThread, threadsToFetch,
+  barAt, barOf, inPools, layOutThreads, neighbourOf, rowTopPx, rowsByThread, threadsToFetch,
 } from '../../../web/lib/profile-flame.js';
 import { histogramBars, sortedBy, treeRows } from '../../../web/lib/profile-tables.js';
 import { Axis } from '../../../web/lib/timeline-viewport.js';
@@ -49,6 +49,12 @@ test('arrows go to a sibling, the parent, the longest child, and past empty thre
   assert.equal(walk('down', 'down').beginNs, LATE_NS + 40);
   assert.equal(walk('down', 'down', 'up').name, 'frame');
   assert.equal(walk('up'), null);
+});
+
+test('the threads of a pool come together and in order, below the one that ticks', () => {
+  const names = ['Job 7', 'Job 10', 'Audio', 'Job 2', 'GPU'];
+  assert.deepEqual(inPools(names.map((name) => ({ name }))).map(({ name }) => name),
+    ['Job 7', 'Job 2', 'Job 10', 'Audio', 'GPU']);
 });
 
 test('of a thousand threads, only those around the screen are fetched', () => {

@@ -14,6 +14,7 @@ import { colorAt, colorOf, colorTokenAt } from '../../lib/colors.js';
 import { SECOND_NS, formatCount, formatDuration, formatName, formatNumber } from '../../lib/format.js';
 import { BUCKET, BUCKET_FIELDS } from '../../lib/timeline-summary.js';
 import { compareNames, sumCounts, toggled } from '../../lib/util.js';
+import { framesOverlapping } from '../../state/frames.js';
 import { frameHref, sourceHref } from '../../state/links.js';
 import { attempt } from '../../state/notices.js';
 import { preference } from '../../state/preferences.js';
@@ -122,7 +123,7 @@ const SPIKE_REACH_PX = 8;
  */
 async function longestFrame({ world: worldIds, from, to }) {
   const strips = await Promise.all(
-    worldIds.map((world) => get('/profile/frames', { world, from, to, buckets: 0, worst: 1 })));
+    worldIds.map((world) => framesOverlapping({ world, from, to, buckets: 0, worst: 1 })));
   const frames = strips.flatMap(({ world_id, worst }) => worst.map((frame) => ({ ...frame, world_id })));
   return frames.sort((a, b) => b.duration_ns - a.duration_ns).at(0);
 }

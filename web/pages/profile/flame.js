@@ -14,11 +14,12 @@ import { TrackView, placeTooltip } from '../../blocks/track-view.js';
 import { get } from '../../lib/api.js';
 import { formatDuration, formatName, formatTime, plural } from '../../lib/format.js';
 import {
-  ROW_PX, barAt, barOf, layOutThreads, neighbourOf, outermostNear, rowTopPx, rowsByThread, threadsToFetch,
+  ROW_PX, barAt, barOf, inPools, layOutThreads, neighbourOf, outermostNear, rowTopPx, rowsByThread, threadsToFetch,
 } from '../../lib/profile-flame.js';
 import { setIfDifferent } from '../../lib/reactivity.js';
 import { fetchWindow } from '../../lib/timeline-viewport.js';
 import { clamp, toggled } from '../../lib/util.js';
+import { framesOverlapping } from '../../state/frames.js';
 import { Query } from '../../state/query.js';
 import { param, setParams } from '../../state/route.js';
 import { chosenRun } from '../../state/runs.js';
@@ -54,7 +55,7 @@ async function load({ worlds, window, threadIds }) {
   const place = { world: worlds[0], from: window.fromNs, to: window.toNs };
   const [flame, strip, happenings] = await Promise.all([
     threadIds.length ? get('/profile/flame', { ...place, pixels, thread: threadIds }) : null,
-    get('/profile/frames', { ...place, buckets: Math.ceil(pixels / PX_PER_FRAME), worst: 0 }),
+    framesOverlapping({ ...place, buckets: Math.ceil(pixels / PX_PER_FRAME), worst: 0 }),
     loadHappenings(worlds, window),
   ]);
   const rows = flame ? rowsByThread(flame) : new Map();
@@ -147,7 +148,7 @@ class FlameChart extends TrackView {
         this.#rowCounts.set(id, Math.max(data.rows.get(id)?.length ?? 0, keptCount));
       }
     }
-    this.#lanes = layOutThreads(shownThreads(), data?.rows ?? new Map(), this.#rowCounts, this.#collapsedIds);
+    this.#lanes = layOutThreads(inPools(shownThreads()), data?.rows ?? new Map(), this.#rowCounts, this.#collapsedIds);
   }
 
   /** @param {number[]} ids */

@@ -23,7 +23,7 @@ const HATCH_GAP_PX = 7;
 const ALPHAS = { plain: '66', marked: 'a0', dimmed: '1c', thin: 'b0' };
 const GAP_LOOKS = {
   dropped: { token: '--warning', label: 'Zones were dropped' },
-  cut: { token: '--text-faint', label: 'Cut by the size cap; totals remain' },
+  cut: { token: '--text-faint', label: 'Cut by the size cap' },
 };
 
 /**
@@ -39,7 +39,8 @@ const GAP_LOOKS = {
  * @property {Bar | null} selected
  * @property {unknown} hit
  */
-/** @typedef {TrackScene & Contents} Scene */
+/** @typedef {{ given: number | null, color: string, isDimmed: boolean, fill: string, thinFill: string }} Look */
+/** @typedef {TrackScene & Contents & { looks: Map<string, Look> }} Scene */
 
 /**
  * A canvas loses precision far outside itself, so a box is cut just past the edges. Null if it is out of view.
@@ -82,19 +83,27 @@ function label(pen, box, text, detail, token) {
 }
 
 /**
+ * A tile of diagonal lines for each colour. Filling with one is much quicker than drawing the lines.
+ * @type {Map<string, CanvasPattern>}
+ */
+const hatchings = new Map();
+
+/**
  * @param {Pen} pen
  * @param {Box} box
  * @param {string} color
  */
-function hatch(pen, box, color) {
-  clipped(pen, box, () => {
-    pen.beginPath();
-    for (let xPx = box.xPx - box.heightPx; xPx < box.xPx + box.widthPx; xPx += HATCH_GAP_PX) {
-      pen.moveTo(xPx, box.yPx + box.heightPx);
-      pen.lineTo(xPx + box.heightPx, box.yPx);
-    }
-    Object.assign(pen, { strokeStyle: color, lineWidth: 1 }).stroke();
-  });
+function hatch(pen, { xPx, yPx, widthPx, heightPx }, color) {
+  let pattern = hatchings.get(color);
+  if (!pattern) {
+    const tile = Object.assign(document.createElement('canvas'), { width: HATCH_GAP_PX, height: HATCH_GAP_PX });
+    const tilePen = Object.assign(/** @type {Pen} */ (tile.getContext('2d')), { fillStyle: color });
+    for (let i = 0; i < HATCH_GAP_PX; i++) tilePen.fillRect(i, HATCH_GAP_PX - 1 - i, 1, 1);
+    pattern = /** @type {CanvasPattern} */ (pen.createPattern(tile, 'repeat'));
+    hatchings.set(color, pattern);
+  }
+  pen.fillStyle = pattern;
+  pen.fillRect(xPx, yPx, widthPx, heightPx);
 }
 
 /**
@@ -109,20 +118,31 @@ function outline(pen, { xPx, yPx, widthPx, heightPx }, token, linePx) {
 }
 
 /**
- * A zone's colour as six hex digits: the game's, or else one that goes with its name.
- * @param {{ name: string, color?: number | null }} zone
- */
-const zoneColor = ({ name, color }) =>
-  (color ? `#${color.toString(16).padStart(6, '0')}` : themeValue(colorToken(name)));
-
-/**
  * @param {Scene} scene
- * @param {Bar} bar
+ * @param {string} name
  * @returns {'plain' | 'marked' | 'dimmed'}
  */
-function emphasisOf({ search, selectedName }, { name }) {
+function emphasisOf({ search, selectedName }, name) {
   if (search) return matchesSearch(name, search) ? 'marked' : 'dimmed';
   return name === selectedName ? 'marked' : 'plain';
+}
+
+/**
+ * How the zones of a name look. Thousands of bars share a few names, so each is worked out once for a picture.
+ * @param {Scene} scene
+ * @param {Bar} bar
+ */
+function lookOf(scene, { name, color: given }) {
+  let look = scene.looks.get(name);
+  if (!look || look.given !== given) {
+    const color = given ? `#${given.toString(16).padStart(6, '0')}` : themeValue(colorToken(name));
+    const emphasis = emphasisOf(scene, name);
+    const isDimmed = emphasis === 'dimmed';
+    const fill = color + ALPHAS[emphasis];
+    look = { given, color, isDimmed, fill, thinFill: isDimmed ? fill : color + ALPHAS.thin };
+    scene.looks.set(name, look);
+  }
+  return look;
 }
 
 /**
@@ -134,19 +154,19 @@ function emphasisOf({ search, selectedName }, { name }) {
 function paintBar(pen, scene, bar, yPx) {
   const box = boxOf(scene, bar.beginNs, bar.endNs, yPx, ROW_PX - 1);
   if (!box) return;
-  const color = zoneColor(bar);
-  const emphasis = emphasisOf(scene, bar);
+  const { color, isDimmed, fill, thinFill } = lookOf(scene, bar);
   const isThin = box.widthPx < 4;
-  pen.fillStyle = color + (isThin && emphasis !== 'dimmed' ? ALPHAS.thin : ALPHAS[emphasis]);
-  const textToken = emphasis === 'dimmed' ? '--text-faint' : '--text';
+  pen.fillStyle = isThin ? thinFill : fill;
+  const textToken = isDimmed ? '--text-faint' : '--text';
   if (bar.count > 1) {
     // A run of zones is lower than one zone, so that it is not mistaken for a long one.
     pen.fillRect(box.xPx, yPx + 3, box.widthPx, box.heightPx - 6);
-    label(pen, box, `${formatCount(bar.count)} zones`, '', textToken);
+    if (box.widthPx >= MIN_LABELLED_PX) label(pen, box, `${formatCount(bar.count)} zones`, '', textToken);
     return;
   }
   pen.fillRect(box.xPx, yPx, isThin ? box.widthPx : box.widthPx - 1, box.heightPx);
-  if (!isThin && emphasis !== 'dimmed') {
+  if (isThin) return;
+  if (!isDimmed) {
     pen.fillStyle = color;
     pen.fillRect(box.xPx, yPx, 1, box.heightPx);
   }
@@ -249,9 +269,10 @@ function paintHappenings(pen, { happenings, axis, widthPx, hit }) {
 
 /**
  * @param {Pen} pen
- * @param {Scene} scene
+ * @param {TrackScene & Contents} given
  */
-export function paintFlame(pen, scene) {
+export function paintFlame(pen, given) {
+  const scene = { ...given, looks: new Map() };
   const { widthPx, heightPx, scrollPx } = scene;
   paintRuler(pen, scene);
   paintFrames(pen, scene);

@@ -6,10 +6,12 @@ import { html, nothing } from '/vendor/lit.js';
 import { queryError } from '../../blocks/layout.js';
 import { RULER_PX, clipped, paintRange, paintRuler, paintTags } from '../../blocks/track-paint.js';
 import { TrackView, placeTooltip } from '../../blocks/track-view.js';
+import { get } from '../../lib/api.js';
 import { formatCount, formatDuration, formatTime } from '../../lib/format.js';
 import { MIN_WIDTH_NS } from '../../lib/timeline-viewport.js';
 import { clamp } from '../../lib/util.js';
-import { query } from '../../state/query.js';
+import { framesOverlapping } from '../../state/frames.js';
+import { Query } from '../../state/query.js';
 import { param } from '../../state/route.js';
 import { chosenRun } from '../../state/runs.js';
 import { mainWorld } from '../../state/selection.js';
@@ -97,7 +99,7 @@ function paintStrip(pen, scene) {
     const token = lateToken(longest.duration_ns, limitNs);
     // Of a frame that is only a little late, only the excess is coloured, so that the real spikes stand out.
     const box = { xPx: 0, yPx: 0, widthPx, heightPx: token === '--warning' ? budgetYPx : heightPx };
-    if (token) clipped(pen, box, () => column(longest, longest.duration_ns, themeValue(token), 2));
+    if (token) clipped(pen, box, () => column(longest, longest.duration_ns, `${themeValue(token)}d0`, 2));
   }
   if (hovered) column(hovered, hovered.duration_ns, themeValue('--text'), 2);
 
@@ -131,14 +133,15 @@ function frameNear(buckets, axis, xPx) {
 const figure = (durationNs) => (typeof durationNs === 'number' ? formatDuration(durationNs) : '–');
 
 class FrameStripView extends TrackView {
-  #strip = query(this, '/profile/frames', () => {
+  #strip = new Query(this, () => {
     const world = mainWorld()?.id;
     if (world === undefined || !this.sizePx.width || !recording.value) return null;
     const { fromNs, toNs } = stripZoom.viewport();
-    const stretch = param('strip') === null ? {} : { from: fromNs, to: toNs + 1 };
+    const stretch = param('strip') === null ? null : { from: fromNs, to: toNs + 1 };
     const buckets = clamp(Math.round(this.sizePx.width / PX_PER_BUCKET), 1, 4096);
-    return { world, ...stretch, buckets, worst: WORST_COUNT, budget_ns: overBudgetNs() };
-  }, { everyMs: 500 });
+    return { params: { world, buckets, worst: WORST_COUNT, budget_ns: overBudgetNs() }, stretch };
+  }, ({ params, stretch }) => (stretch ? framesOverlapping({ ...params, ...stretch }) : get('/profile/frames', params)),
+  { everyMs: 500 });
 
   constructor() {
     super(stripZoom);
@@ -146,7 +149,7 @@ class FrameStripView extends TrackView {
 
   /** Another world's frames must not stand in while this one's load. */
   get #data() {
-    return this.#strip.args?.world === mainWorld()?.id ? this.#strip.data : undefined;
+    return this.#strip.args?.params.world === mainWorld()?.id ? this.#strip.data : undefined;
   }
 
   #hovered() {
@@ -192,6 +195,8 @@ class FrameStripView extends TrackView {
     const flameView = zoom.viewport();
     this.paintSoon(paintStrip, { strip, budgetNs: budgetNs(), limitNs: overBudgetNs(), flameView, hovered });
     const { fromNs, toNs } = stripZoom.viewport();
+    const isZoomed = param('strip') !== null;
+    const showAll = html`<button type="button" class="link" @click=${stripZoom.fitEverything}>Show all</button>`;
     return html`
       ${queryError(this.#strip)}${unknownsNote(strip?.unknowns)}
       <div class="pf-strip">
@@ -203,7 +208,10 @@ class FrameStripView extends TrackView {
             @click=${this.#onClick}></canvas>
         </div>
         <section class="pf-worst" aria-label="Worst frames">
-          <h2>${param('strip') === null ? 'Worst frames' : 'Worst frames in view'}</h2>
+          <header>
+            <h2>${isZoomed ? 'Worst in view' : 'Worst frames'}</h2>
+            ${isZoomed ? showAll : nothing}
+          </header>
           <div>${strip?.worst.map((frame) => this.#worstFrame(frame))}</div>
         </section>
       </div>

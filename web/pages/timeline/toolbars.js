@@ -3,7 +3,7 @@
 /** @import { NameField } from './filters.js' */
 import { html, nothing } from '/vendor/lit.js';
 import {
-  button, durationField, filterChip, problemsToggle, segmented, spacer, toggle, toolbar, urlSearchField,
+  button, compact, durationField, filterChip, problemsToggle, segmented, spacer, toggle, toolbar, urlSearchField,
 } from '../../blocks/controls.js';
 import { problemCounts } from '../../blocks/marks.js';
 import { sourceFilter } from '../../blocks/source-filter.js';
@@ -65,10 +65,11 @@ export const filterBar = (counts) => toolbar(
     valueNs: listFilter().min_duration ?? null,
     onChange: (min_duration) => setParams({ min_duration }),
   }),
-  button({ label: 'Markers', icon: 'marker', title: 'Show from a marker', menu: true, onClick: openMarkerList }),
+  compact(
+    button({ label: 'Markers', icon: 'marker', title: 'Show from a marker', menu: true, onClick: openMarkerList })),
   spacer(),
   segmented({ label: 'One lane for each', options: LANE_KINDS, value: lanesBy(), onChange: setLanesBy }),
-  button({ label: 'Plots', icon: 'plot', menu: true, onClick: openPlotPicker }),
+  compact(button({ label: 'Plots', icon: 'plot', title: 'Plots', menu: true, onClick: openPlotPicker })),
 );
 
 async function copyList() {
