@@ -29,7 +29,7 @@ const SLOW = [
   'tests/unit/size_cap_test.c',
 ];
 /** Tests that mostly wait, and so need no turn. */
-const SLEEPERS = ['tests/api/breakpoint.soak.test.js'];
+const SLEEPERS = ['tests/api/breakpoint.soak.test.js', 'tests/api/stacks-stress.soak.test.js'];
 /** Older sanitizers crash at random under the wider address randomization of newer kernels. */
 const FIXED_ADDRESSES = spawnSync('setarch', ['-R', 'true']).status === 0 ? ['setarch', '-R'] : [];
 

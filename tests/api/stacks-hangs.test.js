@@ -21,7 +21,8 @@ async function hangOf(game, index) {
 }
 
 /** The functions of the scene itself, innermost first. */
-const ownOf = ({ functions }) => functions.filter((name) => /^(find_route|take_inventory|load_level|play_match|main)$/.test(name));
+const ownOf = ({ functions }) =>
+  functions.filter((name) => /^(find_route|take_inventory|load_level|play_match|main)$/.test(name));
 
 describe('hangs', { skip, concurrency: true }, () => {
   for (const [how, env] of [['with samples', {}], ['without samples', { PORTHOLE_SAMPLE_HZ: '0' }]]) {
@@ -30,8 +31,8 @@ describe('hangs', { skip, concurrency: true }, () => {
       const expected = [['running', 'find_route'], ['blocked', 'take_inventory'], ['blocked', 'load_level']];
       for (const [index, [state, name]] of expected.entries()) {
         const hang = await hangOf(game, index);
-        const start = `^Hang: world "Match" has not ticked for \\d\\.\\d s, in frame ${index + 1}00\\. Thread ${game.pid}`;
-        assert.match(hang.text, new RegExp(`${start} is ${state}\n[^]*#\\d+ ${name} `));
+        const start = `^Hang: world "Match" has not ticked for \\d\\.\\d s, in frame ${index + 1}00\\.`;
+        assert.match(hang.text, new RegExp(`${start} Thread ${game.pid} is ${state}\n[^]*#\\d+ ${name} `));
         assert.deepEqual(ownOf(hang), [name, 'play_match', 'main']);
         game.send('');
       }

@@ -1,9 +1,9 @@
 // Samples name the function that took the time, and stay out of the way of a game that has its own plans.
 import assert from 'node:assert/strict';
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { porthole, runProgram, startViewer } from '../support/program.js';
-import { columnOf, rowsOf, runScene, skip, startScene } from '../support/stacks-watched.js';
+import { columnOf, rowsOf, runScene, sessionsOf, skip, startScene } from '../support/stacks-watched.js';
 
 /** The functions on the stacks of a session's samples. */
 const sampledFunctions = (session) => columnOf(session, 'SELECT DISTINCT function FROM sample_frames');
@@ -36,7 +36,8 @@ describe('a game with one slow frame', { skip }, () => {
     assert.ok(named.descend.total_samples <= sampling.samples);
     assert.equal(functions.reduce((sum, it) => sum + it.self_samples, 0), sampling.samples);
     assert.deepEqual(sampling.notes, []);
-    assert.deepEqual(await columnOf(game.sessionPath, 'SELECT count(*) FROM samples WHERE frame = 10'), [sampling.samples]);
+    const [count] = await columnOf(game.sessionPath, 'SELECT count(*) FROM samples WHERE frame = 10');
+    assert.equal(count, sampling.samples);
   });
 
   test('a thread with a name is sampled, and one without is not', async () => {
@@ -62,7 +63,8 @@ describe('a game with one slow frame', { skip }, () => {
 test('a tiny fiber, generated code, a signal handler and a lost stack are all sampled', { skip }, async () => {
   const { sessionPath } = await runScene('odd_stacks');
   assert.ok((await stackThrough(sessionPath, 'run_on_fiber')).length > 0);
-  assert.deepEqual((await stackThrough(sessionPath, 'called_from_jit')).slice(1, 4), ['called_from_jit', null, 'enter_jit']);
+  const acrossJit = await stackThrough(sessionPath, 'called_from_jit');
+  assert.deepEqual(acrossJit.slice(1, 4), ['called_from_jit', null, 'enter_jit']);
   assert.ok((await stackThrough(sessionPath, 'work_in_handler')).includes('raise_own_signal'));
   assert.deepEqual(await stackThrough(sessionPath, 'lose_the_stack'), ['lose_the_stack']);
 });
@@ -92,9 +94,8 @@ test('a sleep that a stop has disturbed goes on, even if a sample lands just as 
 
 test('a second session and the child of a fork each get their own samples', { skip }, async () => {
   const game = await runScene('restart');
-  const sessions = game.stdout.split('\n').filter((line) => line.endsWith('.db')).map((it) => resolve(game.dir, it));
   const work = ['decode_audio', 'bake_lighting', 'compress_save'];
-  const found = await Promise.all(sessions.map(sampledFunctions));
+  const found = await Promise.all(sessionsOf(game).map(sampledFunctions));
   assert.deepEqual(found.map((names) => work.filter((name) => names.includes(name))), work.map((name) => [name]));
 });
 
@@ -112,6 +113,7 @@ test('sampling can be turned off, and a rate out of range is refused', { skip },
   assert.deepEqual([functions, sampling.notes], [[], ['No samples are taken: that is turned off']]);
   for (const rate of ['5000', 'fast', '-1', 'nan']) {
     const refused = await runProgram('stacks_watched', { args: ['slow_frame'], env: { PORTHOLE_SAMPLE_HZ: rate } });
-    assert.equal(refused.stderr, `PORTHOLE_SAMPLE_HZ is "${rate}", and must be from 1 to 1000, or 0 to turn that off\n`);
+    assert.equal(refused.stderr,
+      `PORTHOLE_SAMPLE_HZ is "${rate}", and must be from 1 to 1000, or 0 to turn that off\n`);
   }
 });

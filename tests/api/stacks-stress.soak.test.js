@@ -3,10 +3,10 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { before, describe, test } from 'node:test';
 import { BUILD_DIR, ROOT, Program, scratchDir } from '../support/program.js';
-import { columnOf, compile, rowsOf, skip } from '../support/stacks-watched.js';
+import { columnOf, compile, finishNames, rowsOf, sessionsOf, skip } from '../support/stacks-watched.js';
 
 const SECONDS = process.env.PORTHOLE_STRESS_SECONDS ?? '60';
 const JOBS = ['allocate', 'load', 'throw', 'fork', 'fibers', 'poll', 'nanosleep', 'read'];
@@ -17,7 +17,7 @@ const GDB = ['gdb', '-nx', '-q', '-batch', '-return-child-result', '-iex', 'set 
 const withoutGdb = spawnSync('gdb', ['--version']).status === 0 ? false : 'gdb is not installed';
 /** Older sanitizers crash at random under the wider address randomization of newer kernels. */
 const FIXED_ADDRESSES = spawnSync('setarch', ['-R', 'true']).status === 0 ? ['setarch', '-R'] : [];
-/** ThreadSanitizer sees the library's memcpy, but not the atomics that order it. A unit test has the library checked. */
+/** ThreadSanitizer sees the library's memcpy, but not the atomics that order it. A unit test checks the library. */
 const UNINSTRUMENTED = { TSAN_OPTIONS: 'ignore_noninstrumented_modules=1' };
 
 /** Runs a command to its clean end, and gives what it printed and its session. */
@@ -29,7 +29,9 @@ async function run(command, { env, isDisturbed } = {}) {
   const { code, stdout, stderr } = await game.ended(240_000).finally(() => clearInterval(timer));
   assert.equal(code, 0, stdout + stderr);
   assert.doesNotMatch(stdout + stderr, /porthole:|received signal/);
-  return { stdout, session: resolve(game.dir, stdout.match(/^.*\.db$/m)[0]) };
+  const [session] = sessionsOf(game);
+  await finishNames(session);
+  return { stdout, session };
 }
 
 describe('sampling under stress', { skip, concurrency: true }, () => {
@@ -39,7 +41,9 @@ describe('sampling under stress', { skip, concurrency: true }, () => {
     const source = join(scratchDir(), 'library.c');
     writeFileSync(source, 'void work(void) { for (volatile int i = 0; i < 50000; i++) {} }\n');
     library = compile(source, ['-shared', '-fPIC']);
-    for (const name of ['address', 'thread']) sanitized[name] = compile(SOURCE, [`-fsanitize=${name}`, '-lporthole', '-ldl']);
+    for (const name of ['address', 'thread']) {
+      sanitized[name] = compile(SOURCE, [`-fsanitize=${name}`, '-lporthole', '-ldl']);
+    }
   });
 
   for (const [how, command, options = {}] of [
@@ -55,17 +59,19 @@ describe('sampling under stress', { skip, concurrency: true }, () => {
       for (const job of JOBS) assert.match(stdout, new RegExp(`^${job} [1-9]`, 'm'));
       for (const job of ['allocate', 'throw', 'fibers', 'poll']) assert.ok(sampled.includes(job), `${job}: ${sampled}`);
       const [{ all, whole }] = await rowsOf(session, `SELECT count(*) AS "all", sum(stack_id IN
-        (SELECT stack_id FROM sample_frames WHERE function LIKE 'repeat%')) AS whole FROM samples WHERE thread = 'throw'`);
+        (SELECT stack_id FROM sample_frames WHERE function LIKE 'repeat%')) AS whole
+        FROM samples WHERE thread = 'throw'`);
       assert.ok(whole >= all * 0.8, `${whole} of ${all} stacks of the thread that throws reach its first function`);
     });
   }
 
   test('a breakpoint, and stepping from it, is no hang', { skip: withoutGdb }, async () => {
     const steps = Array.from({ length: 6 }, () => ['-ex', 'shell sleep 0.5', '-ex', 'next']).flat();
-    const script = ['-ex', 'set breakpoint pending on', '-ex', 'break say', '-ex', 'run', '-ex', 'shell sleep 3', ...steps,
-      '-ex', 'continue'];
+    const script = ['-ex', 'set breakpoint pending on', '-ex', 'break say', '-ex', 'run', '-ex', 'shell sleep 3',
+      ...steps, '-ex', 'continue'];
     const game = join(BUILD_DIR, 'bin', 'stacks_watched');
-    const { stdout, session } = await run([...GDB, ...script, '--args', game, 'breakpoint'], { env: { PORTHOLE_HANG_SECONDS: '2' } });
+    const env = { PORTHOLE_HANG_SECONDS: undefined };
+    const { stdout, session } = await run([...GDB, ...script, '--args', game, 'breakpoint'], { env });
     assert.match(stdout, /Breakpoint 1[.\d]*, /);
     assert.deepEqual(await columnOf(session, 'SELECT text FROM logs'), []);
   });

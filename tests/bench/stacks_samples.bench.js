@@ -10,7 +10,8 @@ const SECONDS = 20;
 
 async function run(stackKib, seconds, env) {
   const dir = scratchDir();
-  const { code, stdout, stderr } = await runProgram('stacks_samples', { dir, env, args: [`${stackKib}`, `${seconds}`] });
+  const args = [`${stackKib}`, `${seconds}`];
+  const { code, stdout, stderr } = await runProgram('stacks_samples', { dir, env, args });
   assert.equal(code, 0, stderr);
   const lines = stdout.trim().split('\n');
   return { first: lines[0], bytes: statSync(resolve(dir, lines.at(-1))).size };

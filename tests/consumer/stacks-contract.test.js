@@ -4,7 +4,9 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, describe, test } from 'node:test';
-import { BUILD_DIR, porthole, runProgram, scratchDir, sharedFile, startProgram, waitUntil } from '../support/program.js';
+import {
+  BUILD_DIR, porthole, runProgram, scratchDir, sharedFile, startProgram, waitUntil,
+} from '../support/program.js';
 import { columnOf, compile, skip } from '../support/stacks-watched.js';
 
 const CONTRACT = sharedFile('contract/stacks.c');
@@ -95,6 +97,7 @@ int main(int argc, char **argv)
 test('a busy thread that was sampled outlives the library', { skip }, async () => {
   const source = join(scratchDir(), 'host.c');
   writeFileSync(source, UNLOADING_HOST);
-  const { code, stdout, stderr } = await runProgram(compile(source, ['-ldl']), { args: [join(BUILD_DIR, 'lib', 'libporthole.so')] });
+  const args = [join(BUILD_DIR, 'lib', 'libporthole.so')];
+  const { code, stdout, stderr } = await runProgram(compile(source, ['-ldl']), { args });
   assert.deepEqual({ code, stdout, stderr }, { code: 0, stdout: '1111', stderr: '' });
 });

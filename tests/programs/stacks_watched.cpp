@@ -494,6 +494,13 @@ static void steady_ticks()
     run_frames(PH_DEFAULT_WORLD, 100);
 }
 
+static void steady_then_stuck()
+{
+    start();
+    run_frames(PH_DEFAULT_WORLD, 100);
+    load_level();
+}
+
 static void breakpoint()
 {
     start();
@@ -519,6 +526,7 @@ int main(int argc, char **argv)
         {"only_work", compress_save},
         {"hangs", hangs},
         {"no_hangs", no_hangs},
+        {"steady_then_stuck", steady_then_stuck},
         {"breakpoint", breakpoint},
         {"rare_ticks", rare_ticks},
         {"steady_ticks", steady_ticks},

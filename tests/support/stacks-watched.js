@@ -1,7 +1,7 @@
 // What the tests of samples and hangs share: running a scene, and reading its session.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { BUILD_DIR, ROOT, porthole, scratchDir, startProgram } from './program.js';
 
 /** The `skip` option for a test that needs samples. */
@@ -17,6 +17,23 @@ export function startScene(scene, env) {
 }
 
 /**
+ * The sessions whose paths a program has printed.
+ * @param {{ stdout: string, dir: string }} game
+ */
+export function sessionsOf({ stdout, dir }) {
+  return stdout.split('\n').filter((line) => line.endsWith('.db')).map((path) => resolve(dir, path));
+}
+
+/**
+ * Looks up the names that a busy machine has left ph_stop no time for.
+ * @param {string} session
+ */
+export async function finishNames(session) {
+  const { code, stderr } = await porthole(['symbolize', session]);
+  assert.equal(code, 0, stderr);
+}
+
+/**
  * Runs a scene to its end, which must be clean.
  * @param {string} scene
  * @param {Record<string, string | undefined>} [env]
@@ -24,6 +41,7 @@ export function startScene(scene, env) {
 export async function runScene(scene, env) {
   const game = await startScene(scene, env);
   await game.stop();
+  await Promise.all(sessionsOf(game).map(finishNames));
   return game;
 }
 

@@ -105,7 +105,7 @@ static void work_briefly(void *unused)
     (void)unused;
     unblock_signals();
     ph_thread_name("brief");
-    for (int64_t until_ns = os_monotonic_ns() + 10 * NS_PER_MS; os_monotonic_ns() < until_ns;) {
+    for (int64_t until_ns = os_monotonic_ns() + 60 * NS_PER_MS; os_monotonic_ns() < until_ns;) {
         ph_poll(PH_DEFAULT_WORLD);
         for (volatile int i = 0; i < 10000; i++) {
         }

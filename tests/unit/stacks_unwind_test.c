@@ -71,6 +71,9 @@ static size_t walk_as_system(const void *interrupted, uint64_t *addresses)
         if (entry == NULL) {
             context.Rip = *(const DWORD64 *)context.Rsp;
             context.Rsp += 8;
+            if (RtlLookupFunctionEntry(context.Rip, &module, NULL) == NULL) {
+                return 0; /* MinGW's stack probe pushes registers and has no tables, so the system is lost too. */
+            }
         } else {
             RtlVirtualUnwind(0, module, context.Rip, entry, &context, &(void *){NULL}, &(DWORD64){0}, NULL);
         }
@@ -101,11 +104,11 @@ static void check_step(const void *context)
     size_t expected_count = walk_as_system(context, expected);
     os_registers registers = os_registers_of_context(context);
     size_t count = os_unwind(&source, &registers, found, MAX_DEPTH);
-    seen.steps++;
+    seen.steps += expected_count > 0;
     seen.deepest = count > seen.deepest ? count : seen.deepest;
     /* The outermost frame is the system's, and may not have been entered by a call. */
     bool is_same = count + 1 >= expected_count && count <= expected_count && !memcmp(found, expected, count * 8);
-    seen.mismatches += !is_same;
+    seen.mismatches += expected_count > 0 && !is_same;
 }
 
 #ifdef _WIN32

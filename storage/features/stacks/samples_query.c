@@ -25,6 +25,7 @@ typedef struct function {
     tally self;
     tally total;
     int64_t last_stack; /* The stack that last added to `total`, which keeps recursion from counting twice. */
+    size_t depth;       /* How many functions lay inside it on that stack. */
     int64_t hottest_line;
     double hottest_samples;
     int64_t first_line; /* A line for a function that has no samples of its own. */
@@ -219,16 +220,18 @@ static void add_self(summary *self, const place_line *at, tally weight)
 static void add_stack(summary *self, const sampled_stack *stack)
 {
     int64_t node_id = stack->id;
+    size_t inner_count = 0;
     for (int depth = 0; depth < STACK_MAX_DEPTH && node_id > 0 && db_ok(self->file); depth++) {
         node frame = find_node(self, node_id);
-        for (size_t i = 0; i < frame.place.count; i++) {
+        for (size_t i = 0; i < frame.place.count; i++, inner_count++) {
             const place_line *at = &self->lines.items[frame.place.first + i];
             function *it = &self->functions.items[at->function];
-            if (depth == 0 && i == 0) {
+            if (inner_count == 0) {
                 add_self(self, at, stack->weight);
             }
             if (it->last_stack != stack->id) {
                 it->last_stack = stack->id;
+                it->depth = inner_count;
                 add_tally(&it->total, stack->weight);
             }
         }
@@ -247,6 +250,9 @@ static int compare_functions(const void *first, const void *second)
     }
     if (a->total.samples != b->total.samples) {
         return a->total.samples > b->total.samples ? -1 : 1;
+    }
+    if (a->depth != b->depth) {
+        return a->depth < b->depth ? -1 : 1;
     }
     return (a->key > b->key) - (a->key < b->key);
 }

@@ -1,5 +1,6 @@
 /* A short recording with every kind of record in it. */
 #include "porthole.h"
+#include "server/features/stacks/stack_record.h"
 #include "support/fuzz.h"
 
 #include <math.h>
@@ -62,19 +63,31 @@ static void record_frame(ph_world world, int frame, float *positions)
     ph_tick(world);
 }
 
+/* The scene is too short to count on a real sample. */
+static void record_sample(void)
+{
+    uint64_t addresses[] = {(uintptr_t)record_sample, (uintptr_t)gather};
+    packed_stack room;
+    sample_head head = {.time_ns = 1, .thread = 7, .world_id = 1, .cpu_us = 10000};
+    RECORD(&(record_head){.kind = RECORD_SAMPLE}, RECORD_VALUE(head), stack_pack(&room, addresses, 2));
+}
+
 const char *fuzz_record_scene(int event_count, void (*before_stop)(void))
 {
     const ph_config config = {.dir = fuzz_path("sessions"),
                               .port = PH_PORT_NONE,
                               .when_full = PH_WAIT,
                               .no_log_file = true,
-                              .no_crash_hook = true};
+                              .no_crash_hook = true,
+                              .sample_hz = PH_NEVER,
+                              .hang_seconds = PH_NEVER};
     fuzz_require(ph_start(&config) == PH_OK, ph_last_error());
     ph_world world = ph_world_open("server", PH_ROLE_SERVER);
     float positions[BODIES] = {0};
     ph_column column =
         ph_track(&(ph_column_desc){.world = world, .field = "x", .type = PH_F32, .base = positions, .count = BODIES});
     record_once(world);
+    record_sample();
     for (int frame = 0; frame < FRAMES; frame++) {
         record_frame(world, frame, positions);
     }

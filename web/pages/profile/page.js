@@ -27,6 +27,7 @@ import {
 } from './choices.js';
 import './comparison.js';
 import './flame.js';
+import './functions.js';
 import './inspector.js';
 import { explainFrame, handleKey, stepToMatch } from './keys.js';
 import './slow-frame.js';
@@ -44,6 +45,12 @@ const VIEWS = [
     label: 'Statistics',
     isScoped: true,
     render: () => html`<ph-profile-statistics></ph-profile-statistics>`,
+  },
+  {
+    value: 'functions',
+    label: 'Functions',
+    isScoped: true,
+    render: () => html`<ph-profile-functions></ph-profile-functions>`,
   },
   {
     value: 'top_down',

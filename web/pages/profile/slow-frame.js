@@ -13,6 +13,7 @@ import { cursorNs } from '../../state/time.js';
 import {
   chooseFrame, recording, selectName, selectedName, selectedPlace, showInstance, shownFrame,
 } from './choices.js';
+import { frameSamples, functionsTable } from './functions.js';
 import { isSelectedInstance } from './statistics.js';
 import { durationColumn, nameCell, objectCell, shareCell, table, unknownsNote } from './table.js';
 
@@ -62,8 +63,11 @@ const columns = (mostNs) => [
     { kind: 'share', cell: (row) => shareCell(`+${formatDuration(row.growth_ns)}`, row.growth_ns / mostNs) }),
 ];
 
-/** @param {SlowFrame} answer */
-const verdict = ({ frame, cause, summary }) => html`
+/**
+ * @param {SlowFrame} answer
+ * @param {unknown} [more]
+ */
+const verdict = ({ frame, cause, summary }, more = nothing) => html`
   <div class="pf-verdict" tabindex="0" role="group" aria-label="Verdict">
     <h2>
       <button type="button" class="link" title="Zoom to it" @click=${() => chooseFrame(frame)}>
@@ -73,6 +77,7 @@ const verdict = ({ frame, cause, summary }) => html`
       ${chip(CAUSES[cause], cause === 'not_slow' ? 'ok' : 'warning')}
     </h2>
     <p>${summary.join(' ')}</p>
+    ${more}
   </div>`;
 
 const unfinishedHint = () => emptyHint(`Frame ${shownFrame.value?.frame} did not finish`, html`
@@ -92,9 +97,12 @@ class SlowFrameView extends View {
   render() {
     if (cursorNs() !== null && shownFrame.value?.isUnfinished) return unfinishedHint();
     const { data } = this.#answer;
+    if (data?.grew.length === 0 && data.functions.length > 0) {
+      return html`${queryError(this.#answer)}${verdict(data)}${functionsTable(data, data.unknowns)}`;
+    }
     const mostNs = (data?.grew ?? []).reduce((most, row) => Math.max(most, row.growth_ns), 0);
     return html`
-      ${queryError(this.#answer)}${data ? verdict(data) : nothing}
+      ${queryError(this.#answer)}${data ? verdict(data, frameSamples(data)) : nothing}
       ${table({
         label: 'What grew',
         columns: columns(mostNs),

@@ -14,9 +14,10 @@ import { attempt } from '../../state/notices.js';
 import { query } from '../../state/query.js';
 import { param } from '../../state/route.js';
 import {
-  endingOf, hasFrames, hidesThreads, onlyThread, scope, scopeParams, searchText, selectName, selectedName,
-  selectedPlace, showInstance, showSlowest,
+  endingOf, hasFrames, hidesThreads, onlyThread, recording, scope, scopeParams, searchText, selectName,
+  selectedName, selectedPlace, showInstance, showSlowest,
 } from './choices.js';
+import { functionsTable } from './functions.js';
 import { durationColumn, nameCell, objectCell, shareCell, table, unknownsNote } from './table.js';
 
 const MAX_ROWS = 10000;
@@ -31,6 +32,7 @@ function inScope(more) {
   return params && { ...params, ...more };
 }
 
+const hasZones = () => Boolean(recording.value?.threads.length);
 const noZones = () => emptyHint(searchText() ? 'No zone matches' : `No zones in this ${scope()}`);
 
 /**
@@ -69,6 +71,9 @@ class StatisticsTable extends View {
 
   render() {
     const { data } = this.#statistics;
+    if (data?.zones.length === 0 && data.functions.length > 0 && (!searchText() || !hasZones())) {
+      return html`${queryError(this.#statistics)}${functionsTable(data, data.unknowns)}`;
+    }
     const mostNs = data?.zones[0]?.self_ns ?? 0;
     const perFrame = perFrameColumns();
     /** @type {Column<ZoneStatistics>[]} */
