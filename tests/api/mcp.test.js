@@ -74,8 +74,8 @@ test('a running game gives the same answers over HTTP and through porthole mcp -
   for (const { call } of [await overHttp(t, `${game.url}/mcp`), await overStdio(t, '--url', game.url)]) {
     assert.match(await call('worlds'), /^Running game mcp_host.*\nWorld \d+ "server": server, running/);
     const problems = (await call('problems')).replace(/^\d+ [\d.]+s( server f\d+)? /gm, '').replace(/[\d.]+ ms/, 'T');
-    assert.deepEqual(problems.split('\n'), [
-      '# events', 'error Combat/Hit (Blue 1 #7): fell through\\nthe floor',
+    assert.deepEqual(problems.replace(/\[stack \d+\]/, '[stack N]').split('\n'), [
+      '# events', 'error Combat/Hit (Blue 1 #7): fell through\\nthe floor [stack N]',
       '# snapshots', 'server Bots/Brain (Blue 1 #7): warning Path = blocked',
       '# reports', 'failure Save/Load: Slot 1 [T, 0 warnings, 1 errors]',
       '# logs', 'warning Game: low on memory', '',
@@ -84,7 +84,7 @@ test('a running game gives the same answers over HTTP and through porthole mcp -
     assert.match(await call('report', { id: parseInt(await call('reports')) }),
       /Version = 3\n- Read \[.* ms\]\n {2}- error: no such file\n$/);
     assert.match(await call('event', { seq: parseInt(await call('events', { source: ['Combat', 'None'] })) }),
-      /file: .*mcp_host.c\nline: \d+\ntext: fell through\nthe floor\n$/);
+      /file: .*mcp_host.c\nline: \d+\ntext: fell through\nthe floor\nstack_id: \d+\n$/);
     assert.equal(await call('logs', { q: 'no such & line', after: null }), 'None.\n');
     assert.match(await call('notes'), /server \(Blue 1 #7\): Look here\n$/);
     assert.match(await call('traced'), /has no write trace/);
