@@ -45,9 +45,9 @@ async function timeInBoth(viewers, path, widthOf, query = {}) {
 }
 
 async function reportQueries(report, viewers) {
-  const row = (measure, [ours, baseline]) => report({
-    measure: `${measure}, ${LARGE_ZONES.toLocaleString('en')} zones`, unit: 'ms', ours, baseline, against: AGAINST, atMost: 2,
-  });
+  const size = `${LARGE_ZONES.toLocaleString('en')} zones`;
+  const row = (measure, [ours, baseline]) =>
+    report({ measure: `${measure}, ${size}`, unit: 'ms', ours, baseline, against: AGAINST, atMost: 2 });
   const whole = (endNs) => endNs;
   const flame = (widthOf) => timeInBoth(viewers, '/profile/flame', widthOf, { pixels: 2000 });
   row('Flame chart of the whole run', await flame(whole));
