@@ -55,6 +55,9 @@ static void an_open_zone_lasts_until_now_and_keeps_its_notes_over_a_reopening(vo
     assert_rows("SELECT thread, name, duration_ns, self_ns, end_ns, text FROM zones",
                 "Thread 77|read|600|600||; Thread 77|load|900|300||level 3");
 
+    zone_writer_flush(writer, 1000000400, false);
+    assert_rows("SELECT duration_ns FROM zones WHERE name = 'read'", "1000000000");
+
     zone_writer_close(writer);
     writer = zone_writer_open(file);
     track = zone_writer_thread(writer, 1, 77);

@@ -25,17 +25,15 @@ static void offer_slowest_frames(const cut_step *step, db_value world)
            world, db_int(step->from_ns), db_int(step->to_ns), db_int(MAX_KEPT_FRAMES));
 }
 
-/* Selects from the blocks `b` of level 0 that end before ?1, with a seek for each track. */
-#define OLD_BLOCKS                                                                                    \
-    "FROM zone_tracks t CROSS JOIN zone_blocks b INDEXED BY zone_blocks_by_time ON b.track_id = t.id" \
-    " WHERE b.level = 0 AND b.last_ns < ?1"
-
+/* Returns the size of the blocks that keeping a frame spares from a cut. */
 static int64_t bytes_of_frame(db *file, int64_t cut_ns, db_value begin_ns, db_value end_ns)
 {
     return DB_NUMBER(file,
                      "SELECT total(iif(typeof(b.events) = 'blob', length(b.events), (SELECT total(length(data))"
-                     "  FROM zone_bytes WHERE id BETWEEN b.events << 16 AND (b.events << 16) + 65535))) " OLD_BLOCKS
-                     " AND b.last_ns >= ?2 AND b.earliest_ns <= ?3",
+                     "  FROM zone_bytes WHERE id BETWEEN b.events << 16 AND (b.events << 16) + 65535)))"
+                     " FROM zone_tracks t CROSS JOIN zone_blocks b INDEXED BY zone_blocks_by_time ON b.track_id = t.id"
+                     " WHERE t.last_ns >= ?2 AND t.first_ns <= ?3"
+                     " AND b.level = 0 AND b.last_ns >= ?2 AND b.last_ns < ?1 AND b.earliest_ns <= ?3",
                      db_int(cut_ns), begin_ns, end_ns);
 }
 
@@ -90,14 +88,13 @@ static void cut_blocks(zone_reader *reader, int64_t track, int64_t time_ns)
                   db_int(track), db_int(min_i64(position_at(reader, track, time_ns), unsealed)));
 }
 
-/* Lists the tracks that have blocks, with one seek for each. */
-static void list_tracks_with_blocks(db *file, number_list *tracks)
+#define HAS_BLOCKS "EXISTS (SELECT 1 FROM zone_blocks WHERE track_id = zone_tracks.id)"
+
+static void list_tracks_with_blocks(db *file, int64_t before_ns, number_list *tracks)
 {
-    number_list_read(file,
-                     DB_QUERY(file, "WITH RECURSIVE t (id) AS (SELECT min(track_id) FROM zone_blocks UNION ALL SELECT"
-                                    " (SELECT min(track_id) FROM zone_blocks WHERE track_id > t.id) FROM t"
-                                    " WHERE id IS NOT NULL) SELECT id FROM t WHERE id IS NOT NULL"),
-                     tracks);
+    sqlite3_stmt *rows =
+        DB_QUERY(file, "SELECT id FROM zone_tracks WHERE first_ns < ? AND " HAS_BLOCKS, db_int(before_ns));
+    number_list_read(file, rows, tracks);
 }
 
 static void cut_detail(const cut_step *step)
@@ -110,7 +107,7 @@ static void cut_detail(const cut_step *step)
     periods_force(reader, step->to_ns);
     periods_store_slices(reader, step->from_ns, step->to_ns);
     number_list tracks = {0};
-    list_tracks_with_blocks(file, &tracks);
+    list_tracks_with_blocks(file, step->to_ns, &tracks);
     if (tracks.count > 0) {
         choose_kept_frames(step);
     }
@@ -121,12 +118,10 @@ static void cut_detail(const cut_step *step)
     zone_reader_close(reader);
 }
 
-#define HAS_NO_BLOCKS "NOT EXISTS (SELECT 1 FROM zone_blocks WHERE track_id = zone_tracks.id)"
-
+/* The periods go before the blocks, which saves storing slices that would be deleted at once. */
 static void cut_totals(const cut_step *step)
 {
     db *file = step->file;
-    /* The periods go first, which saves storing slices that would be deleted at once. */
     zone_reader *reader = zone_reader_open(file);
     if (reader != NULL) {
         periods_force(reader, step->to_ns);
@@ -134,15 +129,14 @@ static void cut_totals(const cut_step *step)
     zone_reader_close(reader);
     periods_delete_before(file, step->to_ns);
     cut_before(step->owner, ZONE_DETAIL_PART, step->to_ns);
+    period first = {.from_ns = step->to_ns};
+    period_after(file, 0, &first);
+    /* The newest track's row stays, so that its id is not used again. */
     CUT_RUN(
-        file,
-        DB_NUMBER(file,
-                  "SELECT coalesce(min(from_ns), ?) FROM (SELECT from_ns FROM zone_periods ORDER BY position LIMIT 1)",
-                  db_int(step->to_ns)),
-        0,
+        file, first.from_ns, 0,
         "DELETE FROM zone_gaps WHERE to_ns < ?1 AND NOT EXISTS (SELECT 1 FROM zone_kept_frames k"
         " WHERE k.begin_ns <= to_ns AND k.end_ns >= from_ns)",
-        "DELETE FROM zone_tracks WHERE ended_ns < ?1 AND " HAS_NO_BLOCKS " AND id < (SELECT max(id) FROM zone_tracks)");
+        "DELETE FROM zone_tracks WHERE ended_ns < ?1 AND id < (SELECT max(id) FROM zone_tracks) AND NOT " HAS_BLOCKS);
 }
 
 const cut_part zone_parts[] = {
@@ -319,7 +313,7 @@ static void trim_zones(zone_reader *reader, cut_range *range)
     db *file = range->file;
     reader->now_ns = min_i64(reader->now_ns, range->to_ns - 1);
     number_list tracks = {0};
-    list_tracks_with_blocks(file, &tracks);
+    list_tracks_with_blocks(file, range->to_ns, &tracks);
     for (size_t i = 0; i < tracks.count; i++) {
         trim_track(reader, range, tracks.items[i]);
     }

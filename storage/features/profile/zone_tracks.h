@@ -57,6 +57,7 @@ struct zone_writer {
     zone_block joined;
     int64_t changed_ns;    /* The earliest time at which zones have begun or ended since the last flush. */
     int64_t lag_ns;        /* How long periods wait for late zones. */
+    int64_t grown_ns;      /* When the session's time was last moved on for the sake of open zones. */
     int64_t summarized_ns; /* When the summaries were last brought up to date. */
     int64_t events_since;  /* How many events have been written since then. */
 };

@@ -24,6 +24,7 @@ enum {
     SUMMARY_INTERVAL_EVENTS = 65536,
 };
 #define SUMMARY_INTERVAL_NS INT64_C(2000000000)
+#define GROWTH_INTERVAL_NS INT64_C(500000000)
 
 _Static_assert(BLOCK_EVENTS + MAX_PIECE_BYTES / PIECE_BYTES_PER_EVENT <= ZONE_BLOCK_MAX_EVENTS, "a block can be read");
 
@@ -469,10 +470,27 @@ static void flush_tracks(zone_writer *self, bool is_last)
     }
 }
 
+/* The session's time moves only with a commit that changes something, and a game that hangs in a zone records nothing.
+ */
+static void let_open_zones_grow(zone_writer *self, int64_t now_ns)
+{
+    if (now_ns - self->grown_ns < GROWTH_INTERVAL_NS) {
+        return;
+    }
+    self->grown_ns = now_ns;
+    for (size_t i = 0; i < self->tracks.count; i++) {
+        if (self->tracks.items[i]->head.depth > 0) {
+            DB_RUN(self->file, "UPDATE session SET end_ns = max(end_ns, ?)", db_int(now_ns));
+            return;
+        }
+    }
+}
+
 void zone_writer_flush(zone_writer *self, int64_t now_ns, bool is_last)
 {
     flush_tracks(self, is_last);
     now_ns = clamp_i64(now_ns, 0, ZONE_MAX_TIME_NS);
+    let_open_zones_grow(self, now_ns);
     /* Once zones have come too late for their period, periods wait longer, so that few are computed twice. */
     if (self->changed_ns != INT64_MAX && periods_reopen(self->file, self->changed_ns)) {
         int64_t late_ns = now_ns - self->changed_ns;
