@@ -161,6 +161,7 @@ static void feed_thread(zone_model *self, int thread, int64_t until_ns)
             return;
         }
         if (is_end && it->is_cut_short) {
+            zone_track_gap(track, it->end_ns, it->end_ns, it->site + 1);
             zone_unwind(track, (uint32_t)it->depth, it->end_ns);
         } else if (is_end) {
             zone_end(track, it->end_ns);
@@ -332,6 +333,7 @@ void model_check_zones(zone_model *self, int64_t from_ns, int64_t to_ns)
 {
     zone_reader *reader = start_check(self);
     zone_set expected = {0};
+    int64_t dropped = 0;
     for (const known_zone *it = known.items; it < known.items + known.count; it++) {
         if (overlaps(it, from_ns, to_ns)) {
             const model_zone *source = &self->zones.items[it->index];
@@ -348,10 +350,14 @@ void model_check_zones(zone_model *self, int64_t from_ns, int64_t to_ns)
                 wanted.notes = notes_of(it->index, text);
             }
             add_to_set(&wanted, &expected);
+            dropped += wanted.is_cut_short && it->end_ns < to_ns ? source->site + 1 : 0;
         }
     }
     zone_set found = {0};
     zone_each(reader, 0, from_ns, to_ns, add_to_set, &found);
+    /* Gaps that lie close together are stored as one, so only a range that holds them all has the exact number. */
+    bool has_all = from_ns == 0 && to_ns > self->now_ns;
+    assert_in_range(zone_losses_in(reader, from_ns, to_ns).dropped, dropped, has_all ? dropped : INT64_MAX);
     end_check(self, reader);
     assert_int_equal(found.count, expected.count);
     assert_int_equal(found.digest, expected.digest);

@@ -23,9 +23,9 @@ typedef struct model_zone {
     int parent; /* An index, or -1. */
     int64_t begin_ns;
     int64_t end_ns;
-    int64_t given_ns; /* When the store is told of it. */
-    bool is_cut_short;
-    bool has_notes; /* They are made from its index. */
+    int64_t given_ns;  /* When the store is told of it. */
+    bool is_cut_short; /* Its end was lost in a gap, of one more zone than its site. */
+    bool has_notes;    /* They are made from its index. */
 } model_zone;
 
 typedef struct model_frame {

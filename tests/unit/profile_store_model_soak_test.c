@@ -73,6 +73,7 @@ static void answers_match_while_it_is_written_and_at_the_end(void **state)
     for (int world = 0; world < MODEL_WORLDS; world++) {
         model_check_statistics(&model, world, 0, INT64_MAX);
     }
+    model_check_zones(&model, 0, INT64_MAX);
     model_check_search(&model, 0, LENGTH_NS / 3);
     model_check_search(&model, 15, LENGTH_NS / 3);
     assert_no_stray_bytes();
