@@ -51,7 +51,7 @@ async function readHistory({ get }, world) {
   const answers = {};
   const ask = async (name, query = { world }, route = name) => (answers[name] = await get(route, query));
   for (const route of ['/worlds', '/totals', '/frame', '/objects', '/spans', '/sources', '/logs', '/logs/channels',
-    '/logs/counts', '/problems',
+    '/logs/counts', '/problems', '/samples/functions',
     '/providers', '/snapshots', '/notes', '/shapes', '/shapes/geometry', '/shapes/channels', '/writes']) {
     await ask(route);
   }
