@@ -35,7 +35,7 @@ function lockedOut(t, folder) {
 /** These are about a running game, or need a WebSocket. They may refuse, but not fail. */
 const NEED_A_GAME = ['/live', '/pages/{id}', '/report-files', '/report-files/content', '/switches', '/history'];
 /** These are about one zone, stack or catch, and format 1 has none. */
-const NEED_FORMAT_2 = ['/profile/zone', '/profile/histogram', '/stacks/{id}', '/catches/{id}'];
+const NEED_FORMAT_2 = ['/profile/zone', '/profile/histogram', '/stacks/{id}', '/catches/{id}', '/caught-writes'];
 
 async function askEveryRoute(viewer) {
   const [event] = await viewer.list('/events', { source: 'Attachments' });
