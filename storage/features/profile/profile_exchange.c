@@ -16,6 +16,7 @@ enum {
     /* Tracers round times and durations to microseconds apart, so spans that nest can overlap by this much. */
     ROUNDING_NS = 1000,
     MAX_TRACKS = 4096,
+    SPANS_BETWEEN_PROGRESS = 4096,
 };
 #define NEVER_ENDS INT64_MAX
 
@@ -219,7 +220,11 @@ static void add_spans(profile_importer *self)
     find_shared_names(file, &shared_names);
     self->is_from_spans = true;
     sqlite3_stmt *row = DB_QUERY(file, SQL_IMPORTED_CALLS);
-    while (db_next(file, row)) {
+    for (int64_t done = 0; db_next(file, row); done++) {
+        /* The rows have all been counted as progress already. This only lets the user cancel. */
+        if (done % SPANS_BETWEEN_PROGRESS == 0) {
+            progress_report(self->session->from->request->progress, 1, &file->failure);
+        }
         imported_track *track = track_of_span(self, row, &shared_names, &name);
         if (track == NULL) {
             continue;

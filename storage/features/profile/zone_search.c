@@ -216,19 +216,28 @@ static bool find_longest_by_summaries(search *self, candidate whole)
     return false;
 }
 
+static void read_window_or_say(search *self, int64_t from_ns, int64_t to_ns)
+{
+    if (!read_window(self, from_ns, to_ns)) {
+        add_sentence(
+            self->query->unknowns,
+            "The search stopped after ten million zones, so longer ones may be missing. Search a shorter range.");
+    }
+}
+
+/* Summaries cannot be split where the size cap has cut the zones, so the slow frames that it spared there are read. */
 static void find_longest(search *self)
 {
     profile_query *query = self->query;
-    candidate whole = summarize(self, query->from_ns, query->to_ns);
+    int64_t cut_ns = zone_losses_in(query->reader, query->from_ns, query->to_ns).detail_cut_ns;
+    cut_ns = clamp_i64(cut_ns, query->from_ns, query->to_ns);
+    candidate whole = summarize(self, cut_ns, query->to_ns);
     bool may_match_text = self->part != NULL;
     bool is_large = whole.zone_count >= (may_match_text ? MAX_READ_ZONES : MAX_READ_ZONES / 10);
     bool fits_summaries = self->object.type == DB_NULL && query->track == 0 && self->names.count > 0 &&
                           (self->name == NULL || self->part == NULL);
     if (!is_large || !fits_summaries) {
-        if (!read_window(self, query->from_ns, query->to_ns + 1)) {
-            add_sentence(query->unknowns, "The search stopped after ten million zones, so longer ones may be missing. "
-                                          "Search a shorter range, or by name alone.");
-        }
+        read_window_or_say(self, query->from_ns, query->to_ns + 1);
         return;
     }
     if (!find_longest_by_summaries(self, whole)) {
@@ -237,6 +246,10 @@ static void find_longest(search *self)
     if (may_match_text) {
         add_sentence(query->unknowns,
                      "Among so many zones, only names are searched. A shorter range searches texts too.");
+    }
+    if (cut_ns > query->from_ns) {
+        self->read_count = 0;
+        read_window_or_say(self, query->from_ns, cut_ns + 1);
     }
 }
 
