@@ -126,7 +126,8 @@ test('spans nest despite rounding, and those that overlap or are asynchronous ta
     complete('overshoots', 90, 11),
     complete('early', 200, 50), complete('follows', 249, 30),
     complete('overlaps', 260, 100),
-    { ph: 'b', name: 'async', id: 1, ts: 10, pid: 1, tid: 1 }, { ph: 'e', name: 'async', id: 1, ts: 20, pid: 1, tid: 1 },
+    { ph: 'b', name: 'async', id: 1, ts: 10, pid: 1, tid: 1 },
+    { ph: 'e', name: 'async', id: 1, ts: 20, pid: 1, tid: 1 },
     { ph: 'B', name: 'hangs', ts: 400, pid: 1, tid: 1 }, complete('inside', 410, 90),
     complete('elsewhere', 5, 10, { pid: 2 }),
   ]);

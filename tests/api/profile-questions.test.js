@@ -135,8 +135,10 @@ test('the MCP tools tell the same story', async () => {
     return result.content[0].text;
   };
   const [base, world] = [String(await worldOf('base')), String(await worldOf('slow'))];
-  assert.match(await call('profile', { world }), /60 frames, median .*\nLongest: frame 40 [^]* load {2}\S*profile_host.c:\d+/);
-  assert.match(await call('slow_frame', { world }), /^Frame 40 took [^]*Main: update > load "cell 12" = 2.5 \(Cave #7\)/);
+  assert.match(await call('profile', { world }),
+    /60 frames, median .*\nLongest: frame 40 [^]* load {2}\S*profile_host.c:\d+/);
+  assert.match(await call('slow_frame', { world }),
+    /^Frame 40 took [^]*Main: update > load "cell 12" = 2.5 \(Cave #7\)/);
   assert.match(await call('call_tree', { world, frame: 40, direction: 'bottom_up' }), /1 {2}load .*\n.* 1 {4}update /);
   assert.match(await call('zones', { world, q: 'cell' }), /ms {2}load "cell 12" .* on Main at .*, frame 40/);
   assert.match(await call('zones', { world, sort: 'earliest', limit: 1 }), /job on Worker.*\nMore: call again with from=/);
@@ -200,7 +202,8 @@ test('a range exports as a Chrome trace with its threads named', async () => {
   const [thread] = traceEvents.filter(({ name }) => name === 'thread_name');
   const zones = traceEvents.filter(({ ph }) => ph === 'X');
   assert.equal(thread.args.name, 'Main');
-  assert.deepEqual(zones.map(({ name, tid }) => [name, tid]), ['physics', 'load', 'update'].map((it) => [it, thread.tid]));
+  assert.deepEqual(zones.map(({ name, tid }) => [name, tid]),
+    ['physics', 'load', 'update'].map((it) => [it, thread.tid]));
   assert.ok(zones[1].dur >= 500000 && zones[1].args.porthole.text === 'cell 12');
 });
 

@@ -202,7 +202,9 @@ static void judge_zone(const comparison *self, compared_zone *zone)
     zone->noise_ns = max_i64(noise_floor_ns(&zone->base), noise_floor_ns(&zone->run));
     if (self->lacks_many_zones) {
         zone->verdict = TOO_FEW;
-    } else if (zone->run.row == NULL) {
+        return;
+    }
+    if (zone->run.row == NULL) {
         zone->verdict = GONE;
     } else if (zone->base.row == NULL) {
         bool is_costly = zone->run.frames >= MIN_FRAMES && !is_rare(&zone->run) && zone->ns > zone->noise_ns;
