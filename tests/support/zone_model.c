@@ -524,11 +524,14 @@ static void check_quantiles(const histogram *found, int64_t *values, size_t coun
     qsort(values, count, sizeof *values, compare_times);
     double median_ns = (double)histogram_quantile(found, 0.5, is_sampled ? ZONE_SAMPLED_FRAMES - 1 : (int64_t)count);
     if (is_sampled) {
-        assert_true(median_ns >= 0.98 * (double)values[count * 35 / 100]);
-        assert_true(median_ns <= 1.02 * (double)values[count * 65 / 100]);
+        int64_t low_ns = values[count * 35 / 100];
+        int64_t high_ns = values[count * 65 / 100];
+        assert_true(median_ns >= 0.98 * (double)low_ns);
+        assert_true(median_ns <= 1.02 * (double)high_ns);
         return;
     }
-    double exact_median_ns = (double)values[(count - 1) / 2];
+    size_t middle = (count - 1) / 2;
+    double exact_median_ns = (double)values[middle];
     double exact_p99_ns = (double)values[(size_t)ceil(0.99 * (double)count) - 1];
     assert_true(fabs(median_ns - exact_median_ns) <= 0.016 * exact_median_ns);
     assert_true(fabs((double)histogram_quantile(found, 0.99, (int64_t)count) - exact_p99_ns) <= 0.016 * exact_p99_ns);

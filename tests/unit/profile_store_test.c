@@ -249,7 +249,7 @@ static void corrupt_data_is_refused_or_answered_but_never_crashes(void **state)
         damage_read(file, place, &value);
         assert_int_equal(damage_try(file, place, value.data, value.size, true), FAILURE_NONE);
         assert_int_equal(damage_try(file, place, value.data, value.size - 1, false), FAILURE_BAD_FILE);
-        for (int round = 0; round < 60; round++) {
+        for (int round = 0; round < 60 && value.data != NULL; round++) {
             char *byte = &value.data[random_below(&seed, value.size)];
             char original = *byte;
             *byte = (char)random_next(&seed);

@@ -123,7 +123,7 @@ bool zone_block_unpack(packer *codec, bytes in, zone_block *self)
 
 bool zone_block_join(zone_block *self, const zone_block *next)
 {
-    /* Doubling the room, as ARRAY_RESERVE does, would waste much on the recent blocks. */
+    /* Doubling the room, as ARRAY_RESERVE does, would double the size of a full block. */
     size_t count = self->events.count + next->events.count;
     if (count > self->events.capacity) {
         if (!array_resize(&self->events.items, count * sizeof(uint64_t))) {

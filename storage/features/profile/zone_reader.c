@@ -35,9 +35,7 @@ void zone_reader_close(zone_reader *self)
         buffer_free(&self->packed);
         buffer_free(&self->found_text);
         zone_block_free(&self->block);
-        for (size_t i = 0; i < RECENT_BLOCKS; i++) {
-            zone_block_free(&self->recent[i].block);
-        }
+        free(self->recent.ring);
         free(self);
     }
 }

@@ -7,7 +7,7 @@ enum {
     EVENTS_PER_COLUMN = 256,
     MIN_COLUMNS = 8,
     NODE_COLUMNS = 128,
-    MIN_RECENT_EVENTS = 4096,
+    MIN_RECENT_EVENTS = 1024,
 };
 
 void number_list_read(db *file, sqlite3_stmt *rows, number_list *out)
@@ -118,7 +118,7 @@ bool block_load(zone_reader *reader, const block_row *row, zone_block *block)
 
 static recent_block *find_recent(zone_reader *reader, const block_row *row)
 {
-    for (recent_block *it = reader->recent; it < reader->recent + RECENT_BLOCKS; it++) {
+    for (recent_block *it = reader->recent.blocks; it < reader->recent.blocks + RECENT_BLOCKS; it++) {
         if (it->block.events.count > 0 && it->track == row->track && it->position == row->position) {
             return it;
         }
@@ -170,21 +170,47 @@ static void insert_row(db *file, const block_row *row, size_t event_count, const
            has_bars ? packed_store(file, bars, ZONE_DETAIL_PART) : db_null(), events);
 }
 
+/* Returns a copy of the bytes at `*to`, which it moves past them. */
+static buffer copy_bytes(const buffer *from, char **to)
+{
+    buffer copy = {.data = *to, .size = from->size};
+    if (from->size > 0) {
+        memcpy(*to, from->data, from->size);
+        *to += from->size;
+    }
+    return copy;
+}
+
 static void remember(zone_reader *reader, const block_row *row, const zone_block *block)
 {
+    recent_blocks *self = &reader->recent;
     recent_block *replaced = find_recent(reader, row);
     if (replaced != NULL) {
         replaced->block.events.count = 0;
     }
-    if (block->events.count < MIN_RECENT_EVENTS) {
+    size_t count = block->events.count;
+    size_t words = count + (block->opening.size + block->extras.size) / sizeof(uint64_t) + 1;
+    if (count < MIN_RECENT_EVENTS || words > RECENT_WORDS) {
         return;
     }
-    recent_block *it = &reader->recent[reader->next_recent++ % RECENT_BLOCKS];
-    it->track = row->track;
-    it->position = row->position;
-    if (!zone_block_copy(&it->block, block)) {
-        it->block.events.count = 0;
+    if (self->ring == NULL && (self->ring = malloc(RECENT_WORDS * sizeof *self->ring)) == NULL) {
+        return;
     }
+    size_t offset = self->next_word + words <= RECENT_WORDS ? self->next_word : 0;
+    self->next_word = offset + words;
+    /* The ring is filled in order, so a block is always overwritten from its start. */
+    for (recent_block *it = self->blocks; it < self->blocks + RECENT_BLOCKS; it++) {
+        if (it->offset >= offset && it->offset < self->next_word) {
+            it->block.events.count = 0;
+        }
+    }
+    recent_block *it = &self->blocks[self->next_block++ % RECENT_BLOCKS];
+    *it = (recent_block){row->track, row->position, offset, {block->from_ns, .last_ns = block->last_ns}};
+    it->block.events.items = memcpy(self->ring + offset, block->events.items, count * sizeof *self->ring);
+    it->block.events.count = count;
+    char *rest = (char *)(self->ring + offset + count);
+    it->block.opening = copy_bytes(&block->opening, &rest);
+    it->block.extras = copy_bytes(&block->extras, &rest);
 }
 
 size_t block_store(zone_reader *reader, int64_t track, int64_t position, const zone_block *block, bool is_piece)

@@ -34,14 +34,24 @@ extern const cut_part zone_parts[];
 #define ZONE_DETAIL_PART (&zone_parts[0])
 #define ZONE_TOTALS_PART (&zone_parts[1])
 
-/* A copy of a block that has just been stored. */
+/* A copy of a block that has just been stored. Its parts lie in the ring, and it is gone when it has no events. */
 typedef struct recent_block {
     int64_t track;
     int64_t position;
+    size_t offset; /* Its place in the ring, in words. */
     zone_block block;
 } recent_block;
 
-enum { RECENT_BLOCKS = 24 };
+enum { RECENT_BLOCKS = 128, RECENT_WORDS = 288 << 10 };
+
+/* The writer adds its blocks up soon after storing them, and these spare it unpacking them. They share one allocation,
+ * which holds a little more than a period, so the game's memory stays flat. */
+typedef struct recent_blocks {
+    uint64_t *ring;
+    size_t next_word;
+    size_t next_block;
+    recent_block blocks[RECENT_BLOCKS];
+} recent_blocks;
 
 struct zone_reader {
     db *file;
@@ -54,10 +64,7 @@ struct zone_reader {
     /* These two serve any function that reads a block and is done with it before it calls another. */
     zone_block block;
     zone_walk walk;
-    /* The writer adds its blocks up soon after storing them, and these spare it unpacking them. The oldest is replaced.
-     */
-    recent_block recent[RECENT_BLOCKS];
-    size_t next_recent;
+    recent_blocks recent;
     uint16_t name_of_site[ZONE_MAX_SITES + 1]; /* 0 until it has been looked up. */
 };
 
