@@ -11,4 +11,9 @@ void os_yield_core(void);
  * and does not crash. It always returns false on a system that lacks or forbids such a call. */
 bool os_copy_if_mapped(void *to, const void *from, size_t size);
 
+#ifndef _WIN32
+/* Whether the calling thread is one of Porthole's and not the game's, as os_thread_adopt has made it. */
+bool posix_is_adopted_thread(void);
+#endif
+
 #endif

@@ -129,7 +129,8 @@ IN_HANDLER static long user_clock(const os_sampled_thread *thread)
 
 IN_HANDLER static int64_t read_clock(long clock)
 {
-    struct timespec now = {0, 0};
+    struct timespec now;
+    now.tv_sec = now.tv_nsec = 0; /* An initializer could become a call to memset. */
     system_call(SYS_clock_gettime, clock, (long)&now, 0, 0, 0);
     return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
@@ -168,6 +169,10 @@ IN_HANDLER static void copy_stack(const os_sampled_thread *thread, os_stack_copy
     out->thread = thread->id;
     out->start = start;
     out->size = copy_memory(out->bytes, start, size);
+    if (out->size == 0 && size > RED_ZONE_BYTES) { /* The page below the stack pointer need not be mapped. */
+        out->start += RED_ZONE_BYTES;
+        out->size = copy_memory(out->bytes, out->start, size - RED_ZONE_BYTES);
+    }
 }
 
 /* This does without os_registers_of_context, which a sanitizer may have instrumented. */
@@ -499,7 +504,8 @@ static bool can_take_signal(failure *why)
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
     if (sigismember(&blocked, SAMPLE_SIGNAL)) {
-        return fail_with(why, FAILURE_CONFLICT, "it blocks SIGURG");
+        /* A callback with a zone may run on one of Porthole's threads. That is nothing for the game to mend. */
+        return !posix_is_adopted_thread() && fail_with(why, FAILURE_CONFLICT, "it blocks SIGURG");
     }
     posix_give_signal_stack();
     stack_t stack;

@@ -157,8 +157,16 @@ static void block_signals(sigset_t *before)
     pthread_sigmask(SIG_SETMASK, &blocked, before);
 }
 
+static OS_THREAD_LOCAL bool is_adopted;
+
+bool posix_is_adopted_thread(void)
+{
+    return is_adopted;
+}
+
 void os_thread_adopt(const char *name)
 {
+    is_adopted = true;
     pthread_once(&set_up_once, set_up);
     block_signals(NULL);
     uselocale(c_locale);

@@ -143,11 +143,29 @@ static void threads_come_and_go_while_porthole_stops_and_starts(void **state)
     os_thread_join(starter);
 }
 
+static void take_a_name(void *unused)
+{
+    (void)unused;
+    ph_thread_name("callback");
+}
+
+static void a_thread_of_portholes_own_is_left_out_without_a_word(void **state)
+{
+    (void)state;
+    if (!OS_CAN_UNWIND) {
+        skip();
+    }
+    game_start((ph_config){.app = "test"});
+    assert_true(os_run_on_own_thread("own", take_a_name, NULL, &(failure){0}));
+    assert_string_equal(sql("SELECT text FROM sample_notes"), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_thread_that_spins_and_then_waits_is_found_in_both_places),
         SCRATCH_TEST(threads_come_and_go_while_porthole_stops_and_starts),
+        SCRATCH_TEST(a_thread_of_portholes_own_is_left_out_without_a_word),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
