@@ -73,7 +73,7 @@ static void long_texts_and_names_are_cut_between_characters(void **state)
     (void)state;
     static char text[100000];
     for (size_t at = 0; at + 2 < sizeof text; at += 2) {
-        memcpy(text + at, "\xC3\xA9", 2);
+        snprintf(text + at, 3, "\xC3\xA9");
     }
     {
         PH_ZONE_ID(ph_zone_intern(text));

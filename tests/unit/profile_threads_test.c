@@ -1,7 +1,10 @@
-/* Zones while sessions start and stop, among hundreds of threads, in signal handlers and fibers, and across a fork. */
+/* Zones while sessions start and stop, among hundreds of threads, in signal handlers and fibers, and across a fork or a
+ * crash. */
 #include "support/zone_shapes.h"
 
+#include "server/core/recover.h"
 #include "server/os/os.h"
+#include "storage/session/session.h"
 
 #ifndef _WIN32
 #include <signal.h>
@@ -163,6 +166,70 @@ static void the_child_of_a_fork_leaves_its_parents_zones_alone(void **state)
     assert_string_equal(zone_shapes("Main"), "outer(parent)");
 }
 
+/* Runs a game in a child, which must die of the signal, and returns the path of its recovered session. */
+static const char *recover_after(void (*play)(void), int signal_number)
+{
+#ifdef __SANITIZE_THREAD__
+    skip();
+#endif
+    static char path[4096];
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    scratch_folder();
+    pid_t child = fork();
+    if (child == 0) {
+        signal(signal_number, SIG_DFL);
+        game_start((ph_config){.journal_bytes = 1 << 20});
+        ph_thread_name("Main");
+        if (write(ends[1], ph_session_path(), strlen(ph_session_path()) + 1) > 0) {
+            play();
+        }
+        raise(signal_number);
+    }
+    close(ends[1]);
+    assert_true(read(ends[0], path, sizeof path) > 0);
+    close(ends[0]);
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == signal_number);
+    assert_true(recover_session(path, &(recovery){0}, &(failure){0}));
+    return path;
+}
+
+static void enter_zones(void)
+{
+    PH_ZONE_BEGIN("frame");
+    ph_zone_end(ph_zone_begin(ph_zone_intern("done")));
+    PH_ZONE_BEGIN("load");
+    PH_ZONE_TEXT("cell %d", 12);
+}
+
+static void a_crash_shows_the_zones_that_were_open(void **state)
+{
+    (void)state;
+    assert_string_equal(zone_shapes_in(recover_after(enter_zones, SIGABRT), "Main"), "frame...(done load[cell 12]...)");
+}
+
+static void flood_inside_a_zone(void)
+{
+    fail_commits(true);
+    PH_ZONE_BEGIN("frame");
+    while (ph_dropped() < 1000) {
+        PH_ZONE("filler");
+    }
+    fail_commits(false); /* The gap stays open, as the thread records nothing more. */
+}
+
+static void zones_that_may_have_ended_in_a_last_gap_do_not_show_as_open(void **state)
+{
+    (void)state;
+    const char *path = recover_after(flood_inside_a_zone, SIGKILL);
+    assert_memory_equal(zone_shapes_in(path, "Main"), "frame!(filler ", 14);
+    db *file = session_open_to_read(path, &(failure){0});
+    assert_int_equal(DB_NUMBER(file, "SELECT sum(count) FROM zone_gaps"), 1000);
+    db_close(file);
+}
+
 #endif
 
 #if defined(__GLIBC__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
@@ -213,6 +280,8 @@ int main(void)
 #ifndef _WIN32
         GAME_TEST(zones_in_a_signal_handler_damage_none_of_the_threads_own),
         GAME_TEST(the_child_of_a_fork_leaves_its_parents_zones_alone),
+        SCRATCH_TEST(a_crash_shows_the_zones_that_were_open),
+        SCRATCH_TEST(zones_that_may_have_ended_in_a_last_gap_do_not_show_as_open),
 #endif
 #ifdef HAS_FIBERS
         GAME_TEST(a_fiber_that_moves_records_on_the_thread_that_runs_it),

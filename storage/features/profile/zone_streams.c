@@ -18,15 +18,12 @@ void zone_streams_open(zone_streams *self, replay *replaying)
         bytes position = db_column_bytes(row, 1);
         bytes_read(&position, &stream.at, sizeof stream.at);
         bytes ids = db_column_bytes(row, 2);
-        size_t depth = ids.left / sizeof(uint16_t);
-        if (!ARRAY_RESERVE(&stream.open_ids, depth + 1)) {
-            fail_out_of_memory(&file->failure);
-            continue;
+        for (uint16_t id; ids.left >= sizeof id;) {
+            bytes_read(&ids, &id, sizeof id);
+            if (!ARRAY_PUSH(&stream.open_ids, id)) {
+                fail_out_of_memory(&file->failure);
+            }
         }
-        if (depth > 0) {
-            bytes_read(&ids, stream.open_ids.items, depth * sizeof(uint16_t));
-        }
-        stream.open_ids.count = depth;
         bytes texts = db_column_bytes(row, 3);
         buffer_append(&stream.texts, texts.at, texts.left);
         if (!ARRAY_PUSH(&self->all, stream)) {
@@ -162,7 +159,8 @@ void zone_streams_save(zone_streams *self, db *file)
         }
         if (it->has_changed) {
             DB_RUN(file, "INSERT OR REPLACE INTO journal_zone_streams VALUES (?, ?, ?, ?)", db_int((int64_t)it->id),
-                   db_blob(&it->at, sizeof it->at), db_blob(it->open_ids.items, it->open_ids.count * sizeof(uint16_t)), db_blob(it->texts.data, it->texts.size));
+                   db_blob(&it->at, sizeof it->at), db_blob(it->open_ids.items, it->open_ids.count * sizeof(uint16_t)),
+                   db_blob(it->texts.data, it->texts.size));
             it->has_changed = false;
         }
         self->all.items[kept++] = *it;

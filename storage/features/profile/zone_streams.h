@@ -35,8 +35,8 @@ typedef struct zone_stream {
     uint64_t id;
     stream_position at;
     ARRAY_OF(uint16_t) open_ids; /* The ids of its open zones, outermost first. */
-    buffer texts; /* The texts of open zones, which later ones are added to. A zone_text_mark follows each. */
-    size_t next_view;            /* Its chunks that are left to read, as a range of the views. */
+    buffer texts;     /* The texts of open zones, which later ones are added to. A zone_text_mark follows each. */
+    size_t next_view; /* Its chunks that are left to read, as a range of the views. */
     size_t views_end;
     bool has_changed; /* It differs from its row. */
     bool is_released; /* It has ended and its chunks are free, so its row can go. */
