@@ -130,7 +130,7 @@ PH_API void ph_zone_given(ph_zone_id track, ph_zone_id id, int64_t begin_ns, int
 
 #define PH_ZONE_AT_(site, name, color)                          \
     static ph_zone_site site = PH_ZONE_SITE_INIT_(name, color); \
-    PH_ZONE_ID(ph_zone_id_inline_(&site))
+    PH_ZONE_ID(ph_zone_id_inline_(&(site)))
 
 /* A begin or an end is one word: the cycle counter's low 47 bits, a bit that is set for an end, and a 16-bit id. */
 #define PH_ZONE_END_BIT_ 0x10000u
