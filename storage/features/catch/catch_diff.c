@@ -175,8 +175,9 @@ cJSON *catch_diff(const diff_side runs[2], const cJSON *arguments)
             int64_t first = max_i64(json_get_int(a, "first", 0), json_get_int(b, "first", 0) - offset);
             int64_t last =
                 min_i64(json_get_int(a, "last", first - 1), json_get_int(b, "last", first - 1 + offset) - offset);
-            catch_side sides[2] = {{.file = runs[0].file, .catch_id = json_get_int(a, "id", 0)},
-                                   {.file = runs[1].file, .catch_id = json_get_int(b, "id", 0), .frame_offset = offset}};
+            catch_side sides[2] = {
+                {.file = runs[0].file, .catch_id = json_get_int(a, "id", 0)},
+                {.file = runs[1].file, .catch_id = json_get_int(b, "id", 0), .frame_offset = offset}};
             for (int side = 0; side < 2; side++) {
                 load_writes(&sides[side], max_i64(first, json_get_int(arguments, "from_frame", INT64_MIN)),
                             min_i64(last, last_frame));
