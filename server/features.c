@@ -14,7 +14,7 @@
     X(trace)        \
     X(logs)         \
     X(stacks)       \
-    X(catch)
+    X(catches)
 
 #define DECLARE(name) extern const server_feature name##_server_feature;
 #define ADDRESS_OF(name) &name##_server_feature,

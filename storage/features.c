@@ -10,7 +10,7 @@
     X(reports)      \
     X(drawing)      \
     X(trace)        \
-    X(catch)        \
+    X(catches)      \
     X(profile)      \
     X(commands)     \
     X(notes)

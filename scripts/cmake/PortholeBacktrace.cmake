@@ -58,6 +58,14 @@ if(PORTHOLE_CAN_LINK_DEMANGLER)
 endif()
 list(TRANSFORM renames PREPEND --redefine-sym=)
 
+# The header's first comment is the licence, which packages must carry.
+file(READ "${PORTHOLE_backtrace_HEADER}" header)
+string(FIND "${header}" "*/" licence_end)
+math(EXPR licence_size "${licence_end} - 2")
+string(SUBSTRING "${header}" 2 ${licence_size} licence)
+set(PORTHOLE_BACKTRACE_LICENSE "${folder}/libbacktrace-license.txt")
+file(WRITE "${PORTHOLE_BACKTRACE_LICENSE}" "${licence}\n")
+
 # The header is copied, as the rest of GCC's folder would confuse another compiler.
 configure_file("${PORTHOLE_backtrace_HEADER}" "${folder}/backtrace.h" COPYONLY)
 add_custom_command(OUTPUT "${PORTHOLE_BACKTRACE_COPY}"

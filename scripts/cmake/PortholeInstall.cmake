@@ -16,6 +16,7 @@ endif()
 if(PORTHOLE_ENABLED)
     install(FILES "${PORTHOLE_VENDOR_DIR}/LICENSES.txt" DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/porthole"
             RENAME third-party-licenses.txt)
+    install(FILES ${PORTHOLE_BACKTRACE_LICENSE} DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/porthole")
 endif()
 
 function(porthole_install_pc name cflags libs)

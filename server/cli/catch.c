@@ -1,9 +1,9 @@
 /* porthole catch: runs a game again with a watchpoint on one field, and prints each stack that wrote it. */
 #include "server/cli/trace_options.h"
-#include "server/features/catch/catch_order.h"
+#include "server/features/catches/catch_order.h"
 #include "server/os/child.h"
 #include "storage/base/text.h"
-#include "storage/features/catch/catch_queries.h"
+#include "storage/features/catches/catch_queries.h"
 #include "storage/features/stacks/stack_queries.h"
 #include "storage/session/session.h"
 

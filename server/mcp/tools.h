@@ -48,11 +48,6 @@ struct tool {
     bool changes_state;
 };
 
-/* The refusal of a tool that acts on the game. */
-#define COMMANDS_ARE_OFF                                                     \
-    "commands are off. They need a running game that is not read-only, and " \
-    "ph_config.mcp_commands or `porthole mcp --allow-commands`"
-
 #define TOOL_PARAMS(...) ((const char *const[]){__VA_ARGS__, NULL})
 /* The names in RANGE_PARAMS and PAGE_PARAMS. */
 #define TOOL_PAGING "from", "to", "limit", "after", "order"

@@ -31,11 +31,11 @@ static void read_text_at(int file, char *out, size_t size, uint64_t offset)
     out[count > 0 ? count : 0] = '\0';
 }
 
-static void read_notes(elf_facts *facts, int file, uint64_t offset, uint64_t size, uint64_t alignment)
+static void find_build_id(elf_facts *facts, int file, uint64_t offset, uint64_t size, uint64_t alignment)
 {
-    char notes[MAX_NOTE_BYTES];
-    if (facts->build_id[0] == '\0' && size <= sizeof notes && read_at(file, notes, size, offset)) {
-        elf_read_build_id(facts->build_id, notes, size, alignment);
+    char entries[MAX_NOTE_BYTES];
+    if (facts->build_id[0] == '\0' && size <= sizeof entries && read_at(file, entries, size, offset)) {
+        elf_read_build_id(facts->build_id, entries, size, alignment);
     }
 }
 
@@ -50,7 +50,7 @@ static void read_sections(elf_facts *facts, int file, const ElfW(Ehdr) * header)
         char name[32];
         read_text_at(file, name, sizeof name, names.sh_offset + it.sh_name);
         if (it.sh_type == SHT_NOTE) {
-            read_notes(facts, file, it.sh_offset, it.sh_size, it.sh_addralign);
+            find_build_id(facts, file, it.sh_offset, it.sh_size, it.sh_addralign);
         } else if (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0) {
             facts->has_lines = it.sh_type != SHT_NOBITS;
         } else if (strcmp(name, ".gnu_debuglink") == 0) {
@@ -74,7 +74,7 @@ static bool read_facts(elf_facts *facts, int file)
     read_sections(facts, file, &header);
     for (const ElfW(Phdr) *it = segments; it < segments + header.e_phnum; it++) {
         if (it->p_type == PT_NOTE) {
-            read_notes(facts, file, it->p_offset, it->p_filesz, it->p_align);
+            find_build_id(facts, file, it->p_offset, it->p_filesz, it->p_align);
         }
     }
     if (facts->build_id[0] == '\0') {

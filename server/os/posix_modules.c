@@ -38,10 +38,10 @@ static void append_hex(char id[OS_BUILD_ID_BYTES], const void *data, size_t size
     id[length] = '\0';
 }
 
-bool elf_read_build_id(char id[OS_BUILD_ID_BYTES], const void *notes, size_t size, size_t alignment)
+bool elf_read_build_id(char id[OS_BUILD_ID_BYTES], const void *entries, size_t size, size_t alignment)
 {
     size_t step = alignment == 8 ? 8 : 4;
-    for (bytes rest = bytes_of(notes, size); rest.left > 0;) {
+    for (bytes rest = bytes_of(entries, size); rest.left > 0;) {
         ElfW(Nhdr) note;
         bytes_read(&rest, &note, sizeof note);
         const char *name = bytes_take(&rest, note.n_namesz);
@@ -102,12 +102,12 @@ static bool copy_directly(void *to, const void *from, size_t size)
 
 static void read_build_id(os_module *module, const struct dl_phdr_info *loaded, memory_copier *copy)
 {
-    char notes[256];
+    char entries[256];
     for (const ElfW(Phdr) *it = loaded->dlpi_phdr; it < loaded->dlpi_phdr + loaded->dlpi_phnum; it++) {
         const void *start = (const void *)(loaded->dlpi_addr + it->p_vaddr); /* NOLINT(performance-no-int-to-ptr) */
-        size_t size = it->p_memsz < sizeof notes ? it->p_memsz : sizeof notes;
-        if (it->p_type == PT_NOTE && copy(notes, start, size) &&
-            elf_read_build_id(module->build_id, notes, size, it->p_align)) {
+        size_t size = it->p_memsz < sizeof entries ? it->p_memsz : sizeof entries;
+        if (it->p_type == PT_NOTE && copy(entries, start, size) &&
+            elf_read_build_id(module->build_id, entries, size, it->p_align)) {
             return;
         }
     }

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 /* Writes the build id among a segment's notes. Returns false if they have none. */
-bool elf_read_build_id(char id[OS_BUILD_ID_BYTES], const void *notes, size_t size, size_t alignment);
+bool elf_read_build_id(char id[OS_BUILD_ID_BYTES], const void *entries, size_t size, size_t alignment);
 /* These two write the id of a module that has none: first a hash of its layout, and then its size and time. */
 void elf_begin_file_id(char id[OS_BUILD_ID_BYTES], const ElfW(Phdr) * segments, size_t count);
 void elf_end_file_id(char id[OS_BUILD_ID_BYTES], const struct stat *file);

@@ -448,7 +448,7 @@ bool os_sampling_start(int64_t period_ns, failure *why)
     }
     long probe;
     if (!os_copy_if_mapped(&probe, &sampling.process, sizeof probe)) {
-        fail_with(&sampling.refusal, FAILURE_SYSTEM, "the system refuses process_vm_readv, with which stacks are read");
+        fail_with(&sampling.refusal, FAILURE_SYSTEM, "the system refuses process_vm_readv, with which a stack is read");
     } else if (reserve_copies() && period_ns > 0) {
         install_handler();
     }

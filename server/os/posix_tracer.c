@@ -46,9 +46,9 @@ static struct {
     traced_thread threads[OS_WATCHED_THREADS];
 } tracer;
 
-static bool trace(long request, int thread, uintptr_t address, uintptr_t data)
+static bool request(long what, int thread, uintptr_t address, uintptr_t data)
 {
-    return syscall(SYS_ptrace, request, (long)thread, address, data) == 0;
+    return syscall(SYS_ptrace, what, (long)thread, address, data) == 0;
 }
 
 static uintptr_t debug_register(size_t number)
@@ -92,7 +92,7 @@ static bool seize(int id)
         atomic_store(&tracer.link->error, E2BIG);
         return false;
     }
-    bool is_seized = trace(PTRACE_SEIZE, id, 0, PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD);
+    bool is_seized = request(PTRACE_SEIZE, id, 0, PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD);
     if (is_seized) {
         add_thread(id, RUNNING);
     }
@@ -147,12 +147,12 @@ static void update(traced_thread *thread)
         return;
     }
     thread->registers = tracer.wanted;
-    bool is_set = trace(PTRACE_POKEUSER, thread->id, debug_register(DR7), 0);
+    bool is_set = request(PTRACE_POKEUSER, thread->id, debug_register(DR7), 0);
     for (size_t i = 0; i < OS_WATCHPOINTS; i++) {
         uintptr_t address = tracer.wanted.addresses[i];
-        is_set = is_set && (address == 0 || trace(PTRACE_POKEUSER, thread->id, debug_register(i), address));
+        is_set = is_set && (address == 0 || request(PTRACE_POKEUSER, thread->id, debug_register(i), address));
     }
-    is_set = is_set && trace(PTRACE_POKEUSER, thread->id, debug_register(DR7), tracer.wanted.control);
+    is_set = is_set && request(PTRACE_POKEUSER, thread->id, debug_register(DR7), tracer.wanted.control);
     if (!is_set && errno != ESRCH) {
         atomic_store(&tracer.link->error, errno);
     }
@@ -185,21 +185,21 @@ static bool has_hit_waiting(const traced_thread *thread)
 static bool take_hit(const traced_thread *thread)
 {
     siginfo_t signal_info;
-    if (!trace(PTRACE_GETSIGINFO, thread->id, 0, (uintptr_t)&signal_info) || !is_watchpoint(&signal_info)) {
+    if (!request(PTRACE_GETSIGINFO, thread->id, 0, (uintptr_t)&signal_info) || !is_watchpoint(&signal_info)) {
         return false;
     }
     uint64_t status = 0;
     struct user_regs_struct it;
     os_watch_hit hit = {.thread = (uint32_t)thread->id};
-    if (trace(PTRACE_PEEKUSER, thread->id, debug_register(DR6), (uintptr_t)&status) &&
-        trace(PTRACE_GETREGS, thread->id, 0, (uintptr_t)&it) && watch_decode_hit(&hit, &thread->registers, status)) {
+    if (request(PTRACE_PEEKUSER, thread->id, debug_register(DR6), (uintptr_t)&status) &&
+        request(PTRACE_GETREGS, thread->id, 0, (uintptr_t)&it) && watch_decode_hit(&hit, &thread->registers, status)) {
         hit.registers = (os_registers){{it.rax, it.rdx, it.rcx, it.rbx, it.rsi, it.rdi, it.rbp, it.rsp, it.r8, it.r9,
                                         it.r10, it.r11, it.r12, it.r13, it.r14, it.r15, it.rip},
                                        OS_ALL_REGISTERS};
         hit.thread_locals_offset = it.fs_base - (uintptr_t)pthread_self();
         tracer.link->handlers->hit(&hit);
     }
-    trace(PTRACE_POKEUSER, thread->id, debug_register(DR6), 0);
+    request(PTRACE_POKEUSER, thread->id, debug_register(DR6), 0);
     return true;
 }
 
@@ -208,25 +208,25 @@ static bool take_hit(const traced_thread *thread)
 static bool restart_call(const traced_thread *thread)
 {
     struct user_regs_struct it;
-    if (!trace(PTRACE_GETREGS, thread->id, 0, (uintptr_t)&it)) {
+    if (!request(PTRACE_GETREGS, thread->id, 0, (uintptr_t)&it)) {
         return false;
     }
     /* A failed close has still closed its descriptor. */
     bool was_cut_short = (long long)it.orig_rax >= 0 && it.orig_rax != SYS_close && (long long)it.rax == -EINTR;
-    return was_cut_short && trace(PTRACE_POKEUSER, thread->id, offsetof(struct user_regs_struct, rax),
-                                  (uintptr_t)-RESTART_UNLESS_HANDLED);
+    return was_cut_short && request(PTRACE_POKEUSER, thread->id, offsetof(struct user_regs_struct, rax),
+                                    (uintptr_t)-RESTART_UNLESS_HANDLED);
 }
 
 static void let_go(traced_thread *thread, int signal_number)
 {
-    trace(PTRACE_DETACH, thread->id, 0, (uintptr_t)signal_number);
+    request(PTRACE_DETACH, thread->id, 0, (uintptr_t)signal_number);
     remove_thread(thread);
 }
 
-static void resume(traced_thread *thread, long request, int signal_number, thread_state state)
+static void resume(traced_thread *thread, long how, int signal_number, thread_state state)
 {
     thread->state = state;
-    trace(request, thread->id, 0, (uintptr_t)signal_number);
+    request(how, thread->id, 0, (uintptr_t)signal_number);
 }
 
 static void handle_stop(traced_thread *thread, int status)
@@ -235,7 +235,7 @@ static void handle_stop(traced_thread *thread, int status)
     int stop_signal = WSTOPSIG(status);
     if (event == PTRACE_EVENT_EXIT) {
         /* It is let go here, as the end of a main thread is not reported while the others live. */
-        trace(PTRACE_POKEUSER, thread->id, debug_register(DR7), 0);
+        request(PTRACE_POKEUSER, thread->id, debug_register(DR7), 0);
         let_go(thread, 0);
         return;
     }
@@ -283,10 +283,10 @@ static void handle_news(int id, int status)
     } else if (thread != NULL) {
         handle_stop(thread, status);
     } else if (syscall(SYS_tgkill, tracer.link->game, id, 0) != 0) {
-        trace(PTRACE_DETACH, id, 0, 0);
+        request(PTRACE_DETACH, id, 0, 0);
     } else if (tracer.count == OS_WATCHED_THREADS) {
         atomic_store(&tracer.link->error, E2BIG);
-        trace(PTRACE_DETACH, id, 0, 0);
+        request(PTRACE_DETACH, id, 0, 0);
     } else {
         handle_stop(add_thread(id, RUNNING), status);
     }
@@ -320,7 +320,7 @@ static bool interrupt_stale_threads(void)
         is_done = false;
         if (it->state == RUNNING || it->state == PARKED) {
             it->state = INTERRUPTED;
-            trace(PTRACE_INTERRUPT, it->id, 0, 0);
+            request(PTRACE_INTERRUPT, it->id, 0, 0);
         }
     }
     return is_done;

@@ -5,8 +5,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { before, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
+import { buildContractProgram } from '../support/contract.js';
 import {
-  BUILD_DIR, Program, ROOT, porthole, scratchDir, sharedFile, startProgram, startViewer, waitUntil,
+  Program, ROOT, porthole, scratchDir, sharedFile, startProgram, startViewer, waitUntil,
 } from '../support/program.js';
 
 const ENDLESS = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)';
@@ -73,11 +74,7 @@ test('MCP\'s diff says the same', async () => {
 
 const openStage = sharedFile('faults/open_stage.c');
 test('a program with a stage that is always open parts in frame 20', { skip: openStage.skip }, async () => {
-  const program = path.join(scratchDir(), 'open_stage');
-  const library = path.join(BUILD_DIR, 'lib');
-  const isSanitized = /libasan/.test(execFileSync('ldd', [path.join(library, 'libporthole.so')]));
-  execFileSync('cc', [...(isSanitized ? ['-fsanitize=address,undefined'] : []), openStage.path,
-    '-I', path.join(ROOT, 'server/include'), '-L', library, '-lporthole', `-Wl,-rpath,${library}`, '-o', program]);
+  const program = buildContractProgram(openStage.path);
   for (const args of [[], ['overlap']]) {
     const dir = scratchDir();
     execFileSync(program, args, { env: { ...process.env, PORTHOLE_DIR: dir, PORTHOLE_PORT: '0' }, stdio: 'ignore' });

@@ -4,6 +4,7 @@ import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { dashboardTypes } from '../../scripts/lib/dashboard-types.js';
+import { NEEDS_WATCHPOINTS } from '../support/catch.js';
 import { ROOT, runProgram, scratchDir, startProgram, startViewer, waitUntil } from '../support/program.js';
 import { Schemas } from '../support/schemas.js';
 import { startStacksGame } from '../support/stacks.js';
@@ -166,6 +167,17 @@ test('routes for the profile', async (t) => {
   await api.get('/profile/zone', { thread, at });
   await api.get('/profile/histogram', { name });
   await api.get('/profile/compare', { base: 'sim' });
+});
+
+test('routes for catches', NEEDS_WATCHPOINTS, async (t) => {
+  const game = await start(t, 'catch_game');
+  const api = checked(game);
+  const { id } = await api.post('/catches', { world: 'server', object: '1', field: 'mood' });
+  await game.ask('rest');
+  await api.get('/catches');
+  await api.get(`/catches/${id}`);
+  await api.get('/caught-writes', { catch: id });
+  await api.remove(`/catches/${id}`);
 });
 
 test('routes for other processes and report files', async (t) => {

@@ -1,9 +1,8 @@
 // Structs that are described by layouts, in C and C++: `diff` on them, editing them, and a crash on one that is gone.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
 import { test } from 'node:test';
-import { BUILD_DIR, ROOT, porthole, runProgram, scratchDir, sharedFile, startProgram } from '../support/program.js';
+import { buildContractProgram } from '../support/contract.js';
+import { porthole, runProgram, scratchDir, sharedFile, startProgram } from '../support/program.js';
 
 async function record(program, ...args) {
   const { stdout } = await runProgram(program, { args, dir: scratchDir() });
@@ -21,16 +20,11 @@ async function checkDiffs(program) {
     ['40 think null random_state', ...[1, 2, 3, 4, 5].map((id) => `40 think ${id} x`)]);
 }
 
-test('diff finds a stray write and an extra random number among C++ objects in a list', () => checkDiffs('monster_list'));
+test('diff finds a stray write and an extra draw among C++ objects in a list', () => checkDiffs('monster_list'));
 
 const heap = sharedFile('contract/heap.c');
 test('it does the same for the contract’s monsters in C', { skip: heap.skip }, async () => {
-  const program = join(scratchDir(), 'heap');
-  const library = join(BUILD_DIR, 'lib');
-  const isSanitized = /libasan/.test(execFileSync('ldd', [join(library, 'libporthole.so')]));
-  execFileSync('cc', ['-std=c17', ...(isSanitized ? ['-fsanitize=address,undefined'] : []), heap.path, '-I',
-    join(ROOT, 'server/include'), '-L', library, '-lporthole', `-Wl,-rpath,${library}`, '-o', program]);
-  await checkDiffs(program);
+  await checkDiffs(buildContractProgram(heap.path));
 });
 
 test('the crash log names an object that was unmapped while it was tracked', async () => {

@@ -1,10 +1,9 @@
 // `porthole why` and `porthole diff`, on the invisible body and on games that end badly.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
 import { test } from 'node:test';
+import { buildContractProgram } from '../support/contract.js';
 import {
-  BUILD_DIR, ROOT, porthole, runProgram, scratchDir, sharedFile, startProgram, startViewer,
+  porthole, runProgram, scratchDir, sharedFile, startProgram, startViewer,
 } from '../support/program.js';
 
 async function record(program) {
@@ -51,12 +50,7 @@ test('the invisible body shows a stage that did not write, and stages in the wro
 
 const specimen = sharedFile('contract/specimen.c');
 test('the contract’s specimen tells the same stories', { skip: specimen.skip }, async () => {
-  const program = join(scratchDir(), 'specimen');
-  const library = join(BUILD_DIR, 'lib');
-  const sanitizers = /libasan/.test(execFileSync('ldd', [join(library, 'libporthole.so')])) ? ['-fsanitize=address,undefined'] : [];
-  execFileSync('cc', ['-std=c17', ...sanitizers, specimen.path, '-I', join(ROOT, 'server/include'), '-L', library,
-    '-lporthole', `-Wl,-rpath,${library}`, '-o', program]);
-  await checkStories(await record(program));
+  await checkStories(await record(buildContractProgram(specimen.path)));
 });
 
 test('a server compares worlds of two files, and gives ids and times that lead to them', async (t) => {

@@ -218,9 +218,11 @@ int main(int argc, char **argv)
     ph_flush();
     setvbuf(stdout, NULL, _IOLBF, 0);
     printf("%s\n%s\n", ph_url(), ph_session_path());
-    for (bool hurts = argc > 1 && strcmp(argv[1], "hurt") == 0; hurts; poll(NULL, 0, FRAME_MS)) {
-        fight();
-        tick();
+    if (argc > 1 && strcmp(argv[1], "hurt") == 0) {
+        for (;; poll(NULL, 0, FRAME_MS)) {
+            fight();
+            tick();
+        }
     }
     for (char order[32];; tick()) {
         if (poll(&(struct pollfd){.fd = 0, .events = POLLIN}, 1, FRAME_MS) <= 0) {

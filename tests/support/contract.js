@@ -1,4 +1,4 @@
-// Builds one of the programs in ../shared/contract against the shared library, as a game would.
+// Builds one of the programs in ../shared against the shared library, as a game would.
 import { execFileSync } from 'node:child_process';
 import { basename, join } from 'node:path';
 import { BUILD_DIR, ROOT, scratchDir } from './scratch.js';

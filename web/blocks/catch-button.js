@@ -15,7 +15,7 @@ export const canCatch = (worldId) => canControl(runOf(worldId)) && worldById(wor
 /** @param {FieldPlace} place */
 export async function startCatch({ world_id: world, object, field }) {
   const started = await attempt(`Catching ${field}`, post('/catches', { world, object: object ?? undefined, field }));
-  if (started) location.assign(pageHref('catch', { catch: started.id, worlds: world, t: null }));
+  if (started) location.assign(pageHref('catches', { catch: started.id, worlds: world, t: null }));
 }
 
 /**

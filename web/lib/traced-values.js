@@ -35,8 +35,8 @@ export function readingWithRaw(row, key) {
 }
 
 /**
- * @param {Change} change
- * @param {(row: Change, key: string) => string} [read]
+ * @param {Pick<Change, 'old' | 'new'>} change
+ * @param {(row: Pick<Change, 'old' | 'new'>, key: string) => string} [read]
  */
 export const changeText = (change, read = readingText) =>
   (change.old === null ? read(change, 'new') : `${read(change, 'old')} → ${read(change, 'new')}`);

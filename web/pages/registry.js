@@ -21,7 +21,7 @@ export const PAGES = [
   { id: 'logs', title: 'Logs', icon: 'logs', topic: 'logs' },
   { id: 'objects', title: 'Objects', icon: 'grid' },
   { id: 'trace', title: 'Trace', icon: 'trace' },
-  { id: 'catch', title: 'Catches', icon: 'target' },
+  { id: 'catches', title: 'Catches', icon: 'target' },
   { id: 'sql', title: 'SQL', icon: 'database' },
   { id: 'notes', title: 'Notes', icon: 'note' },
   { id: 'gallery', title: 'Blocks', icon: 'blocks', secondary: true },

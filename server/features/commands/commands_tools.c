@@ -1,4 +1,5 @@
 /* The MCP tools for the running game's console commands and variables. */
+#include "server/features/commands/commands_tools.h"
 #include "server/mcp/replies.h"
 
 static void show_commands(tool_call *call)

@@ -1,7 +1,7 @@
 /* Routes for the write trace. */
 #include "server/features/trace/trace_routes.h"
 
-#include "server/features/catch/catch_routes.h"
+#include "server/features/catches/catches_routes.h"
 #include "server/features/trace/diffs.h"
 #include "storage/features/trace/trace_queries.h"
 

@@ -3,7 +3,7 @@
 #include "storage/features/trace/diff.h"
 
 #include "storage/base/numbers.h"
-#include "storage/features/catch/catch_queries.h"
+#include "storage/features/catches/catch_queries.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* query_why gathers what is known of an object around one frame, and puts the answer together. */
 #include "storage/features/trace/why.h"
 #include "storage/base/text.h"
-#include "storage/features/catch/catch_queries.h"
+#include "storage/features/catches/catch_queries.h"
 
 #include <inttypes.h>
 

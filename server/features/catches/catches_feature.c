@@ -1,14 +1,14 @@
 /* The descriptor of the catch feature, and the catch that `porthole catch` orders. */
 #include "server/core/feature.h"
-#include "server/features/catch/catch_order.h"
-#include "server/features/catch/catches.h"
+#include "server/features/catches/catch_order.h"
+#include "server/features/catches/catches.h"
 #include "storage/base/text.h"
 #include "storage/session/names.h"
 
 DEFINE_WORLD_STATE(catch_world);
 
-extern const struct feature_routes catch_routes;
-extern const struct feature_tools catch_tools;
+extern const struct feature_routes catches_routes;
+extern const struct feature_tools catches_tools;
 
 /* It is set before recording starts, and freed after the worlds have ended. */
 static cJSON *order;
@@ -67,10 +67,10 @@ static void forget_parent(void)
     catches_reset();
 }
 
-const server_feature catch_server_feature = {
-    .name = "catch",
-    .routes = &catch_routes,
-    .tools = &catch_tools,
+const server_feature catches_server_feature = {
+    .name = "catches",
+    .routes = &catches_routes,
+    .tools = &catches_tools,
     .world_state = WORLD_STATE(catch_world),
     .configure = configure,
     .prepare = prepare,

@@ -33,7 +33,8 @@ const titleOf = (it) => (it.object === null ? it.field : `${it.field} of ${forma
  */
 function frameLink({ object, field, world_id }, { frame, time_ns }) {
   const place = object === null ? { globals: true } : { object, alive: time_ns };
-  return html`<a class="link" href=${pageHref('trace', { ...place, field, t: time_ns, worlds: world_id })}>${frame}</a>`;
+  const href = pageHref('trace', { ...place, field, t: time_ns, worlds: world_id });
+  return html`<a class="link" href=${href}>${frame}</a>`;
 }
 
 /**
@@ -93,7 +94,7 @@ function writeList(it, writes) {
         ${writes.map((write) => html`
           <tr>
             <td class="number">${frameLink(it, write)}</td>
-            <td class="clip">${write.stage === null ? html`<span class="faint">none</span>` : formatName(write.stage)}</td>
+            <td class="clip">${write.stage === null ? nothing : formatName(write.stage)}</td>
             <td class="clip" title=${changeText(write, readingWithRaw)}>${changeText(write)}</td>
             <td class="clip mono">${culpritOf(byStack.get(write.stack_id))?.function ?? '?'}</td>
           </tr>`)}
@@ -101,7 +102,7 @@ function writeList(it, writes) {
     </table>`);
 }
 
-export default class CatchPage extends View {
+export default class CatchesPage extends View {
   #catches = query(this, '/catches',
     () => ({ world: selectedWorlds().map(({ id }) => id), order: 'desc', limit: CATCHES_SHOWN }));
 
@@ -134,6 +135,7 @@ export default class CatchPage extends View {
   /** @param {WholeCatch} it */
   #details(it) {
     const hint = it.is_running ? 'The game runs on. The next write shows up here, with its line.' : undefined;
+    const hasEndedBadly = BAD_ENDINGS.includes(it.ending ?? '');
     const writes = this.#writes.loading ? [] : this.#writes.data?.writes ?? [];
     return html`
       <div class="catch-heading">
@@ -141,7 +143,7 @@ export default class CatchPage extends View {
         ${it.is_running ? chip('Catching', 'busy') : nothing}${spacer()}${this.#action(it)}
       </div>
       <div class="scroll stack">
-        ${BAD_ENDINGS.includes(it.ending ?? '') ? banner('warning', it.summary) : html`<p class="muted">${it.summary}</p>`}
+        ${hasEndedBadly ? banner('warning', it.summary) : html`<p class="muted">${it.summary}</p>`}
         ${it.notes.map((note) => banner('info', `${note}.`))}
         ${it.writers.length === 0 ? emptyHint('No writes', hint) : html`
           <div class="catch-columns">
@@ -168,7 +170,7 @@ export default class CatchPage extends View {
       <div class="catch-layout">
         <nav class="scroll" aria-label="Catches">
           ${catches.map((it) => html`
-            <a href=${pageHref('catch', { catch: it.id })} aria-current=${it.id === this.#chosenId()}>
+            <a href=${pageHref('catches', { catch: it.id })} aria-current=${it.id === this.#chosenId()}>
               ${stateDot(it.is_running ? 'busy' : 'off')}<span class="clip spacer">${titleOf(it)}</span>
               <span class="faint">${it.writes}</span>
             </a>`)}
@@ -177,4 +179,4 @@ export default class CatchPage extends View {
       </div>`;
   }
 }
-customElements.define('ph-catch-page', CatchPage);
+customElements.define('ph-catches-page', CatchesPage);

@@ -1,6 +1,6 @@
 /* Reads catches and their writes. A writer is one stack that has written the field. */
-#ifndef CATCH_CATCH_QUERIES_H
-#define CATCH_CATCH_QUERIES_H
+#ifndef CATCHES_CATCH_QUERIES_H
+#define CATCHES_CATCH_QUERIES_H
 
 #include "storage/features/trace/trace_queries.h"
 #include "storage/features/trace/trace_value.h"

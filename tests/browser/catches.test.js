@@ -11,7 +11,7 @@ const open = useDashboard();
 test('a field is caught, its writers show with their lines, and the catch is stopped', NEEDS_WATCHPOINTS, async (t) => {
   const game = await startProgram('catch_game');
   t.after(() => game.stop());
-  const { page, checkAccessibility } = await open(t, game.url, '#/catch');
+  const { page, checkAccessibility } = await open(t, game.url, '#/catches');
   await page.getByText('No field is caught').waitFor();
   await pageLink(page, 'Objects').click();
   await button(page, 'Catch the writer of health of Ada').click();

@@ -1,6 +1,6 @@
 /* The storage descriptor of catches, with their replay and their cuts. */
-#include "storage/features/catch/catch_queries.h"
-#include "storage/features/catch/catch_records.h"
+#include "storage/features/catches/catch_queries.h"
+#include "storage/features/catches/catch_records.h"
 #include "storage/features/stacks/stack_store.h"
 #include "storage/features/trace/trace_replay.h"
 #include "storage/session/cut_feature.h"
@@ -130,4 +130,4 @@ static const cut_feature catch_cut = {
     .trim = trim,
 };
 
-const storage_feature catch_storage = {.name = "catch", .replay = &catch_replay, .cut = &catch_cut};
+const storage_feature catches_storage = {.name = "catches", .replay = &catch_replay, .cut = &catch_cut};

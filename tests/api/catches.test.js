@@ -30,12 +30,12 @@ async function writersOf(server, id) {
     answer = await server.get(`/catches/${id}`);
     return answer.writers.every(({ stack }) => !stack.is_pending);
   }, 'the lines');
-  return answer.writers.map(({ count, last, stack: { frames } }) => [frames[0].function, frames[0].line, last.stage, count]);
+  return answer.writers.map(({ count, last, stack: { frames: [top] } }) => [top.function, top.line, last.stage, count]);
 }
 
 const tracerOf = (game) => Number(readFileSync(`/proc/${game.pid}/status`, 'utf8').match(/TracerPid:\s*(\d+)/)[1]);
 
-test('each write has its line, stage and values, from any thread, and the game notices nothing', NEEDS_WATCHPOINTS, async (t) => {
+test('a write from any thread has its line and values, and the game notices nothing', NEEDS_WATCHPOINTS, async (t) => {
   const { game, begin, values } = await start(t);
   const [id, ofClient] = [await begin('health'), await begin('health', '1', 'client')];
   assert.equal(await begin('health'), id);
@@ -50,14 +50,15 @@ test('each write has its line, stage and values, from any thread, and the game n
   for (const each of [id, ofClient, id]) await game.request('DELETE', `/catches/${each}`);
   assert.equal(tracerOf(game), 0);
   await game.ask('fight');
-  assert.match((await game.get(`/catches/${id}`)).summary, /^Caught 3 writes to health of object 1 \(Ada\) from frame \d+ on\. It was stopped/);
+  assert.match((await game.get(`/catches/${id}`)).summary,
+    /^Caught 3 writes to health of object 1 \(Ada\) from frame \d+ on\. It was stopped/);
   assert.equal(await game.ask('check'), UNDISTURBED);
 
   await begin('health');
   assert.equal(await game.ask('fork'), '7');
 });
 
-test('bytes, vectors, links and globals are caught exactly, and a fifth watchpoint is refused', NEEDS_WATCHPOINTS, async (t) => {
+test('bytes, vectors, links and globals are exact, and a fifth watchpoint is refused', NEEDS_WATCHPOINTS, async (t) => {
   const { game, ask, begin, values } = await start(t);
   const [mood, place, seed] = [await begin('mood'), await begin('place'), await begin('seed', null)];
   const { status, json } = await ask('health');
@@ -71,7 +72,9 @@ test('bytes, vectors, links and globals are caught exactly, and a fifth watchpoi
   const link = await begin('target', '1');
   await game.ask('rest');
   assert.match((await values(link)).join(), /^(0x[0-9a-f]+) -> \1$/);
-  for (const missing of [['health', '9'], ['speed'], ['health', null]]) assert.equal((await ask(...missing)).status, 404);
+  for (const missing of [['health', '9'], ['speed'], ['health', null]]) {
+    assert.equal((await ask(...missing)).status, 404);
+  }
 });
 
 test('a catch ends with its object, with its world, and where it would slow the game', NEEDS_WATCHPOINTS, async (t) => {
@@ -87,7 +90,7 @@ test('a catch ends with its object, with its world, and where it would slow the 
   assert.equal(tracerOf(game), 0);
 });
 
-test('a catch from C holds from its call on, and outlives its helper process and the game', NEEDS_WATCHPOINTS, async (t) => {
+test('a catch from C holds at once, and its writes outlive the tracer and the game', NEEDS_WATCHPOINTS, async (t) => {
   const { game, begin, values } = await start(t);
   assert.match(await game.ask('c'), /^ph_catch: no layout or column tracks "health" of object 9 now/);
   assert.deepEqual(await values(1), ['100 -> 90']);
@@ -108,7 +111,8 @@ test('a catch from C holds from its call on, and outlives its helper process and
   const [{ time_ns }] = await viewer.list('/caught-writes', { catch: id });
   const trimmed = join(game.dir, 'trimmed.db');
   await porthole(['trim', game.sessionPath, '--from', String(time_ns / 1e9 - 1e-6), '-o', trimmed]);
-  const rows = await porthole(['sql', trimmed, 'SELECT old, new, field FROM caught_writes JOIN catches c ON c.id = catch_id', '--json']);
+  const sql = 'SELECT old, new, field FROM caught_writes JOIN catches c ON c.id = catch_id';
+  const rows = await porthole(['sql', trimmed, sql, '--json']);
   assert.deepEqual(JSON.parse(rows.stdout), [{ old: 80, new: 70, field: 'health' }]);
 });
 

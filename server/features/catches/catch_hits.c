@@ -1,5 +1,5 @@
 /* Records each write that a watchpoint stops, with its stack, and ends a catch that costs too much. */
-#include "server/features/catch/catches.h"
+#include "server/features/catches/catches.h"
 #include "server/features/stacks/stack_record.h"
 #include "server/os/other_threads.h"
 

@@ -17,7 +17,8 @@ async function caught(args) {
 const placeOf = ({ frame, stage, stack }) => [frame, stage, stack[0].function, stack[0].line];
 
 test('one frame of a game that never ends is caught in the world that was named', NEEDS_WATCHPOINTS, async () => {
-  const { writes, ending } = await caught(['--object', '1', '--field', 'health', '--world', 'client', '--frame', '5', '--', GAME, 'hurt']);
+  const options = '--object 1 --field health --world client --frame 5'.split(' ');
+  const { writes, ending } = await caught([...options, '--', GAME, 'hurt']);
   assert.deepEqual(writes.map((write) => [...placeOf(write), write.old, write.new]),
     [[5, null, 'hurt', lineOf('the hurt'), 60, 50]]);
   assert.equal(ending, 'frame_passed');
@@ -56,7 +57,7 @@ test('the command that diff prints names the stray write, and then the extra dra
   assert.deepEqual(writes.map(placeOf), [[40, 'sight', 'check_sight', lineOf('the stray write', heapSource.path)]]);
 
   const afterRoll = commandIn(await porthole(['diff', plain, roll]));
-  const [a, same, b] = await Promise.all([[], [], ['roll']].map((fault) => caught([...afterRoll, '--', heap, ...fault])));
+  const [a, same, b] = await Promise.all(['', '', 'roll'].map((fault) => caught([...afterRoll, '--', heap, fault])));
   assert.deepEqual([a.writes.length, b.writes.length], [5, 6]);
   const { run, stack } = JSON.parse((await porthole(['diff', a.session, b.session, '--json'])).stdout).caught_write;
   assert.deepEqual([run, stack[0].function, stack[1].function, stack[1].line],

@@ -1,6 +1,6 @@
 /* The kinds of record for catching a field's writers, and what follows each one's header. */
-#ifndef CATCH_CATCH_RECORDS_H
-#define CATCH_CATCH_RECORDS_H
+#ifndef CATCHES_CATCH_RECORDS_H
+#define CATCHES_CATCH_RECORDS_H
 
 #include "storage/features/trace/trace_records.h"
 

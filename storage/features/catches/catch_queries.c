@@ -1,8 +1,8 @@
 /* Catches with their writers and writes, and the sentences that say how far they can be trusted. */
-#include "storage/features/catch/catch_queries.h"
+#include "storage/features/catches/catch_queries.h"
 
 #include "storage/base/text.h"
-#include "storage/features/catch/catch_records.h"
+#include "storage/features/catches/catch_records.h"
 #include "storage/features/stacks/stack_queries.h"
 #include "storage/features/trace/stored_layouts.h"
 

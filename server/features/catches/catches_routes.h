@@ -1,6 +1,6 @@
 /* The declared answer of catch_diff, for the route that compares two runs. */
-#ifndef CATCH_CATCH_ROUTES_H
-#define CATCH_CATCH_ROUTES_H
+#ifndef CATCHES_CATCH_ROUTES_H
+#define CATCHES_CATCH_ROUTES_H
 
 #include "server/api/route.h"
 

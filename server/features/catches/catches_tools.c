@@ -1,6 +1,7 @@
 /* The MCP tools for catching a field's writers. */
+#include "server/features/commands/commands_tools.h"
 #include "server/mcp/replies.h"
-#include "storage/features/catch/catch_queries.h"
+#include "storage/features/catches/catch_queries.h"
 
 #include <inttypes.h>
 
@@ -36,7 +37,7 @@ static const tool tools[] = {
     {0},
 };
 
-const feature_tools catch_tools = {
+const feature_tools catches_tools = {
     .table = tools,
     .advice = "Where `why` or `diff` ends at a stage, `catch_start` finds the line that writes the field.",
 };

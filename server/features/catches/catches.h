@@ -2,12 +2,12 @@
  *
  * catches.c keeps the watchpoints where the fields are, on the game's threads and under one lock. catch_hits.c records
  * each write while the writing thread waits, and takes no lock at all. */
-#ifndef CATCH_CATCHES_H
-#define CATCH_CATCHES_H
+#ifndef CATCHES_CATCHES_H
+#define CATCHES_CATCHES_H
 
 #include "server/features/trace/field_places.h"
 #include "server/os/watchpoints.h"
-#include "storage/features/catch/catch_records.h"
+#include "storage/features/catches/catch_records.h"
 
 /* What is to be caught. */
 typedef struct catch_wish {

@@ -2,7 +2,7 @@
  *
  * The trace calls `field_moved` with a world's gate held, and that takes the lock. So no call into the trace is made
  * with the lock held. */
-#include "server/features/catch/catches.h"
+#include "server/features/catches/catches.h"
 
 #include "server/core/problems.h"
 #include "storage/base/text.h"

@@ -1,6 +1,6 @@
 /* A catch as plain text, and the command that makes one. */
 #include "storage/base/text.h"
-#include "storage/features/catch/catch_queries.h"
+#include "storage/features/catches/catch_queries.h"
 #include "storage/features/stacks/stack_queries.h"
 #include "storage/features/trace/stored_layouts.h"
 

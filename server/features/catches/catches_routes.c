@@ -1,10 +1,10 @@
 /* Routes that start and stop catches, and that read what they have caught. */
-#include "server/features/catch/catch_routes.h"
+#include "server/features/catches/catches_routes.h"
 
-#include "server/features/catch/catches.h"
+#include "server/features/catches/catches.h"
 #include "server/features/stacks/stacks_routes.h"
 #include "server/features/trace/trace_routes.h"
-#include "storage/features/catch/catch_queries.h"
+#include "storage/features/catches/catch_queries.h"
 
 #include <stdlib.h>
 
@@ -159,4 +159,4 @@ static const route routes[] = {
     {0},
 };
 
-const feature_routes catch_routes = {.tables = ROUTE_TABLES(routes)};
+const feature_routes catches_routes = {.tables = ROUTE_TABLES(routes)};

@@ -5,7 +5,7 @@
 #include "storage/base/array.h"
 #include "storage/base/map.h"
 #include "storage/base/numbers.h"
-#include "storage/features/catch/catch_queries.h"
+#include "storage/features/catches/catch_queries.h"
 #include "storage/features/stacks/stack_queries.h"
 #include "storage/features/trace/trace_names.h"
 
