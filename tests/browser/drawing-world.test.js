@@ -73,7 +73,7 @@ test('the time cursor, channels, merged worlds and invalid shapes', async (t) =>
 
   await button('1 invalid shape').click();
   const row = page.getByRole('row', { name: /line a number is NaN or infinite world_scene\.c:\d+/ });
-  await row.getByRole('button').click();
+  await row.getByRole('button').last().click();
   await page.keyboard.press('Escape');
   await page.getByText('Frame 0 · 4 shapes').waitFor();
   await shows([5, 2, 0], '255 0 0');

@@ -4,10 +4,10 @@ import { get } from '../../lib/api.js';
 import { Layer } from './layer.js';
 
 /** The channel of these dots. It has the highest number, which only a game's 255th channel would share. */
-export const PLACED_CHANNEL = { number: 255, name: 'Tracked objects', color: '#6cb2ff', on: null };
-/** A colour for each layout in turn. The picture is dark in both themes. */
-const COLORS = [0x6cb2ff, 0x45c4b0, 0xb392f0, 0xe58fcb, 0x8cc665, 0xc2a888];
-const DOT_PX = 7;
+export const PLACED_CHANNEL = { number: 255, name: 'Tracked objects', color: '#e2e6ec', on: null };
+/** A colour for each layout in turn, for a picture that is dark in both themes. The first suggests no team. */
+const COLORS = [0xe2e6ec, 0x45c4b0, 0xb392f0, 0xe58fcb, 0x8cc665, 0xc2a888];
+const DOT_PX = 6;
 /** A world with no such layout is asked this seldom, since the picture is loaded for every frame. */
 const IDLE_MS = 1000;
 

@@ -64,7 +64,8 @@ function cellContent(table, row, field, cell) {
       title="Catch the writer" @click=${() => startCatch(place)}>${icon('target')}</button>` : nothing;
   if (typeof cell.value_link !== 'string') {
     const value = html`<a class="objects-value ${tone}" href=${whyHref} title=${title}>${text}</a>`;
-    return [value, editButton, catchButton];
+    // A number is set flush right under its heading, so the hidden button goes on its other side.
+    return row && isNumeric(field) ? [catchButton, value, editButton] : [value, editButton, catchButton];
   }
   return html`
     <a class="objects-value link ${tone}" href=${pageHref('objects', { object: cell.value_link })} title=${title}>
