@@ -1,8 +1,9 @@
 // The Profile page on a running game: the strip, the flame chart, the views under it, and the way there from Overview.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
 import { useDashboard } from './support/dashboard.js';
-import { eventually, expectText, region, rowValues } from './support/game.js';
+import { downloadFrom, eventually, expectText, region, rowValues } from './support/game.js';
 import { Profile, openProfile, startScene } from './support/profile.js';
 
 const open = useDashboard({ sharesTab: true });
@@ -157,6 +158,15 @@ test('a search steps through its matches, by name or by text', async (t) => {
   await expectText(profile.zone, new RegExp(`physics.*frame ${slow.frame + 1},`));
   await profile.button('Previous match').click();
   await expectText(profile.zone, new RegExp(`physics.*frame ${slow.frame},`));
+});
+
+test('the zones in view are exported as a Chrome trace', async (t) => {
+  const { begin_ns, end_ns } = game.hitch;
+  const { page, profile } = await openProfile(open, t, game, { zoom: `${begin_ns + 1},${end_ns - 2}` });
+  await profile.view();
+  const download = await downloadFrom(page, profile.button('Export'));
+  const { traceEvents } = JSON.parse(readFileSync(await download.path(), 'utf8'));
+  assert.deepEqual(traceEvents.filter(({ ph }) => ph === 'X').map(({ name }) => name).sort(), ['load_chunk', 'update']);
 });
 
 test('the events and log lines of the time in view are listed once each, and lead to their pages', async (t) => {

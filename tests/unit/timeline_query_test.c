@@ -234,8 +234,8 @@ static void check_sources(db *file, const question *asked)
 
 static int compare_durations(const void *first, const void *second)
 {
-    const row *a = *(const row *const *)first;
-    const row *b = *(const row *const *)second;
+    const row *a = &rows[*(const int *)first];
+    const row *b = &rows[*(const int *)second];
     int64_t longer_ns = (b->end_ns - b->time_ns) - (a->end_ns - a->time_ns);
     if (longer_ns != 0) {
         return longer_ns > 0 ? 1 : -1;
@@ -246,21 +246,21 @@ static int compare_durations(const void *first, const void *second)
 static void check_longest(db *file, const question *asked)
 {
     enum { LIMIT = 9 };
-    static const row *ended[ROWS];
+    static int ended[ROWS];
     size_t count = 0;
     for (const row *it = rows + 1; it <= rows + ROWS; it++) {
         if (it->end_ns >= 0 && is_asked(asked, it)) {
-            ended[count++] = it;
+            ended[count++] = (int)(it - rows);
         }
     }
-    qsort((void *)ended, count, sizeof *ended, compare_durations);
+    qsort(ended, count, sizeof *ended, compare_durations);
     cJSON *arguments = cJSON_Duplicate(asked->arguments, true);
     json_add(arguments, "limit", json_int(LIMIT));
     cJSON *answer = query_longest_spans(file, arguments);
     size_t listed = 0;
     for (const cJSON *it = json_get(answer, "spans")->child; it != NULL; it = it->next) {
         assert_true(listed < count);
-        assert_int_equal(json_get_int(it, "seq", 0), ended[listed++] - rows);
+        assert_int_equal(json_get_int(it, "seq", 0), ended[listed++]);
     }
     assert_int_equal(listed, count < LIMIT ? count : LIMIT);
     assert_json(answer, "spans_unread", "false");

@@ -189,7 +189,6 @@ class OverviewPlots extends View {
       <div class="overview-plot" role="group" aria-label=${formatName(name)}>
         <div class="card-line">
           <a class="clip muted" href=${pageHref('timeline', { plot: name })}>${formatName(name)}</a>
-          ${name === FRAME_TIME ? this.#longestLink() : nothing}
           <span class="spacer"></span>
           ${series.map(({ label, index, ...plot }) => html`
             <span class="source-chip" title=${label}>
@@ -200,6 +199,7 @@ class OverviewPlots extends View {
         </div>
         <ph-plot label=${name} .series=${series} .fromNs=${from} .toNs=${to}
           .onPick=${name === FRAME_TIME ? explainSpike : undefined}></ph-plot>
+        ${name === FRAME_TIME ? this.#longestLink() : nothing}
       </div>`;
   }
 

@@ -17,9 +17,11 @@ import { attempt } from '../../state/notices.js';
 import { preference } from '../../state/preferences.js';
 import { Query, query } from '../../state/query.js';
 import { currentPage, param, setParams } from '../../state/route.js';
+import { shownRuns } from '../../state/runs.js';
 import { isMerged, mainWorld } from '../../state/selection.js';
 import { worldById, worldName } from '../../state/session.js';
 import { cursorNs, momentNs, peekNowNs } from '../../state/time.js';
+import { downloadExport } from '../../state/transfer.js';
 import { clearRange, framed, hasRange, range } from '../../state/zoom.js';
 import {
   budgetNs, hasFrames, loaded, recording, scope, searchText, selectedInstance, selectedName, selectedPlace,
@@ -73,15 +75,29 @@ const offeredViews = () => VIEWS.filter(({ value }) => value !== 'why' || hasFra
 const shownView = () => offeredViews().find(({ value }) => value === param('view')) ?? VIEWS[1];
 
 /**
- * The time cursor that this page last showed. It outlasts the page, so that a moment which was picked on another one is
- * brought into view, while a link's viewport is left as it is.
- * @type {number | null | undefined}
+ * The time cursor and the viewport that this page last showed. They outlast the page, so that a moment which was picked
+ * on another one is brought into view.
+ * @type {{ cursorNs: number | null, zoom: string | null } | undefined}
  */
-let seenCursorNs;
+let seen;
 
 /** @param {KeyboardEvent} event */
 function onSearchKey(event) {
   if (event.key === 'Enter') attempt('Search', stepToMatch(!event.shiftKey));
+}
+
+function exportZones() {
+  const { fromNs, toNs } = zoom.viewport();
+  const stretch = hasRange() ? range() : { from: fromNs, to: toNs + 1 };
+  downloadExport({ format: 'chrome', content: 'zones', world: mainWorld()?.id, ...stretch });
+}
+
+/** Of merged worlds, only the first has its frames here, and only its run has its zones. */
+function mergeNote() {
+  const world = mainWorld();
+  const parts = [hasFrames.value && 'frames', shownRuns().length > 1 && 'zones'].filter(Boolean);
+  if (!world || !isMerged() || !parts.length) return nothing;
+  return html`<span class="faint clip">Only the ${parts.join(' and ')} of ${worldName(world.id)}</span>`;
 }
 
 function topBar() {
@@ -90,7 +106,6 @@ function topBar() {
   /** @type {(label: string, icon: string, isForward: boolean) => unknown} */
   const stepButton = (label, icon, isForward) =>
     button({ label, icon, iconOnly: true, disabled, onClick: () => attempt('Search', stepToMatch(isForward)) });
-  const world = mainWorld();
   return toolbar(
     html`<span class="pf-search" @keydown=${onSearchKey}>${urlSearchField('Search zones')}</span>`,
     stepButton('Previous match', 'previous', false),
@@ -102,7 +117,14 @@ function topBar() {
       ...threadFilter(),
       onChange: ({ only, hidden }) => setParams({ thread: only, hide_thread: hidden }),
     }),
-    isMerged() && world ? html`<span class="faint clip">Frames and process of ${worldName(world.id)}</span>` : nothing,
+    button({
+      label: 'Export',
+      icon: 'download',
+      title: `Export the zones ${hasRange() ? 'of the range' : 'in view'} as a Chrome trace`,
+      disabled: !names.size,
+      onClick: exportZones,
+    }),
+    mergeNote(),
     spacer(),
     hasFrames.value ? [
       html`<span class="muted" aria-hidden="true">Budget</span>`,
@@ -213,24 +235,28 @@ export default class ProfilePage extends View {
   #followCursor() {
     const timeNs = cursorNs();
     if (this.#frame.loading || !recording.value) return;
-    const hasMoved = seenCursorNs !== undefined && timeNs !== seenCursorNs;
+    // A link or a step of the history that brings its own viewport is left as it is.
+    const hasMoved = seen && timeNs !== seen.cursorNs && param('zoom') === seen.zoom;
     const isNewVisit = this.#isNewVisit;
-    seenCursorNs = timeNs;
     this.#isNewVisit = false;
-    if (!hasMoved && !isNewVisit) return;
-    if (timeNs === null) {
-      // Going back in the history also drops the cursor, and a zone that it brings back has to stay in view.
-      if (zoom.extent().isLive && !selectedPlace()) zoom.panToEnd();
-      return;
-    }
+    if (timeNs !== null && (hasMoved || isNewVisit)) this.#reveal(timeNs, isNewVisit);
+    else if (hasMoved && zoom.extent().isLive) zoom.panToEnd();
+    seen = { cursorNs: timeNs, zoom: param('zoom') };
+  }
+
+  /**
+   * @param {number} timeNs
+   * @param {boolean} fitsFrame it zooms to the frame, and not just out far enough for it
+   */
+  #reveal(timeNs, fitsFrame) {
     const view = zoom.viewport();
     const frame = shownFrame.value;
-    if (!isNewVisit && !view.follows && zoom.isInView(timeNs)) return;
+    if (!fitsFrame && !view.follows && zoom.isInView(timeNs)) return;
     if (!frame || timeNs < frame.begin_ns || timeNs > frame.end_ns) {
       zoom.revealMoment(timeNs);
       zoom.holdStill();
     } else {
-      zoom.holdStill(framed({ fromNs: frame.begin_ns, toNs: frame.end_ns }, isNewVisit ? 0 : widthOf(view)));
+      zoom.holdStill(framed({ fromNs: frame.begin_ns, toNs: frame.end_ns }, fitsFrame ? 0 : widthOf(view)));
     }
   }
 

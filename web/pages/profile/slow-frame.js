@@ -86,6 +86,12 @@ const unfinishedHint = () => emptyHint(`Frame ${shownFrame.value?.frame} did not
     List them
   </button>`);
 
+/** @param {SlowFrame} [answer] */
+function nothingGrew(answer) {
+  if (!recording.value?.threads.length) return 'No zones to compare';
+  return answer?.unknowns.length ? 'No zone is known to have grown' : 'No zone grew in this frame';
+}
+
 class SlowFrameView extends View {
   #answer = query(this, '/profile/slow-frame', () => {
     const [world, frame] = [mainWorld()?.id, shownFrame.value];
@@ -109,7 +115,7 @@ class SlowFrameView extends View {
         rows: data?.grew,
         isSelected: (row) => (selectedPlace() ? isSelectedInstance(row.slowest) : row.name === selectedName()),
         onPick: (row, options) => (row.slowest ? showInstance(row.slowest, options) : selectName(row.name, options)),
-        empty: emptyHint(recording.value?.threads.length ? 'No zone grew in this frame' : 'No zones to compare'),
+        empty: emptyHint(nothingGrew(data)),
       })}
       ${unknownsNote(data?.unknowns)}`;
   }
