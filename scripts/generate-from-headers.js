@@ -1,7 +1,8 @@
 // Writes the two files that list every public function, from the declarations in the public headers.
 // usage: node scripts/generate-from-headers.js [--check]
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { declarations, headers } from './lib/public-api.js';
 
 const SERVER = fileURLToPath(new URL('../server/', import.meta.url));
 const EXPORTS = 'exports.def';
@@ -35,25 +36,14 @@ const VALUE_BY_TYPE = {
  */
 const STAND_IN_BY_NAME = {
   ph_log_flush: 'PH_OFF_AS_(bool, true, ph_log_flush(__VA_ARGS__))',
+  ph_version: 'PH_VERSION',
+  ph_variable_get: 'ph_variable_double(__VA_ARGS__)',
+  ph_variable_get_string: 'ph_variable_string(__VA_ARGS__)',
   ph_read_snapshot_text: 'PH_OFF_SNAPSHOT_TEXT_(__VA_ARGS__)',
 };
 
 /** @param {string} path from the server's folder */
 const read = (path) => readFileSync(SERVER + path, 'utf8');
-
-const headers = ['porthole.h', ...readdirSync(`${SERVER}include/porthole`).map((name) => `porthole/${name}`)]
-  .map((name) => read(`include/${name}`).replace(/\/\*[^]*?\*\//g, ''))
-  .join('\n');
-
-/**
- * A variable has no parameters.
- * @typedef {{ type: string, name: string, parameters: string | undefined }} Declaration
- */
-
-/** @type {Declaration[]} */
-const declarations = [...headers.matchAll(/^PH_API ([^(;]*?) ?\b(ph_\w+)(?:\(([^;]*)\))?;/gm)]
-  .map(([, type, name, parameters]) => ({ type, name, parameters }))
-  .sort((a, b) => (a.name < b.name ? -1 : 1));
 
 /** @param {string} message */
 function fail(message) {
@@ -61,7 +51,7 @@ function fail(message) {
   process.exit(1);
 }
 
-/** @param {Declaration} declaration */
+/** @param {import('./lib/public-api.js').Declaration} declaration */
 function standIn({ type, name, parameters }) {
   const [formal, actual] = parameters === 'void' ? ['', ''] : ['...', '__VA_ARGS__'];
   const call = `${name}(${actual})`;

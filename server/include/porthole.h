@@ -16,6 +16,7 @@
  *   porthole/shapes.h     shapes and modifiers                porthole/read_back.h  reading the session in the game
  *   porthole/trace.h      the write trace                     porthole/scopes.h     guards and lambdas for C++
  *   porthole/profile.h    zones, for the profiler             porthole/objects.h    layouts and tracked objects
+ *   porthole/flat.h       calls for other languages' bindings
  *
  * RECORDING. A call copies its arguments into the journal, which is a buffer of fixed size. A thread of Porthole's
  * formats them and writes them to the session file. If the journal fills, records are dropped and counted.
@@ -64,6 +65,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* Gives the PH_VERSION of the library that is loaded. It works at any time. */
+PH_API const char *ph_version(void);
 
 /* ---- Start and stop ------------------------------------------------------------------------------------------ */
 
@@ -541,6 +545,9 @@ PH_API bool ph_report_is_enabled(const char *source);
 #include "porthole/profile.h"
 #include "porthole/read_back.h"
 #include "porthole/trace.h"
+
+/* This one uses the types of those above. */
+#include "porthole/flat.h"
 
 #ifdef PORTHOLE_DISABLE
 #include "porthole/disabled.h"
