@@ -790,7 +790,7 @@
  * @property {PerFrame | null} frame_time
  * @property {ZoneStatistics[]} zones Most self time first
  * @property {number} zones_omitted
- * @property {number | null} [preempted_percent] In about how many of a hundred frames the ticking thread was preempted
+ * @property {number | null} [preempted_percent] In about how many of a hundred frames the ticking thread lost much time to preemption
  * @property {number} dropped About how many zones were dropped while recording
  * @property {FunctionStatistics[]} functions Most self samples first
  * @property {Sampling} sampling

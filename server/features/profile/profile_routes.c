@@ -175,7 +175,7 @@ static const answer_type statistics_type = RECORD_TYPE("ProfileStatistics",
     FIELD("zones", LIST_OF(&zone_row_type), .help = "Most self time first"),
     FIELD("zones_omitted", &int_type),
     FIELD("preempted_percent", &int_type, MAY_BE_NULL, MAY_BE_ABSENT,
-          .help = "In about how many of a hundred frames the ticking thread was preempted"),
+          .help = "In about how many of a hundred frames the ticking thread lost much time to preemption"),
     FIELD("dropped", &int_type, .help = "About how many zones were dropped while recording"),
     FIELDS_OF(&sampled_functions_type),
     UNKNOWNS_FIELD);

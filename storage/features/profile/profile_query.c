@@ -113,14 +113,14 @@ void profile_note_losses(profile_query *self, bool needs_single_zones)
     }
     bool has_detail = profile_has_detail(self, self->from_ns, self->to_ns);
     if (self->from_ns < losses.totals_cut_ns && !has_detail) {
-        add_sentence(self->unknowns, "The zones before %.3f s have been cut away, with their totals.",
+        add_sentence(self->unknowns, "Before %.3f s, zones and their totals have been cut away.",
                      (double)losses.totals_cut_ns / 1e9);
     }
     if (needs_single_zones && !has_detail && losses.detail_cut_ns > losses.totals_cut_ns) {
-        add_sentence(self->unknowns,
-                     "The size cap has cut away single zones before %.3f s, except in the slowest frames. Their totals "
-                     "remain.",
-                     (double)losses.detail_cut_ns / 1e9);
+        add_sentence(
+            self->unknowns,
+            "From %.3f s to %.3f s the size cap has left only totals, and the single zones of the slowest frames.",
+            (double)losses.totals_cut_ns / 1e9, (double)losses.detail_cut_ns / 1e9);
     }
 }
 

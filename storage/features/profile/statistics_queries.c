@@ -107,6 +107,20 @@ static void add_zone_rows(const profile_query *self, const zone_statistics *stat
     ARRAY_FREE(&names);
 }
 
+/* Brief preemptions happen on any machine, and do not count. If the thread also blocked, the time that they took is not
+ * known, and they count where they came about as often as a scheduler shares out a contended processor. */
+static bool is_disturbed(const zone_cpu_time *reading)
+{
+    const int64_t time_slice_ns = 4000000;
+    if (reading->preemptions == 0) {
+        return false;
+    }
+    if (reading->waits == 0) {
+        return reading->cpu_ns < reading->span_ns / 5 * 4;
+    }
+    return reading->preemptions > reading->cpu_ns / time_slice_ns;
+}
+
 /* Returns in what percentage of its readings of processor time the world's thread was preempted, or null. They come
  * from windows that are spread evenly over the range. It also says which thread that is. */
 static cJSON *preempted_percent_json(const profile_query *self, int64_t frame_ns, int64_t *ticking_track)
@@ -126,7 +140,7 @@ static cJSON *preempted_percent_json(const profile_query *self, int64_t frame_ns
         if (it->world_id == self->world_id && it->preemptions >= 0) {
             *ticking_track = it->track;
             count++;
-            preempted += it->preemptions > 0;
+            preempted += is_disturbed(it);
         }
     }
     ARRAY_FREE(&readings);
