@@ -206,6 +206,10 @@ static void check_frame_lengths(int64_t from_ns, int64_t to_ns, int64_t max_runs
                    " sum((end_ns - begin_ns) * (tick > 0))" IN_RANGE " GROUP BY tick / ?3 ORDER BY 2",
                    from, to, db_int(found.ticks_per_run));
     for (const frame_run *run = found.strip.items; max_runs > 0 && db_next(file, row); run++) {
+        int64_t worst_ns = DB_NUMBER(
+            file, "SELECT end_ns - begin_ns FROM frames WHERE world_id = 0 AND (tick, frame, begin_ns) = (?, ?, ?)",
+            db_int(run->worst_tick), db_int(run->worst_frame), db_int(run->worst_begin_ns));
+        assert_true(run->timed_count == 0 || worst_ns == run->max_ns);
         const int64_t values[] = {run->count, run->begin_ns, run->end_ns, run->max_ns, run->sum_ns};
         for (int i = 0; i < (int)COUNT_OF(values); i++) {
             assert_int_equal(values[i], sqlite3_column_int64(row, i));

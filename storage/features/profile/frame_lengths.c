@@ -54,15 +54,17 @@ static void add_run(const collector *self, const frame_run *run)
     if (run->max_ns > last->max_ns) {
         last->max_ns = run->max_ns;
         last->worst_tick = run->worst_tick;
+        last->worst_frame = run->worst_frame;
+        last->worst_begin_ns = run->worst_begin_ns;
     }
 }
 
 static void add_frames(const collector *self, int64_t first_tick, int64_t last_tick)
 {
-    sqlite3_stmt *row =
-        DB_QUERY(self->file,
-                 "SELECT tick, begin_ns, end_ns FROM frames WHERE world_id = ? AND tick BETWEEN ? AND ? ORDER BY tick",
-                 db_int(self->world_id), db_int(first_tick), db_int(last_tick));
+    sqlite3_stmt *row = DB_QUERY(
+        self->file,
+        "SELECT tick, begin_ns, end_ns, frame FROM frames WHERE world_id = ? AND tick BETWEEN ? AND ? ORDER BY tick",
+        db_int(self->world_id), db_int(first_tick), db_int(last_tick));
     while (db_next(self->file, row)) {
         frame_run run = {.first_tick = sqlite3_column_int64(row, 0), .count = 1};
         run.begin_ns = clamp_i64(sqlite3_column_int64(row, 1), 0, ZONE_MAX_TIME_NS);
@@ -71,6 +73,8 @@ static void add_frames(const collector *self, int64_t first_tick, int64_t last_t
             run.timed_count = 1;
             run.sum_ns = run.max_ns = run.end_ns - run.begin_ns;
             run.worst_tick = run.first_tick;
+            run.worst_frame = sqlite3_column_int64(row, 3);
+            run.worst_begin_ns = run.begin_ns;
             offer_worst(self->out, (frame_length){run.first_tick, run.max_ns});
             if (!histogram_add(&self->out->durations, run.max_ns)) {
                 fail_out_of_memory(&self->file->failure);
@@ -101,8 +105,12 @@ static void pack(const frame_lengths *self, int64_t first_tick, buffer *out)
         packed_append_number(out, run->count);
         packed_append_number(out, run->timed_count);
         buffer_append_varint(out, (uint64_t)(run->end_ns - run->begin_ns) - (uint64_t)run->sum_ns);
-        packed_append_number(out, run->max_ns);
-        packed_append_number(out, max_i64(run->worst_tick - run->first_tick, 0));
+        if (run->timed_count > 0) {
+            packed_append_number(out, run->max_ns);
+            packed_append_number(out, run->worst_tick - run->first_tick);
+            buffer_append_varint(out, (uint64_t)run->worst_frame - (uint64_t)run->worst_tick);
+            packed_append_number(out, run->worst_begin_ns - run->begin_ns);
+        }
     }
 }
 
@@ -119,6 +127,23 @@ static int64_t read_time_after(bytes *in, int64_t time_ns)
     return clamp_i64(time_ns, 0, ZONE_MAX_TIME_NS);
 }
 
+static frame_run read_run(bytes *in, const frame_run *previous)
+{
+    frame_run run = {.first_tick = previous->first_tick + read_ticks(in)};
+    run.begin_ns = read_time_after(in, previous->end_ns);
+    run.end_ns = read_time_after(in, run.begin_ns);
+    run.count = read_ticks(in);
+    run.timed_count = read_ticks(in);
+    run.sum_ns = (int64_t)((uint64_t)(run.end_ns - run.begin_ns) - bytes_varint(in));
+    if (run.timed_count > 0) {
+        run.max_ns = packed_number(in);
+        run.worst_tick = run.first_tick + read_ticks(in);
+        run.worst_frame = (int64_t)((uint64_t)run.worst_tick + bytes_varint(in));
+        run.worst_begin_ns = read_time_after(in, run.begin_ns);
+    }
+    return run;
+}
+
 static void add_packed(const collector *self, int64_t first_tick, bytes in)
 {
     if (!histogram_add_encoded(&self->out->durations, &in)) {
@@ -129,17 +154,7 @@ static void add_packed(const collector *self, int64_t first_tick, bytes in)
         offer_worst(self->out, (frame_length){tick, packed_number(&in)});
     }
     for (frame_run run = {.first_tick = first_tick}; in.left > 0 && !in.failed;) {
-        run.first_tick += read_ticks(&in);
-        run.begin_ns = read_time_after(&in, run.end_ns);
-        run.end_ns = read_time_after(&in, run.begin_ns);
-        run.count = read_ticks(&in);
-        run.timed_count = read_ticks(&in);
-        run.sum_ns = (int64_t)((uint64_t)(run.end_ns - run.begin_ns) - bytes_varint(&in));
-        run.max_ns = packed_number(&in);
-        run.worst_tick = run.first_tick + read_ticks(&in);
-        if (run.timed_count == 0) {
-            run.worst_tick = 0;
-        }
+        run = read_run(&in, &run);
         add_run(self, &run);
     }
     if (in.failed) {

@@ -10,7 +10,7 @@
 
 enum { FRAME_LENGTHS_WORST = 20 };
 
-/* A run of consecutive frames. The last three members are of its timed frames, and are 0 if it has none. */
+/* A run of consecutive frames. The members after `timed_count` are of its timed frames, and are 0 if it has none. */
 typedef struct frame_run {
     int64_t first_tick;
     int64_t begin_ns;
@@ -20,6 +20,8 @@ typedef struct frame_run {
     int64_t sum_ns;
     int64_t max_ns;
     int64_t worst_tick;
+    int64_t worst_frame; /* The game's number for that tick. */
+    int64_t worst_begin_ns;
 } frame_run;
 
 typedef struct frame_length {

@@ -215,7 +215,9 @@ static cJSON *strip_json(profile_query *self)
     cJSON *buckets = json_add(json, "buckets", cJSON_CreateArray());
     for (size_t i = 0; i < lengths.strip.count; i++) {
         const frame_run *run = &lengths.strip.items[i];
-        if (run->timed_count > 0 && frame_of_tick(self, run->worst_tick, &frame)) {
+        if (run->timed_count > 0) {
+            frame = (timed_frame){run->worst_tick, run->worst_frame, run->worst_begin_ns,
+                                  run->worst_begin_ns + run->max_ns};
             cJSON *bucket = json_push(buckets, cJSON_CreateObject());
             json_add(bucket, "begin_ns", json_int(run->begin_ns));
             json_add(bucket, "end_ns", json_int(run->end_ns));

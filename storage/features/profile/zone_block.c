@@ -179,7 +179,7 @@ void zone_notes_encode(const zone_notes *notes, uint32_t new_site, buffer *out)
     int members = (notes->text != NULL) * HAS_TEXT | notes->has_number * HAS_NUMBER | notes->has_object * HAS_OBJECT |
                   (notes->color != 0) * HAS_COLOR | (new_site != 0) * HAS_NEW_SITE;
     buffer_append_char(out, (char)members);
-    if (members & HAS_TEXT) {
+    if (notes->text != NULL) {
         append_text(out, notes->text);
     }
     if (members & HAS_NUMBER) {

@@ -319,8 +319,7 @@ static void trim_zones(zone_reader *reader, cut_range *range)
     }
     ARRAY_FREE(&tracks);
     CUT_RUN(file, range->from_ns, range->to_ns,
-            "DELETE FROM zone_tracks WHERE ended_ns < ?1 OR first_ns >= ?2"
-            " OR (thread_id IS NULL AND last_ns < ?1)",
+            "DELETE FROM zone_tracks WHERE ended_ns < ?1 OR first_ns >= ?2 OR (thread_id IS NULL AND last_ns < ?1)",
             "UPDATE zone_tracks SET ended_ns = NULL WHERE ended_ns >= ?2",
             "DELETE FROM zone_gaps WHERE to_ns < ?1 OR from_ns >= ?2",
             "DELETE FROM zone_kept_frames WHERE end_ns <= ?1 OR begin_ns >= ?2");

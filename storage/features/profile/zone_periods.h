@@ -36,7 +36,7 @@ void statistics_finish(zone_statistics *self);
 
 /* The call tree without its sums. Adding it gives in `indexes` the index in `self` of each packed path. */
 void statistics_pack_paths(packer *codec, const zone_statistics *self, buffer *out);
-void statistics_add_paths(packer *codec, bytes *in, zone_statistics *self, number_list *indexes);
+void statistics_add_paths(packer *codec, bytes *packed, zone_statistics *self, number_list *indexes);
 /* All but the figures per frame, and those alone. The functions that add read a query's packed first column. */
 void statistics_pack(packer *codec, const zone_statistics *self, buffer *out);
 void statistics_add_stored(zone_reader *reader, sqlite3_stmt *query, zone_statistics *self);
@@ -57,7 +57,7 @@ typedef struct zone_slices {
 
 /* Fills slices that have their edges from the blocks of one track, or for track 0 of all. The tree gets durations too.
  */
-void slices_scan(zone_reader *reader, int64_t track, zone_slices *self);
+void slices_scan(zone_reader *reader, int64_t track, zone_slices *slices);
 void slices_pack(packer *codec, const zone_slices *self, buffer *out);
 /* Which slices to load where an end of the range is not an edge. */
 typedef enum slices_rounding {
