@@ -84,17 +84,17 @@ static pose evaluate(const game *sim, int index, int at, const pose *locomotion)
 
 static void pose_bot(int index, void *user)
 {
-    PH_ZONE_BEGIN("pose");
     game *sim = user;
+    ph_stage_enter(sim->stage); /* so that this thread's writes and time belong to the stage */
+    PH_ZONE_BEGIN("pose");
     animation *it = &sim->animations[index];
     PH_ZONE_OBJECT(bot_ref(sim, index));
     update_weights(it, &sim->state.bots[index]);
     pose locomotion = evaluate(sim, index, NODE_LOCOMOTION, NULL);
     it->pose = evaluate(sim, index, NODE_LIFE, &locomotion);
-    ph_stage_enter(sim->stage); /* so that a write on this thread belongs to the stage */
     PH_WROTE(bot_ref(sim, index), "stride", (float)it->pose.stride_m);
-    ph_stage_leave(sim->stage);
     PH_ZONE_END();
+    ph_stage_leave(sim->stage);
 }
 
 void stage_animation(game *sim)
