@@ -99,7 +99,7 @@ function paintStrip(pen, scene) {
     const token = lateToken(longest.duration_ns, limitNs);
     // Of a frame that is only a little late, only the excess is coloured, so that the real spikes stand out.
     const box = { xPx: 0, yPx: 0, widthPx, heightPx: token === '--warning' ? budgetYPx : heightPx };
-    if (token) clipped(pen, box, () => column(longest, longest.duration_ns, `${themeValue(token)}d0`, 2));
+    if (token) clipped(pen, box, () => column(longest, longest.duration_ns, themeValue(token), 2));
   }
   if (hovered) column(hovered, hovered.duration_ns, themeValue('--text'), 2);
 
