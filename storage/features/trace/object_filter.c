@@ -379,7 +379,7 @@ static node *parse_lone_name(parser *self, word name)
 static node *parse_call(parser *self, node_kind kind)
 {
     node *result = NULL;
-    word name;
+    word name = {"", 0};
     if (kind == NODE_ABS) {
         result = add_unary(self, kind, parse_level(self, LEVEL_BIT_OR));
     } else if (take_word(self, &name)) {
@@ -440,7 +440,7 @@ static node *parse_operand(parser *self)
     if (is_digit(self->at[0]) || (self->at[0] == '.' && is_digit(self->at[1]))) {
         return parse_number(self);
     }
-    word name = {0};
+    word name = {"", 0};
     return take_word(self, &name) ? parse_name(self, name) : NULL;
 }
 

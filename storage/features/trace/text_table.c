@@ -31,14 +31,19 @@ void table_finish(text_table *self, buffer *out)
 {
     buffer_append_char(&self->text, '\0');
     size_t *widths = calloc(self->columns, sizeof *widths);
-    out->failed |= widths == NULL || self->text.failed;
+    if (widths == NULL || self->text.data == NULL || self->text.failed) {
+        out->failed = true;
+        free(widths);
+        buffer_free(&self->text);
+        return;
+    }
     bytes cells = bytes_of(self->text.data, self->text.size);
-    for (size_t i = 0; i < self->cell_count && widths != NULL; i++) {
+    for (size_t i = 0; i < self->cell_count; i++) {
         size_t *width = &widths[i % self->columns];
         *width = max_size(*width, strnlen(bytes_string(&cells), MAX_COLUMN_WIDTH));
     }
     cells = bytes_of(self->text.data, self->text.size);
-    for (size_t i = 0; i < self->cell_count && widths != NULL; i++) {
+    for (size_t i = 0; i < self->cell_count; i++) {
         size_t column = i % self->columns;
         if (column + 1 < self->columns) {
             buffer_printf(out, "  %-*s", (int)widths[column], bytes_string(&cells));

@@ -277,7 +277,7 @@ static void add_column(frame_view *self, const described_field *field, const obj
     json_push(json_get(answer, "columns"), json_text(field->name));
     object_cell *cells = read_cells(self, field->id, rows, count);
     const cJSON *object = cJSON_GetArrayItem(json_get(answer, "objects"), 0);
-    for (size_t i = 0; cells != NULL && object != NULL; i++, object = object->next) {
+    for (size_t i = 0; i < count && cells != NULL && object != NULL; i++, object = object->next) {
         describe_cell(self, field, rows[i].object, &cells[i],
                       json_push(json_get(object, "cells"), cJSON_CreateObject()));
     }

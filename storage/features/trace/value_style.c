@@ -30,7 +30,7 @@ bool style_is_plain(const value_style *self)
 
 bool names_next(name_cursor *self)
 {
-    while (is_set(self->rest)) {
+    while (self->rest != NULL && *self->rest != '\0') {
         const char *entry = self->rest + strspn(self->rest, " ");
         const char *end = entry + strcspn(entry, ",");
         self->rest = *end == ',' ? end + 1 : end;
