@@ -14,7 +14,8 @@
     X(trace)        \
     X(logs)         \
     X(stacks)       \
-    X(catches)
+    X(catches)      \
+    X(playtests)
 
 #define DECLARE(name) extern const server_feature name##_server_feature;
 #define ADDRESS_OF(name) &name##_server_feature,

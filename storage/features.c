@@ -13,7 +13,8 @@
     X(catches)      \
     X(profile)      \
     X(commands)     \
-    X(notes)
+    X(notes)        \
+    X(playtests)
 
 #define DECLARE(name) extern const storage_feature name##_storage;
 #define POINT_TO(name) &name##_storage,
