@@ -160,8 +160,10 @@ export default class CatchesPage extends View {
     const catches = this.#catches.data?.catches;
     if (!catches) return queryError(this.#catches);
     if (catches.length === 0) {
-      return emptyHint('No field is caught', 'A catch records each write to one tracked field, with its file and line. '
-        + 'In a running game, pick a field on Objects or Trace and press “Catch the writer”. Or run the game again:',
+      return emptyHint('No field is caught', html`
+        A catch records each write to one tracked field, with its file and line. In a running game, pick a field and
+        press “Catch the writer”, or run the game again.
+        <br><a class="link" href=${pageHref('objects')}>Pick one on Objects</a>`,
       'porthole catch --object 3 --field health -- ./game');
     }
     const chosen = this.#chosen.data?.id === this.#chosenId() ? this.#chosen.data : undefined;
