@@ -121,6 +121,7 @@ static os_thread_state suspend_and_copy(const os_sampled_thread *thread, bool ev
     if (earlier_suspensions == (DWORD)-1) {
         return OS_THREAD_UNKNOWN;
     }
+    /* NOLINTNEXTLINE(misc-redundant-expression): the first two share the bit for the processor */
     CONTEXT context = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER | CONTEXT_EXCEPTION_REQUEST};
     os_thread_state state = OS_THREAD_UNKNOWN;
     if (earlier_suspensions > 0) {

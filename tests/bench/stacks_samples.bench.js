@@ -6,12 +6,12 @@ import { median } from '../support/bench.js';
 import { runProgram, scratchDir } from '../support/program.js';
 import { skip } from '../support/stacks-watched.js';
 
-const SECONDS = 20;
+const MINUTE_S = 60;
 
 async function run(stackKib, seconds, env) {
   const dir = scratchDir();
   const args = [`${stackKib}`, `${seconds}`];
-  const { code, stdout, stderr } = await runProgram('stacks_samples', { dir, env, args });
+  const { code, stdout, stderr } = await runProgram('stacks_samples', { dir, env, args, timeoutMs: 300_000 });
   assert.equal(code, 0, stderr);
   const lines = stdout.trim().split('\n');
   return { first: lines[0], bytes: statSync(resolve(dir, lines.at(-1))).size };
@@ -24,6 +24,6 @@ export default async function (report) {
     const measure = `Busy thread's time that samples take, ${stackKib} KiB of stack`;
     report({ measure, unit: '%', ours: 100 * median(rounds), atMost: 0.5 });
   }
-  const added = (await run(0, SECONDS)).bytes - (await run(0, 1, { PORTHOLE_SAMPLE_HZ: '0' })).bytes;
-  report({ measure: 'A busy thread\'s samples for a minute', unit: 'MB', ours: added / 1e6 * 60 / SECONDS, atMost: 1 });
+  const added = (await run(0, MINUTE_S)).bytes - (await run(0, 1, { PORTHOLE_SAMPLE_HZ: '0' })).bytes;
+  report({ measure: 'A busy thread\'s samples for a minute', unit: 'MB', ours: added / 1e6, atMost: 1 });
 }

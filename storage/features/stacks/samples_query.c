@@ -120,7 +120,7 @@ static void count_stacks(summary *self, int64_t from_ns, int64_t to_ns, double s
         if (index == NONE) {
             index = REMEMBER(self, &self->stack_index, &self->stacks, id, (sampled_stack){.id = id});
         }
-        if (index != NONE) {
+        if (index != NONE && self->stacks.items != NULL) {
             tally weight = {scale, scale * (uint32_t)sqlite3_column_int64(row, 1)};
             add_tally(&self->stacks.items[index].weight, weight);
             add_tally(&self->all, weight);
