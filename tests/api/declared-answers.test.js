@@ -79,7 +79,7 @@ async function readHistory({ get }, world) {
 
 /** What a value should become, told from its key alone, as the docs' conventions let a client do. */
 function shifted(value, key, offsetNs) {
-  const isLength = /^(duration|bucket|lifetime|age|silent|offset|a|b|delta)_ns$/.test(key);
+  const isLength = /^(duration|bucket|lifetime|age|silent|offset|a|b|delta|self|total|cpu)_ns$/.test(key);
   if (['payload', 'rows', 'summary'].includes(key) || value === null) return value;
   if (Array.isArray(value)) return value.map((item) => shifted(item, key, offsetNs));
   if (typeof value === 'object') {
