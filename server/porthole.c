@@ -2,6 +2,7 @@
  *
  * Recording and serving fail independently. ph_start succeeds if either works, and reports the other as a problem. */
 #include "porthole.h"
+#include "porthole/implicit.h"
 
 #include "server/api/sources.h"
 #include "server/core/feature.h"
@@ -17,6 +18,7 @@
 #include "server/os/crash.h"
 #include "server/os/fork.h"
 #include "server/os/places.h"
+#include "server/os/stack.h"
 #include "storage/base/text.h"
 
 #include <stdlib.h>
@@ -24,12 +26,15 @@
 #define MIN_SESSION_BYTES (UINT64_C(8) << 20)
 #define MIN_JOURNAL_BYTES ((size_t)1 << 20)
 #define MAX_JOURNAL_BYTES ((size_t)1 << 31)
+#define IMPLICIT_START_PATIENCE_NS (5 * NS_PER_S)
 
-typedef enum run_state { STOPPED, CHANGING, RUNNING } run_state;
+typedef enum run_state { NEVER_STARTED, STOPPED, CHANGING, RUNNING, STARTING_IMPLICITLY, RUNNING_IMPLICITLY } run_state;
 
 static struct {
-    /* The thread that swaps this for CHANGING owns the other members, and publishes them with its next store. */
+    /* The thread that swaps this for CHANGING or STARTING_IMPLICITLY owns the members below the next, and publishes
+     * them with its next store. */
     atomic_int state;
+    _Atomic int64_t wait_until_ns; /* When threads give up waiting for an implicit start. It orders no other memory. */
     api *routes;
     http_server *server;
     char url[128];
@@ -209,7 +214,9 @@ static void start_parts(void *argument)
 #ifndef _WIN32
 static void forget_parent(void)
 {
+    bool was_started = atomic_load(&porthole.state) != NEVER_STARTED;
     memset(&porthole, 0, sizeof porthole);
+    atomic_store(&porthole.state, was_started ? STOPPED : NEVER_STARTED);
     fork_forget_parent();
 }
 
@@ -221,31 +228,101 @@ __attribute__((constructor)) static void watch_forks(void)
 }
 #endif
 
-ph_status ph_start_sized(const ph_config *config, size_t config_size)
+static bool change_state(int from, run_state to)
 {
-    if (strcmp(os_environment("PORTHOLE_OFF"), "1") == 0) {
-        return PH_OK;
+    return atomic_load(&porthole.state) == from && atomic_compare_exchange_strong(&porthole.state, &from, (int)to);
+}
+
+static bool is_turned_off(void)
+{
+    return strcmp(os_environment("PORTHOLE_OFF"), "1") == 0;
+}
+
+/* The wait is bounded because the start itself may be what waits, as when the game's allocator has a zone in it. */
+static void wait_for_implicit_start(void)
+{
+    while (atomic_load(&porthole.state) == STARTING_IMPLICITLY) {
+        int64_t none = 0;
+        int64_t now_ns = os_monotonic_ns();
+        atomic_compare_exchange_strong(&porthole.wait_until_ns, &none, now_ns + IMPLICIT_START_PATIENCE_NS);
+        if (now_ns > atomic_load(&porthole.wait_until_ns)) {
+            return;
+        }
+        os_sleep_ns(NS_PER_MS);
     }
-    int state = STOPPED;
-    if (!atomic_compare_exchange_strong(&porthole.state, &state, CHANGING)) {
-        return status_with(FAILURE_CONFLICT, "ph_start: Porthole is already running");
-    }
+}
+
+/* The caller owns the state, which this leaves as `on_success` or STOPPED. */
+static ph_status start(const ph_config *config, size_t config_size, run_state on_success)
+{
     start_request request = {0};
     options_read(&request.config, sizeof request.config, config, config_size);
+    os_stack_prepare();
     os_run_on_own_thread("porthole-start", start_parts, &request, &request.why);
     os_crash_prepare_thread();
-    atomic_store(&porthole.state, has_failed(&request.why) ? STOPPED : RUNNING);
+    atomic_store(&porthole.state, has_failed(&request.why) ? STOPPED : (int)on_success);
     return status_of(&request.why);
 }
 
-void ph_stop(void)
+static void stop_if(run_state state)
 {
-    int state = RUNNING;
-    if (atomic_compare_exchange_strong(&porthole.state, &state, CHANGING)) {
+    if (change_state((int)state, CHANGING)) {
         stop_parts();
         atomic_store(&porthole.state, STOPPED);
     }
 }
+
+ph_status ph_start_sized(const ph_config *config, size_t config_size)
+{
+    if (is_turned_off()) {
+        return PH_OK;
+    }
+    if (!change_state(NEVER_STARTED, CHANGING)) {
+        ph_stop_implicit_();
+        if (!change_state(STOPPED, CHANGING)) {
+            return status_with(FAILURE_CONFLICT, "ph_start: Porthole is already running");
+        }
+    }
+    return start(config, config_size, RUNNING);
+}
+
+void ph_stop(void)
+{
+    ph_stop_implicit_();
+    stop_if(RUNNING);
+}
+
+ph_status ph_start_implicit_(const char *app, bool may_restart)
+{
+    bool is_starter =
+        change_state(NEVER_STARTED, STARTING_IMPLICITLY) || (may_restart && change_state(STOPPED, STARTING_IMPLICITLY));
+    if (!is_starter) {
+        wait_for_implicit_start();
+        return PH_ERROR_STATE;
+    }
+    if (is_turned_off()) {
+        atomic_store(&porthole.state, STOPPED);
+        return PH_ERROR_STATE;
+    }
+    atomic_store(&porthole.wait_until_ns, 0);
+    return start(&(ph_config){.app = app}, sizeof(ph_config), RUNNING_IMPLICITLY);
+}
+
+void ph_stop_implicit_(void)
+{
+    wait_for_implicit_start();
+    stop_if(RUNNING_IMPLICITLY);
+}
+
+#ifndef _WIN32
+/* Unlike a function given to atexit at the start, this runs after all of the game's static destructors. It calls no
+ * public name, which in a plugin that is being unloaded may be bound to the game's copy of Porthole. */
+__attribute__((destructor)) static void stop_implicit_at_exit(void)
+{
+    wait_for_implicit_start();
+    stop_if(RUNNING_IMPLICITLY);
+}
+#endif
 
 const char *ph_url(void)
 {

@@ -63,6 +63,7 @@ if(PORTHOLE_BENCHMARKS)
         target_compile_definitions(porthole_bench_peers INTERFACE HAVE_QUILL)
     endif()
     porthole_add_programs(porthole_benchmarks bench porthole_bench_peers Porthole::sqlite)
+    target_link_libraries(tracy_cost PRIVATE Porthole::tracy)
     # This one calls the zone store itself, which the library does not export.
     set_property(TARGET profile_session PROPERTY LINK_LIBRARIES porthole_objects)
 endif()

@@ -15,6 +15,17 @@ else()
     target_link_libraries(Porthole::porthole INTERFACE Porthole::porthole_shared)
 endif()
 
+# Porthole::tracy follows that choice, and is only its headers where TRACY_ENABLE is off.
+add_library(Porthole::tracy INTERFACE IMPORTED)
+if((DEFINED PORTHOLE_ENABLED AND NOT PORTHOLE_ENABLED) OR NOT TARGET Porthole::tracy_shared
+   OR (DEFINED TRACY_ENABLE AND NOT TRACY_ENABLE))
+    target_link_libraries(Porthole::tracy INTERFACE Porthole::tracy_headers Porthole::porthole)
+elseif(PORTHOLE_STATIC)
+    target_link_libraries(Porthole::tracy INTERFACE Porthole::tracy_static)
+else()
+    target_link_libraries(Porthole::tracy INTERFACE Porthole::tracy_shared)
+endif()
+
 # The Lua module follows that choice, so that a game never holds two copies of Porthole, and a shipped one holds none.
 if(TARGET Porthole::lua)
     set_target_properties(Porthole::lua PROPERTIES INTERFACE_LINK_LIBRARIES Porthole::porthole)

@@ -39,12 +39,18 @@ endif()
 if(ZLIB::ZLIB IN_LIST PORTHOLE_DEPENDENCIES)
     string(PREPEND dependency_flags "-lz ")
 endif()
+set(tracy_includes "-I\${includedir}/porthole-tracy -I\${includedir}/porthole-tracy/tracy")
 if(NOT PORTHOLE_ENABLED)
     porthole_install_pc(porthole -DPORTHOLE_DISABLE "")
+    porthole_install_pc(porthole-tracy "${tracy_includes} -DPORTHOLE_DISABLE" "")
 else()
     porthole_install_pc(porthole "" "-L\${libdir} ${run_path}-lporthole")
+    porthole_install_pc(porthole-tracy "${tracy_includes} -DTRACY_ENABLE"
+        "-L\${libdir} ${run_path}-lporthole-tracy -lporthole")
 endif()
 if(TARGET porthole_static)
     # Given -lporthole, a linker takes the shared library, so the static one has a file of its own.
     porthole_install_pc(porthole-static -DPORTHOLE_STATIC "\${libdir}/libporthole.a ${dependency_flags}")
+    porthole_install_pc(porthole-tracy-static "${tracy_includes} -DTRACY_ENABLE -DPORTHOLE_STATIC"
+        "\${libdir}/libporthole-tracy-static.a \${libdir}/libporthole.a ${dependency_flags}")
 endif()

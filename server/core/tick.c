@@ -4,6 +4,7 @@
  * never ticks or polls is idle, and is served along with the other worlds of its thread. */
 #include "server/core/tick.h"
 
+#include "porthole/implicit.h"
 #include "server/core/feature.h"
 #include "server/core/jobs.h"
 #include "server/core/problems.h"
@@ -105,6 +106,15 @@ ph_world ph_world_open(const char *name, ph_role role)
         EACH_FEATURE(opened, world, name)
     }
     status_of(&why);
+    return world;
+}
+
+ph_world ph_world_named_(const char *name)
+{
+    ph_world world = world_with_name(name);
+    if (world == PH_NO_WORLD && (world = ph_world_open(name, PH_ROLE_STANDALONE)) == PH_NO_WORLD) {
+        record_misuse("The frames named \"%s\" are left out: %s", name, ph_last_error());
+    }
     return world;
 }
 

@@ -16,8 +16,6 @@ static struct {
 
 void os_games_stack_prepare(void)
 {
-    os_stack_prepare();
-    os_unwind_this_process();
     if (OS_CAN_UNWIND && atomic_load(&cache.rules) == NULL) {
         atomic_store(&cache.rules, os_unwind_cache_create());
     }

@@ -290,7 +290,6 @@ void os_crash_prepare_thread(void)
  * installing ours in front of it would make a loop. */
 void os_crash_install(const os_crash_hook *hook)
 {
-    os_stack_prepare();
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
         struct sigaction now;
         sigaction(fatal_signals[i].number, NULL, &now);

@@ -358,12 +358,15 @@ static bool has_our_handler(void)
     return sampling.set_action(SAMPLE_SIGNAL, NULL, &now) == 0 && is_ours(&now);
 }
 
+/* Unlike dlsym, a weak name needs no lock of the loader's, which the thread that waits for ph_start may hold. */
+__attribute__((weak)) void __tsan_init(void);
+
 /* ThreadSanitizer's sigaction would put a handler off until the stack has changed. glibc has a second name for its
  * own. */
 static action_setter *find_action_setter(void)
 {
     action_setter *setter = sigaction;
-    void *direct = dlsym(RTLD_DEFAULT, "__tsan_init") != NULL ? dlsym(RTLD_DEFAULT, "__sigaction") : NULL;
+    void *direct = __tsan_init != NULL ? dlsym(RTLD_DEFAULT, "__sigaction") : NULL;
     if (direct != NULL) {
         memcpy(&setter, &direct, sizeof setter);
     }

@@ -1,5 +1,6 @@
 /* Walks the stack on POSIX. */
 #include "server/os/symbols.h"
+#include "server/os/unwind.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -50,6 +51,7 @@ void os_stack_prepare(void)
 {
     os_walk_stack(&(os_frames){0});
     os_exception_prepare(find_function);
+    os_unwind_this_process();
 }
 
 void os_append_stack(os_text *out, const void *innermost)

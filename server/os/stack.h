@@ -27,7 +27,8 @@ void os_text_append_number(os_text *self, uint64_t number, unsigned base);
  * complex for this small demangler, is appended as it is. */
 void os_text_append_name(os_text *self, const char *mangled, bool is_type);
 
-/* Loads what the functions below need, as loading is not safe in a signal handler. */
+/* Loads what the functions below need, as loading is not safe in a signal handler. It takes the loader's lock, so it
+ * runs on the thread that calls ph_start, which holds that lock if it is in a plugin's constructor. */
 void os_stack_prepare(void);
 /* Appends a newline and a line for each frame, from the one at `innermost` outwards. */
 void os_append_stack(os_text *out, const void *innermost);

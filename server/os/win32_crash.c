@@ -137,7 +137,6 @@ void os_crash_prepare_thread(void)
  * would make a loop. */
 void os_crash_install(const os_crash_hook *hook)
 {
-    os_stack_prepare();
     LPTOP_LEVEL_EXCEPTION_FILTER filter_now = SetUnhandledExceptionFilter(filter);
     if (!crash.is_filter_chained || filter_now == NULL) {
         crash.previous_filter = filter_now;
