@@ -1,7 +1,8 @@
-// Writes the two files that list every public function, from the declarations in the public headers.
+// Writes the files that list every public function, from the declarations in the public headers.
 // usage: node scripts/generate-from-headers.js [--check]
 import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { csharpDeclarations } from './lib/csharp-declarations.js';
 import { declarations, headers } from './lib/public-api.js';
 
 const SERVER = fileURLToPath(new URL('../server/', import.meta.url));
@@ -77,6 +78,7 @@ if (removed.length > 0) {
 const callable = declarations.filter(({ name, parameters }) => parameters !== undefined && !name.endsWith('_words_'));
 
 const files = {
+  'bindings/dotnet/package/Native.cs': csharpDeclarations(GENERATED),
   [EXPORTS]: `; Every name that the libraries export. The DLL is linked from this list, and tests hold the others to it.
 ; ${GENERATED}
 EXPORTS

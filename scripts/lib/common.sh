@@ -30,3 +30,21 @@ build() {
         "${command[@]}" | { grep -Ev '^\[[0-9]+/[0-9]+\] |^ninja: no work' || true; }
     fi
 }
+
+# Succeeds if there is a .NET SDK, in .cache/dotnet or on the PATH, and has it send and install nothing.
+find_dotnet() {
+    if [[ -x .cache/dotnet/lib/dotnet/dotnet ]]; then
+        export DOTNET_ROOT=$PWD/.cache/dotnet/lib/dotnet
+        export PATH=$DOTNET_ROOT:$PATH
+    fi
+    export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false \
+        DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=true DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
+    [[ -n $(dotnet --list-sdks 2>/dev/null) ]]
+}
+
+require_dotnet() {
+    if find_dotnet; then return; fi
+    echo "This needs the .NET SDK, version 8 or later. Get it from https://dotnet.microsoft.com/download, or with" >&2
+    echo "  micromamba create -y -p .cache/dotnet -c conda-forge dotnet-sdk" >&2
+    exit 1
+}
