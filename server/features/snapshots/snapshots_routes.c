@@ -162,8 +162,9 @@ static cJSON *set_history(api_call *call)
 static cJSON *use_control(api_call *call)
 {
     int64_t provider = json_get_int(call->arguments, "provider", 0);
-    int64_t owner_world = DB_NUMBER(call->file, "SELECT world_id FROM providers WHERE id = ?", db_int(provider));
-    if (owner_world == 0) {
+    int64_t owner_world =
+        DB_NUMBER(call->file, "SELECT coalesce((SELECT world_id FROM providers WHERE id = ?), -1)", db_int(provider));
+    if (owner_world < 0) {
         fail_with(call->why, FAILURE_NOT_FOUND, "there is no such provider");
         return NULL;
     }
