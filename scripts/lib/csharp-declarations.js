@@ -29,12 +29,12 @@ const TYPES = {
 
 /** The structs that the library hands over, and the public structs that are copies of them. */
 const COPIES = {
-  ph_event_info: 'TimelineEvent', ph_report_info: 'ReportInfo', ph_provider_info: 'ProviderInfo', ph_row_info: 'RowInfo',
-  ph_answer: 'CommandAnswer', ph_completion: 'CommandCompletion', ph_log_entry: 'LogLine',
+  ph_event_info: 'TimelineEvent', ph_report_info: 'ReportInfo', ph_provider_info: 'ProviderInfo',
+  ph_row_info: 'RowInfo', ph_answer: 'CommandAnswer', ph_completion: 'CommandCompletion', ph_log_entry: 'LogLine',
   ph_draw_line: 'DrawLine', ph_draw_triangle: 'DrawTriangle', ph_draw_text: 'DrawText',
 };
 
-/** These neither block nor call back, so .NET need not let the collector run meanwhile, which costs more than they do. */
+/** These neither block nor call back, so .NET may skip the collector's handshake. */
 const BRIEF = ['ph_zone_begin', 'ph_zone_end'];
 const KEYWORDS = ['base', 'object', 'params', 'string'];
 
@@ -86,7 +86,8 @@ function resultOf(type, raw) {
 
 /** @param {string[]} block */
 function enumOf([, name, body]) {
-  const members = [...body.matchAll(/PH_(\w+) = (\d+)/g)].map(([, words, value]) => ({ words: words.split('_'), value }));
+  const members = [...body.matchAll(/PH_(\w+) = (\d+)/g)]
+    .map(([, words, value]) => ({ words: words.split('_'), value }));
   while (members.every(({ words }) => words.length > 1 && words[0] === members[0].words[0])) {
     for (const member of members) member.words = member.words.slice(1);
   }

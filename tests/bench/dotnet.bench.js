@@ -16,7 +16,9 @@ export default async function (report) {
   const costs = JSON.parse(await runTool(['dotnet', join(await build(), 'Game.dll')]));
   const { scoped } = JSON.parse(await runTool([join(BUILD_DIR, 'bin/zone_cost'), 'calls']));
   assert.equal(costs.dropped, 0);
-  report({ measure: 'A zone from C#', unit: 'ns', ours: costs.zone, baseline: scoped, against: '`PH_ZONE`', atMost: 2.5 });
+  report({
+    measure: 'A zone from C#', unit: 'ns', ours: costs.zone, baseline: scoped, against: '`PH_ZONE`', atMost: 2.5,
+  });
   report({ measure: 'An event with fixed text from C#', unit: 'ns', ours: costs.fixedEvent });
-  report({ measure: 'Garbage from 700,000 of each', unit: 'bytes', ours: costs.zoneBytes + costs.eventBytes, atMost: 0 });
+  report({ measure: 'Garbage from those', unit: 'bytes', ours: costs.zoneBytes + costs.eventBytes, atMost: 0 });
 }

@@ -23,6 +23,8 @@ struct Spark
     public float Heat;
 }
 
+class Weather { public int Heat; }
+
 class Creature
 {
     long age = 3;
@@ -35,7 +37,7 @@ class Goblin : Creature
     public string Name = "Snag";
     [Traced(Editable = true, Min = 0, Max = 200)] public int Health = 100;
     public bool IsAwake;
-    public Mood Mood { get; set; }
+    [Traced(Editable = true)] public Mood Mood { get; set; }
     public Gear Gear;
     [Traced(IsPosition = true)] public Point At;
     public Stats Stats;
@@ -230,6 +232,12 @@ static class Game
             Collect();
         }
 
+        var client = World.Open("Client", WorldRole.Client);
+        client.SetForwarding((peer, packet) => Say("sent", packet.Length > 0));
+        Ph.AddCommand("win", new Action(Explode), world: client, serverOnly: true);
+        Collect();
+        Run("win", client);
+
         Ph.Stop();
         Ph.Start("again");
         Run("gravity");
@@ -243,6 +251,8 @@ static class Game
         var sparks = new[] { new Spark { Id = 50 }, new Spark { Id = 51 } };
         Ph.Track(goblin, new Ref(7));
         Ph.Track(chief, new Ref(8));
+        var weather = new Weather();
+        Ph.TrackGlobals(weather);
         Ph.Track(new Spark[1]);
         var tracked = Ph.TrackArray(sparks, 2);
         Ph.Tick();
@@ -269,11 +279,13 @@ static class Game
         using (Ph.Stage("cool"))
         {
             sparks[0].Heat = 1;
+            weather.Heat = 2;
             chief.Health = 0;
             Ph.Untrack(chief);
         }
         Ph.Tick();
         tracked.Dispose();
+        GC.KeepAlive(weather);
         Say(Ph.RefOf(goblin).Id, Ph.RefOf(chief).HasObject);
     }
 
@@ -292,7 +304,7 @@ static class Game
         {
             Ph.Tick();
         }
-        Say(goblin.Health, goblin.Name, string.Join(" ", seen));
+        Say(goblin.Health, goblin.Mood, goblin.Name, string.Join(" ", seen));
     }
 
     static async Task Load(Task resume)

@@ -48,8 +48,10 @@ export function testBinding(commandOf) {
     assert.deepEqual(await rows('SELECT app, ended FROM session'), ['sharp|clean']);
     assert.deepEqual(await rows("SELECT text, severity, object, object_name, line FROM events WHERE category = 'Hit'"),
       [`100%s é 🙂|warning|18446744073709551614|Åsa|${lineOf('event')}`]);
-    assert.deepEqual(await rows("SELECT length(text) FROM events WHERE source = 'Combat' ORDER BY seq"), ['9', '9000', '0']);
-    assert.deepEqual(await rows("SELECT text FROM events WHERE source IN ('Marker', 'Attachments', 'Messages') ORDER BY seq"),
+    assert.deepEqual(await rows("SELECT length(text) FROM events WHERE source = 'Combat' ORDER BY seq"),
+      ['9', '9000', '0']);
+    const SOURCES = "('Marker', 'Attachments', 'Messages')";
+    assert.deepEqual(await rows(`SELECT text FROM events WHERE source IN ${SOURCES} ORDER BY seq`),
       ['Boss', 'Combat.Fire from Åsa, amount 7', 'save.bin']);
     assert.deepEqual(await rows('SELECT thread, name, depth, count(*), sum(number) FROM zones GROUP BY name'),
       ['main|Record|0|3|', 'main|step0|1|2|2', 'main|step1|1|1|1']);
@@ -77,6 +79,7 @@ export function testBinding(commandOf) {
       'motto Löök out = motto = "Löök out"',
       '20 Löök out',
       'hurt 1 = 99 Angry',
+      'sent True',
       'gravity = gravity = 20',
     ]);
     const thrown = await rows(`SELECT substr(text, 1, instr(text, ' threw') - 1), f.function, f.line FROM logs
@@ -96,7 +99,7 @@ export function testBinding(commandOf) {
       '51|Heat|4', '7|At|[0,2.5,0]', '7|Gear|5', '7|Health|60', '7|IsAwake|1', '7|Mood|4', '7|Stats.Luck|-3',
       '7|Stats.Weight|0.25', '7|Target|8', '7|age|4', '9|gold|12',
     ]);
-    assert.deepEqual(await writesOf('cool'), ['51|Heat|1', '7|Target|-1', '8|Health|0']);
+    assert.deepEqual(await writesOf('cool'), ['|Heat|2', '51|Heat|1', '7|Target|-1', '8|Health|0']);
     assert.deepEqual(await rows("SELECT text FROM logs WHERE severity = 'warning'"),
       ['Track takes an object of a class, not Spark[]. For structs, use TrackArray']);
   });
@@ -108,10 +111,11 @@ export function testBinding(commandOf) {
     const [{ id: provider }] = await game.list('/snapshots');
     await game.post('/controls', { provider, key: 'Name', value: 'Grüb' });
     await game.post('/trace-edit', { object: '7', field: 'Health', value: '150' });
+    await game.post('/trace-edit', { object: '7', field: 'Mood', value: 'Angry' });
     await game.post('/time', { paused: true });
     await game.post('/time', { scale: 2 });
     await game.post('/actions', { action: 'select', object: '7' });
-    assert.equal(await game.ask(''), '150 Grüb True 2 7');
+    assert.equal(await game.ask(''), '150 Angry Grüb True 2 7');
   });
 
   test('await works inside a span, and inside a zone is reported on either thread', async () => {
@@ -119,7 +123,8 @@ export function testBinding(commandOf) {
     assert.deepEqual(await rows('SELECT text, end_ns > begin_ns FROM spans'), ['awaited|1']);
     const warnings = await rows(MISUSE);
     assert.deepEqual(warnings.map((text) => text.match(/"(\w+)"/)[1]).sort(), ['hop', 'stay']);
-    assert.deepEqual(await rows("SELECT line FROM events WHERE text LIKE '%open across an await%'"), [`${lineOf('stay')}`]);
+    assert.deepEqual(await rows("SELECT line FROM events WHERE text LIKE '%open across an await%'"),
+      [`${lineOf('stay')}`]);
   });
 
   test('a NullReferenceException that is caught is no crash, with sampling and the crash hook on', async () => {

@@ -8,7 +8,9 @@ using System.Threading.Tasks;
 
 namespace Porthole
 {
-    /// <summary>One run of a command, which gets it by having a parameter of this type. It ends with the method.</summary>
+    /// <summary>
+    /// One run of a command, which gets it by having a parameter of this type. It ends with the method.
+    /// </summary>
     public sealed class CommandCall
     {
         internal CommandCall(IntPtr handle)
@@ -54,11 +56,12 @@ namespace Porthole
             {
                 return Registration.None;
             }
+            var type = owner as Type ?? owner.GetType();
             var target = owner is Type ? null : owner;
             var flags = BindingFlags.Public | BindingFlags.NonPublic;
             flags |= target == null ? BindingFlags.Static : BindingFlags.Instance;
             var added = new Registration.Group();
-            foreach (var method in (owner as Type ?? owner.GetType()).GetMethods(flags))
+            foreach (var method in type.GetMethods(flags))
             {
                 var options = method.GetCustomAttribute<CommandAttribute>();
                 if (options != null)
@@ -69,7 +72,7 @@ namespace Porthole
             }
             if (added.Count == 0)
             {
-                Warn($"{owner as Type ?? owner.GetType()} has no {(target == null ? "static" : "instance")} method with [Command]");
+                Warn($"{type} has no {(target == null ? "static" : "instance")} method with [Command]");
             }
             return added;
         }
@@ -179,9 +182,11 @@ namespace Porthole
                 case "bool":
                     return Native.ph_arg_bool(call.Handle, parameter.Name);
                 case "int":
-                    return Convert.ChangeType(Native.ph_arg_int(call.Handle, parameter.Name), type, CultureInfo.InvariantCulture);
+                    var integer = Native.ph_arg_int(call.Handle, parameter.Name);
+                    return Convert.ChangeType(integer, type, CultureInfo.InvariantCulture);
                 case "float":
-                    return Convert.ChangeType(Native.ph_arg_float(call.Handle, parameter.Name), type, CultureInfo.InvariantCulture);
+                    var number = Native.ph_arg_float(call.Handle, parameter.Name);
+                    return Convert.ChangeType(number, type, CultureInfo.InvariantCulture);
                 case "object":
                     return new Ref(Native.ph_arg_object(call.Handle, parameter.Name), call.World);
                 case "string":

@@ -145,7 +145,7 @@ namespace Porthole
         public void UpdateWithOverlay(string categories = "")
         {
             var camera = view;
-            Fill(Native.ph_overlay_get_sized(world.Handle, string.IsNullOrEmpty(categories) ? null : categories, &camera));
+            Fill(Native.ph_overlay_get_sized(world.Handle, Utf8.NullIfEmpty(categories), &camera));
         }
 
         private void Fill(ph_draw_list* given)

@@ -88,9 +88,13 @@ namespace Porthole
             {
                 fields.InsertRange(0, FieldsOf(owner, Array.Empty<FieldInfo>(), "", new TracedAttribute()));
             }
-            foreach (var hidden in fields.Where((it, i) => fields.Skip(i + 1).Any(later => later.Name == it.Name)).Reverse())
+            var names = new HashSet<string>();
+            for (var i = fields.Count - 1; i >= 0; i--)
             {
-                hidden.Name = "base." + hidden.Name;
+                while (!names.Add(fields[i].Name))
+                {
+                    fields[i].Name = "base." + fields[i].Name;
+                }
             }
             Values = fields.Where(it => it.Link == null).ToArray();
             Links = fields.Where(it => it.Link != null).ToArray();
@@ -110,7 +114,9 @@ namespace Porthole
 
         public string Failure { get; }
 
-        /// <summary>The size of a mirror, which has each value at its offset in the object, and then the links.</summary>
+        /// <summary>
+        /// The size of a mirror, which has each value at its offset in the object, and then the links.
+        /// </summary>
         public int Size { get; }
 
         public TracedField[] Values { get; }
@@ -145,10 +151,12 @@ namespace Porthole
         }
 
         // Components are named as in x, y, z or r, g, b, a, are of one type, and lie side by side.
-        private static bool IsVector(List<TracedField> parts) =>
-            parts.Count >= 2 &&
-            Regex.IsMatch(string.Concat(parts.Select(it => it.Name.Split('.').Last())), "^(xy|xyz|xyzw|rgb|rgba)$", RegexOptions.IgnoreCase) &&
-            parts.Select((it, i) => it.Type == parts[0].Type && it.Offset == parts[0].Offset + i * it.Size).All(fits => fits);
+        private static bool IsVector(List<TracedField> parts)
+        {
+            var letters = string.Join(" ", parts.Select(it => it.Name.Split('.').Last()));
+            var strays = parts.Where((it, i) => it.Type != parts[0].Type || it.Offset != parts[0].Offset + i * it.Size);
+            return Regex.IsMatch(letters, "^(x y( z( w)?)?|r g b( a)?)$", RegexOptions.IgnoreCase) && !strays.Any();
+        }
 
         private static string NamesOf(Type type, bool asBits)
         {
@@ -211,12 +219,13 @@ namespace Porthole
             {
                 // An auto-property's field is named as in "<Health>k__BackingField".
                 var name = field.Name.TrimStart('<').Split('>')[0];
-                var property = name != field.Name ? owner.GetProperty(name, OwnFields) : null;
-                if (field.IsDefined(typeof(NotTracedAttribute)) || property?.IsDefined(typeof(NotTracedAttribute)) == true)
+                var members = new MemberInfo[] { field }.Concat(owner.GetMember(name, MemberTypes.Property, OwnFields));
+                var attributes = members.SelectMany(member => member.GetCustomAttributes(false)).ToList();
+                if (attributes.OfType<NotTracedAttribute>().Any())
                 {
                     continue;
                 }
-                var own = field.GetCustomAttribute<TracedAttribute>() ?? property?.GetCustomAttribute<TracedAttribute>();
+                var own = attributes.OfType<TracedAttribute>().FirstOrDefault();
                 var it = new TracedField { Name = prefix + name, Options = own ?? inherited };
                 var inner = path.Concat(new[] { field }).ToArray();
                 if (IsScalar(field.FieldType))

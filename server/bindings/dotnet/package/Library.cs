@@ -16,6 +16,10 @@ namespace Porthole
         public const string Name = "libporthole";
 #endif
 
+        /// <summary>Mono then finalizes even what is still in use, so a finalizer must free nothing.</summary>
+        public static bool IsShuttingDown =>
+            Environment.HasShutdownStarted || AppDomain.CurrentDomain.IsFinalizingForUnload();
+
 #if PORTHOLE
         /// <summary>Why the library could not be loaded, or "".</summary>
         public static string Failure { get; private set; } = "";
@@ -72,6 +76,10 @@ namespace Porthole
 
         public static Utf8 Begin() => new Utf8(threadArena ?? (threadArena = new Arena()));
 
+        /// <summary>Only NULL gives an option its default.</summary>
+        [return: MaybeNull]
+        public static string NullIfEmpty([AllowNull] string text) => string.IsNullOrEmpty(text) ? null : text;
+
         public static string Read(byte* text)
         {
             var length = 0;
@@ -124,8 +132,7 @@ namespace Porthole
             return copy;
         }
 
-        /// <summary>Gives NULL for "", so that an option gets its default.</summary>
-        public byte* OrDefault([AllowNull] string text) => string.IsNullOrEmpty(text) ? null : Of(text);
+        public byte* OrDefault([AllowNull] string text) => Of(NullIfEmpty(text));
 
         public void Dispose()
         {
@@ -146,7 +153,10 @@ namespace Porthole
 
             ~Arena()
             {
-                Marshal.FreeHGlobal(Block);
+                if (!Library.IsShuttingDown)
+                {
+                    Marshal.FreeHGlobal(Block);
+                }
             }
         }
     }

@@ -87,8 +87,7 @@ namespace Porthole
             if (IsRunning)
             {
                 var frames = Stacks.Of(new StackTrace(true));
-                var lines = frames.Select((it, depth) =>
-                    $"\n#{depth} {it.Function}" + (it.Line > 0 ? $" at {System.IO.Path.GetFileName(it.File)}:{it.Line}" : ""));
+                var lines = frames.Select((frame, depth) => $"\n#{depth} {frame}");
                 Stacks.Log(text + string.Concat(lines), severity, default(Ref), channel, frames);
             }
         }
@@ -100,7 +99,9 @@ namespace Porthole
             return default(LogIndent);
         }
 
-        /// <summary>A soft assertion. It returns its condition, and logs an error the first time that is false.</summary>
+        /// <summary>
+        /// A soft assertion. It returns its condition, and logs an error the first time that is false.
+        /// </summary>
         public static bool Ensure(bool condition, string message = "", Ref where = default(Ref),
             [CallerArgumentExpression("condition")] string expression = "", [CallerFilePath] string file = "",
             [CallerLineNumber] int line = 0)
@@ -121,7 +122,9 @@ namespace Porthole
             return false;
         }
 
-        /// <summary>Has each line from now on passed to a callback, on a thread of its own. The default is all channels.</summary>
+        /// <summary>
+        /// Has each line from now on passed to a callback, on a thread of its own. The default is all channels.
+        /// </summary>
         public static IDisposable AddLogOutput(Action<LogLine> write, LogChannel? channel = null)
         {
             var hasThrown = false;
@@ -143,7 +146,12 @@ namespace Porthole
             };
             return Registration.Add(World.Default, visit, key =>
             {
-                var desc = new ph_log_output_desc { channel = channel?.Handle ?? 0, write = Registration.Visitor, user = key };
+                var desc = new ph_log_output_desc
+                {
+                    channel = channel?.Handle ?? 0,
+                    write = Registration.Visitor,
+                    user = key,
+                };
                 return Native.ph_log_output_add_sized(&desc);
             }, Native.ph_log_output_remove);
         }

@@ -120,11 +120,17 @@ namespace Porthole
                 }
                 mirror = new Mirror(it, layout) { Ref = world, Index = all.Count };
                 Copy(it, mirror);
-                if (!asGlobals)
+                bool isTracked;
+                if (asGlobals)
+                {
+                    isTracked = Native.ph_track_globals(world.Handle, layout.Handle, mirror.Address) == Status.Ok;
+                }
+                else
                 {
                     mirror.Ref = Native.ph_track_object(wanted, layout.Handle, mirror.Address);
+                    isTracked = mirror.Ref.HasObject;
                 }
-                if (asGlobals ? Native.ph_track_globals(world.Handle, layout.Handle, mirror.Address) != Status.Ok : !mirror.Ref.HasObject)
+                if (!isTracked)
                 {
                     mirror.Free();
                     return world;

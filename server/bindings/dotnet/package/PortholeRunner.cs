@@ -16,7 +16,8 @@ namespace Porthole
     public sealed class PortholeRunner : MonoBehaviour
     {
 #if PORTHOLE
-        private static readonly Regex FramePattern = new Regex(@"^(.+?) ?\(.*?\)(?: \(at (.+):(\d{1,9})\))?\r?$", RegexOptions.Multiline);
+        private static readonly Regex FramePattern =
+            new Regex(@"^(.+?) ?\(.*?\)(?: \(at (.+):(\d{1,9})\))?\r?$", RegexOptions.Multiline);
         private static LogChannel channel;
 
         private bool isOwner;

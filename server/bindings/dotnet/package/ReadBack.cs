@@ -6,7 +6,9 @@ namespace Porthole
 {
     public static unsafe partial class Ph
     {
-        /// <summary>Reads up to 10,000 of the events and markers whose Seq is above <paramref name="afterSeq"/>.</summary>
+        /// <summary>
+        /// Reads up to 10,000 of the events and markers whose Seq is above <paramref name="afterSeq"/>.
+        /// </summary>
         public static List<TimelineEvent> ReadEvents(long afterSeq = 0, int limit = 0, World world = default(World)) =>
             Registration.Collect(row => new TimelineEvent((ph_event_info*)row),
                 key => Native.ph_read_events(world.Handle, afterSeq, limit, Registration.Visitor, key));
@@ -21,7 +23,9 @@ namespace Porthole
             Registration.Collect(row => new ProviderInfo((ph_provider_info*)row),
                 key => Native.ph_read_providers(world.Handle, Registration.Visitor, key));
 
-        /// <summary>Reads a provider's rows. On another thread than its world's, this waits for the next tick.</summary>
+        /// <summary>
+        /// Reads a provider's rows. On another thread than its world's, this waits for the next tick.
+        /// </summary>
         public static List<RowInfo> ReadSnapshot(ProviderInfo provider) =>
             Registration.Collect(row => new RowInfo((ph_row_info*)row),
                 key => Native.ph_read_snapshot(provider.Provider, Registration.Visitor, key));

@@ -125,7 +125,7 @@ namespace Porthole
         /// <summary>Sets a source's policy, or with no source that of all which have none.</summary>
         [Conditional(Define)]
         public static void SetReportPolicy(ReportPolicy policy, string source = "") =>
-            Check(Native.ph_report_set_policy(string.IsNullOrEmpty(source) ? null : source, policy));
+            Check(Native.ph_report_set_policy(Utf8.NullIfEmpty(source), policy));
 
         /// <summary>Says whether a report of this source would be recorded.</summary>
         public static bool IsReportEnabled(string source) => Native.ph_report_is_enabled(source);

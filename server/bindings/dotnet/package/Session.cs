@@ -83,7 +83,8 @@ namespace Porthole
 
     /// <summary>
     /// Porthole's calls. Any thread may make them, and they do nothing while Porthole is stopped. What fails is a
-    /// warning in the log, and no exception. Without the define PORTHOLE, the compiler removes those that return nothing.
+    /// warning in the log, and no exception. Without the define PORTHOLE, the compiler removes those that return
+    /// nothing.
     /// </summary>
     public static unsafe partial class Ph
     {

@@ -134,7 +134,9 @@ namespace Porthole
         public static Shape Circle(Vec3 center, Vec3 normal, float radius) =>
             Of(ShapeKind.Circle, center, normal, new Vec3(radius, 0));
 
-        /// <summary>Gives a segment of a circle: the radius <paramref name="start"/>, swept around the normal.</summary>
+        /// <summary>
+        /// Gives a segment of a circle: the radius <paramref name="start"/>, swept around the normal.
+        /// </summary>
         public static Shape Arc(Vec3 center, Vec3 normal, Vec3 start, float radians) =>
             Of(ShapeKind.Arc, center, normal, start, radians);
 
@@ -149,7 +151,8 @@ namespace Porthole
             Of(ShapeKind.Plane, center, normal, new Vec3(halfSize, 0));
 
         /// <summary>Gives a cone, from its apex to the centre of its open end.</summary>
-        public static Shape Cone(Vec3 apex, Vec3 end, float radius) => Of(ShapeKind.Cone, apex, end, new Vec3(radius, 0));
+        public static Shape Cone(Vec3 apex, Vec3 end, float radius) =>
+            Of(ShapeKind.Cone, apex, end, new Vec3(radius, 0));
 
         /// <summary>Gives a capsule, between the centres of its caps.</summary>
         public static Shape Capsule(Vec3 from, Vec3 to, float radius) =>
@@ -171,7 +174,8 @@ namespace Porthole
         }
 
         /// <summary>Gives a line of text on the screen.</summary>
-        public static Shape ScreenMessage(string text) => new Shape { kind = ShapeKind.ScreenMessage, data = text ?? "" };
+        public static Shape ScreenMessage(string text) =>
+            new Shape { kind = ShapeKind.ScreenMessage, data = text ?? "" };
 
         /// <summary>Puts it on a channel.</summary>
         public Shape On(DrawChannel channel) => WithInteger(ModifierKind.Channel, channel.Handle);
@@ -297,7 +301,9 @@ namespace Porthole
         {
             public Values Values;
 
-            /// <summary>Each kind's integer, or the bits of its float. The library reads the one that applies.</summary>
+            /// <summary>
+            /// Each kind's integer, or the bits of its float. The library reads the one that applies.
+            /// </summary>
             public fixed ulong Modifiers[ModifierKinds];
         }
     }

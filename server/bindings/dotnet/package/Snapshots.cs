@@ -47,7 +47,7 @@ namespace Porthole
 
         /// <summary>Adds a row with a bar, from 0 to 1. With no text it shows a percentage.</summary>
         public void AddRatio(string name, double value, string text = "") =>
-            Native.ph_snap_ratio(Handle, name, value, string.IsNullOrEmpty(text) ? null : text);
+            Native.ph_snap_ratio(Handle, name, value, Utf8.NullIfEmpty(text));
 
         /// <summary>Adds a row for a player. Roles are separated by commas.</summary>
         public void AddPerson(string name, string id, RowState state, string roles = "") =>
@@ -86,7 +86,9 @@ namespace Porthole
         /// <summary>Adds a button, and returns true once for each press.</summary>
         public bool Button(string name) => Note(Native.ph_snap_button(Handle, name));
 
-        /// <summary>Adds a row that the dashboard can change, and returns true when it has stored a new value.</summary>
+        /// <summary>
+        /// Adds a row that the dashboard can change, and returns true when it has stored a new value.
+        /// </summary>
         public bool Edit(string name, ref bool value)
         {
             fixed (bool* pinned = &value)
@@ -180,7 +182,8 @@ namespace Porthole
             new Branch(snapshot, Native.ph_snap_branch(snapshot.Handle, handle, weight));
 
         /// <summary>Links to a subtree that several nodes share. Only the first link's branch takes nodes.</summary>
-        public Branch AddShared(string name) => new Branch(snapshot, Native.ph_snap_shared(snapshot.Handle, handle, name));
+        public Branch AddShared(string name) =>
+            new Branch(snapshot, Native.ph_snap_shared(snapshot.Handle, handle, name));
     }
 
     public static unsafe partial class Ph
@@ -209,10 +212,12 @@ namespace Porthole
             }, Native.ph_provider_remove);
         }
 
-        /// <summary>Keeps state history at this rate, for categories that are separated by commas, or for all.</summary>
+        /// <summary>
+        /// Keeps state history at this rate, for categories that are separated by commas, or for all.
+        /// </summary>
         [Conditional(Define)]
         public static void SetHistory(double rateHz, string categories = "") =>
-            Check(Native.ph_set_history(rateHz, string.IsNullOrEmpty(categories) ? null : categories));
+            Check(Native.ph_set_history(rateHz, Utf8.NullIfEmpty(categories)));
 
         private static void Gather(Snapshot snapshot, Action<Snapshot> gather, string name, Ref owner)
         {

@@ -3,6 +3,7 @@ using System;
 using System.Collections.Generic;
 using System.Diagnostics;
 using System.Diagnostics.CodeAnalysis;
+using System.IO;
 using System.Reflection;
 using System.Runtime.InteropServices;
 using System.Text.RegularExpressions;
@@ -21,6 +22,8 @@ namespace Porthole
             File = file;
             Line = line;
         }
+
+        public override string ToString() => Line > 0 ? $"{Function} at {Path.GetFileName(File)}:{Line}" : Function;
     }
 
     /// <summary>While it lasts, the errors that this thread records get its frames.</summary>
@@ -132,7 +135,7 @@ namespace Porthole
 
         public static void RecordCrash(object sender, UnhandledExceptionEventArgs arguments)
         {
-            var error = Unwrap(arguments.ExceptionObject as Exception ?? new InvalidOperationException("Not an Exception"));
+            var error = Unwrap(arguments.ExceptionObject as Exception ?? new InvalidCastException("No Exception"));
             if (!arguments.IsTerminating)
             {
                 LogException(error, "Unhandled ", default(Ref));
@@ -173,7 +176,8 @@ namespace Porthole
             }
             var written = Regex.Match(name, @"^<+(\w+)>");
             name = written.Success ? written.Groups[1].Value : name;
-            return type != null ? Regex.Replace(type.ToString(), @"`\d+|\[.*\]", "").Replace('+', '.') + "." + name : name;
+            var owner = Regex.Replace(type?.ToString() ?? "", @"`\d+|\[.*\]", "").Replace('+', '.');
+            return owner.Length > 0 ? owner + "." + name : name;
         }
     }
 }

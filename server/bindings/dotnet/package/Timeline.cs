@@ -6,7 +6,9 @@ using System.Threading;
 
 namespace Porthole
 {
-    /// <summary>Something that takes time. It may end on another thread or in another frame, as after an await.</summary>
+    /// <summary>
+    /// Something that takes time. It may end on another thread or in another frame, as after an await.
+    /// </summary>
     public sealed unsafe class TimelineSpan : IDisposable
     {
         internal static readonly TimelineSpan None = new TimelineSpan(0);
@@ -100,7 +102,9 @@ namespace Porthole
             }
         }
 
-        /// <summary>Records a message on the game's own bus. Tags are separated by commas, and a payload is JSON.</summary>
+        /// <summary>
+        /// Records a message on the game's own bus. Tags are separated by commas, and a payload is JSON.
+        /// </summary>
         [Conditional(Define)]
         public static void Message(string channel, Ref sender = default(Ref), Ref target = default(Ref),
             string tags = "", double amount = 0, string payload = "")

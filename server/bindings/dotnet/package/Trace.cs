@@ -37,7 +37,9 @@ namespace Porthole
         }
     }
 
-    /// <summary>An array of structs whose elements are tracked in place. It is pinned until it is disposed of.</summary>
+    /// <summary>
+    /// An array of structs whose elements are tracked in place. It is pinned until it is disposed of.
+    /// </summary>
     public sealed class TrackedArray<T> : IDisposable where T : struct
     {
         private readonly object gate = new object();
@@ -175,7 +177,9 @@ namespace Porthole
         public static Ref RefOf(object it, World world = default(World)) =>
             Library.IsLoaded && it != null ? Mirrors.RefOf(it, world) : world;
 
-        /// <summary>Traces the first elements of an array of structs. With a Ref, their ids count up from its id.</summary>
+        /// <summary>
+        /// Traces the first elements of an array of structs. With a Ref, their ids count up from its id.
+        /// </summary>
         public static TrackedArray<T> TrackArray<T>(T[] array, int count, Ref first = default(Ref)) where T : struct =>
             new TrackedArray<T>(array, count, first);
 
@@ -217,13 +221,15 @@ namespace Porthole
             }
             if (it == null || it is ValueType || it is Array)
             {
-                Warn($"Track takes an object of a class, not {it?.GetType().Name ?? "null"}. For structs, use TrackArray");
+                var given = it?.GetType().Name ?? "null";
+                Warn($"Track takes an object of a class, not {given}. For structs, use TrackArray");
                 return false;
             }
             return true;
         }
 
-        private static void Wrote(Ref it, string field, FieldType type, void* value, int components, string file, int line)
+        private static void Wrote(Ref it, string field, FieldType type, void* value, int components, string file,
+            int line)
         {
             if (!IsOn(RecordingKind.Trace))
             {

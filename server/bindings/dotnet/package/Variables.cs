@@ -17,7 +17,8 @@ namespace Porthole
 
         private readonly ph_variable* native;
 
-        internal Variable(string name, string help, VariableType type, double number, double min, double max, string text)
+        internal Variable(string name, string help, VariableType type, double number, double min, double max,
+            string text)
         {
             native = (ph_variable*)Marshal.AllocHGlobal(sizeof(ph_variable));
             *native = new ph_variable
@@ -45,8 +46,7 @@ namespace Porthole
         /// <summary>Frees the native copy.</summary>
         ~Variable()
         {
-            // At shutdown, Mono finalizes even what is still in use.
-            if (!Environment.HasShutdownStarted && !AppDomain.CurrentDomain.IsFinalizingForUnload())
+            if (!Library.IsShuttingDown)
             {
                 Marshal.FreeHGlobal((IntPtr)native->name);
                 Marshal.FreeHGlobal((IntPtr)native->help);

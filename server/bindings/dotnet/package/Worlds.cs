@@ -174,7 +174,9 @@ namespace Porthole
         [Conditional(Ph.Define)]
         public void SetActions([AllowNull] ObjectActions actions) => Hooks.SetActions(this, actions);
 
-        /// <summary>Has server-only commands sent reliably to a peer, by the game's network. Null removes that.</summary>
+        /// <summary>
+        /// Has server-only commands sent reliably to a peer, by the game's network. Null removes that.
+        /// </summary>
         [Conditional(Ph.Define)]
         public void SetForwarding([AllowNull] Action<ulong, byte[]> send, int timeoutMs = 0) =>
             Hooks.SetForwarding(this, send, timeoutMs);

@@ -108,8 +108,8 @@ namespace Porthole
 
     /// <summary>
     /// A call site of zones in an async method or an iterator. The library reports a zone that ends on another thread,
-    /// but an engine resumes such methods on its own thread. That is found here: the zone is open during a tick, and its
-    /// method is not on the stack.
+    /// but an engine resumes such methods on its own thread. That is found here: the zone is open during a tick, and
+    /// its method is not on the stack.
     /// </summary>
     internal sealed class SuspendableZone
     {
@@ -126,7 +126,9 @@ namespace Porthole
             this.origin = origin;
         }
 
-        /// <summary>Gives null unless the caller is a state machine, whose type is named as in "&lt;Load&gt;d__3".</summary>
+        /// <summary>
+        /// Gives null unless the caller is a state machine, whose type is named as in "&lt;Load&gt;d__3".
+        /// </summary>
         [return: MaybeNull]
         public static SuspendableZone OfCaller(string name, string file, int line)
         {
@@ -172,7 +174,7 @@ namespace Porthole
             if (!Callers().Any(method => method.DeclaringType?.Name == machine.Name))
             {
                 Ph.Event("Porthole", "Misuse",
-                    $"The zone \"{origin.Function}\" is open across an await or a yield, so its time is wrong. Use a span",
+                    $"The zone \"{origin.Function}\" is open across an await or a yield. Use a span for that",
                     default(Ref), Severity.Warning, origin.File, origin.Line);
             }
         }

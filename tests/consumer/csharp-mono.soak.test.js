@@ -27,7 +27,8 @@ test('the Unity component ticks, passes the log on, and gives each domain its ow
   for (const path of paths) {
     assert.deepEqual(await rowsOf(path, 'SELECT build, ended FROM session'), ['1.2|clean']);
     assert.deepEqual(await rowsOf(path, "SELECT frame FROM events WHERE source = 'Game'"), ['40', '41']);
-    assert.deepEqual(await rowsOf(path, "SELECT channel, text FROM logs WHERE severity = 'error'"), ['Unity|No target']);
+    assert.deepEqual(await rowsOf(path, "SELECT channel, text FROM logs WHERE severity = 'error'"),
+      ['Unity|No target']);
     assert.deepEqual(await rowsOf(path, 'SELECT function, file, line FROM error_frames ORDER BY depth'),
       ['Goblin.Attack|Assets/Goblin.cs|12', 'Arena.Update|Assets/Arena.cs|30']);
   }
@@ -40,6 +41,6 @@ test('the Unity package has the library’s version, and each native callback is
   const callbacks = [...source.matchAll(/PointerTo\(new (\w+)\((\w+)\)\)/g)];
   assert.equal(callbacks.length, source.match(/PointerTo\(/g).length);
   for (const [, type, name] of callbacks) {
-    assert.match(source, new RegExp(`\\[MonoPInvokeCallback\\(typeof\\(${type}\\)\\)\\]\\s+private static void ${name}\\(`));
+    assert.ok(source.includes(`[MonoPInvokeCallback(typeof(${type}))]\n        private static void ${name}(`), name);
   }
 });
