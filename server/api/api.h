@@ -46,6 +46,8 @@ api *api_create(bool read_only);
 bool api_add_game(api *self, failure *why);
 /* Shows a session file, after recovering it if its game was killed. */
 bool api_add_file(api *self, const char *path, failure *why);
+/* Lets clients list and open the files of a folder, as they can those beside a game's. Call it before any request. */
+bool api_add_folder(api *self, const char *path, failure *why);
 /* Lets the api reach other servers. If it has a game, it announces that at `url` and looks for other games on this
  * machine, its neighbours. `token` is this server's own, or NULL. */
 void api_meet_processes(api *self, const api_transport *transport, const char *url, const char *token);

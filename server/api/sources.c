@@ -8,6 +8,7 @@
 #include "server/core/clock.h"
 #include "server/core/recover.h"
 #include "server/core/writer.h"
+#include "server/os/files.h"
 #include "storage/base/text.h"
 #include "storage/session/query.h"
 #include "storage/session/virtual_tables.h"
@@ -60,6 +61,10 @@ void api_destroy(api *self)
         }
         free_source(self->sources[i]);
     }
+    for (size_t i = 0; i < self->folders.count; i++) {
+        free(self->folders.items[i]);
+    }
+    free((void *)self->folders.items);
     os_mutex_destroy(&self->lock);
     free(self);
 }
@@ -128,9 +133,29 @@ void source_append_name(buffer *out, const api_source *source)
     buffer_append(out, name, size);
 }
 
+bool api_add_folder(api *self, const char *path, failure *why)
+{
+    buffer absolute = {0};
+    bool is_wanted = os_append_absolute_path(&absolute, path, why);
+    for (size_t i = 0; i < self->folders.count && is_wanted; i++) {
+        is_wanted = strcmp(self->folders.items[i], buffer_text(&absolute)) != 0;
+    }
+    char *copy = is_wanted ? text_copy(buffer_text(&absolute)) : NULL;
+    if (is_wanted && (copy == NULL || !ARRAY_PUSH(&self->folders, copy))) {
+        free(copy);
+        fail_out_of_memory(why);
+    }
+    buffer_free(&absolute);
+    return !has_failed(why);
+}
+
 bool api_add_game(api *self, failure *why)
 {
     self->has_game = sources_add(self, &(api_source){.path = (char *)writer_session_path()}, why) != NULL;
+    buffer folder = {0};
+    files_append_folder(&folder, writer_session_path());
+    api_add_folder(self, buffer_text(&folder), &(failure){0}); /* The game is shown even without its earlier runs. */
+    buffer_free(&folder);
     return self->has_game;
 }
 
@@ -163,17 +188,22 @@ static bool recover_source(api_source *source, failure *why)
     return true;
 }
 
-bool api_add_file(api *self, const char *path, failure *why)
+api_source *sources_add_file(api *self, const char *path, failure *why)
 {
     buffer absolute = {0};
-    bool is_added = false;
+    api_source *added = NULL;
     if (find_file(&absolute, path, why)) {
         char *whole_path = (char *)buffer_text(&absolute);
         api_source file = {.path = whole_path, .label = (char *)os_path_name(whole_path), .is_growing = true};
-        is_added = recover_source(&file, why) && sources_add(self, &file, why) != NULL;
+        added = recover_source(&file, why) ? sources_add(self, &file, why) : NULL;
     }
     buffer_free(&absolute);
-    return is_added;
+    return added;
+}
+
+bool api_add_file(api *self, const char *path, failure *why)
+{
+    return sources_add_file(self, path, why) != NULL;
 }
 
 void sources_notice_endings(api *self)

@@ -38,6 +38,7 @@ struct api {
     os_mutex lock;                        /* Guards adding a source, and the connection pools. */
     _Atomic size_t source_count;          /* Storing it publishes the source that was added. */
     api_source *sources[API_MAX_SOURCES];
+    ARRAY_OF(char *) folders; /* Their files can be listed and opened. They do not change once requests run. */
     struct process_table *_Atomic processes; /* Storing it publishes the table. NULL while nothing serves the api. */
     _Atomic uint64_t process_changes;        /* Counts the changes that were seen in other processes. */
     atomic_int request_count;                /* A dropped process is freed only while no request is running. */
@@ -46,6 +47,8 @@ struct api {
 /* Adds a copy of `description`, with its own copies of the path and the label. Returns NULL on failure. The source
  * lasts as long as the api. */
 api_source *sources_add(api *self, const api_source *description, failure *why);
+/* Does what api_add_file does, and returns the source or NULL. */
+api_source *sources_add_file(api *self, const char *path, failure *why);
 /* How many of the api's `sources` the running request may see. One that another server relayed sees only the game. */
 size_t sources_visible_count(api *self);
 /* Recovers each growing file whose game has ended since, so that it is not shown as running. */

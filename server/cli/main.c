@@ -5,9 +5,9 @@
 #include "storage/base/text.h"
 
 static const cli_command *const commands[] = {
-    &view_command,      &sql_command,    &why_command,  &diff_command, &catch_command, &profile_command,
-    &import_command,    &export_command, &trim_command, &note_command, &pin_command,   &recover_command,
-    &symbolize_command, &dump_command,   &exec_command, &mcp_command,
+    &view_command,    &sessions_command,  &sql_command,    &why_command,  &diff_command, &catch_command,
+    &profile_command, &import_command,    &export_command, &trim_command, &note_command, &pin_command,
+    &recover_command, &symbolize_command, &dump_command,   &exec_command, &mcp_command,
 };
 
 static void print_overview(FILE *stream)

@@ -1,6 +1,7 @@
 /* porthole mcp: MCP over standard input and output, a message on each line. */
 #include "server/mcp/mcp.h"
 
+#include "server/cli/folders.h"
 #include "server/cli/remote.h"
 
 /* Each call connects anew, so the game may start later, or restart. */
@@ -57,8 +58,12 @@ static int run(cli_input *input)
         return fail_with(&input->why, FAILURE_INVALID, "--%s is for a running game, and \"%s\" would be a file",
                          input->options->child->string, input->operands[0]);
     }
-    api *files = cli_open_files(input, input->operands, input->operand_count);
-    if (files != NULL) {
+    bool is_folder = input->operand_count == 1 && cli_is_folder(input->operands[0]);
+    api *files = cli_open_files(input, input->operands, is_folder ? 0 : input->operand_count);
+    if (is_folder && files != NULL && cli_add_folders(files, input)) {
+        cli_show_folder(files, input->operands[0], &input->why);
+    }
+    if (!has_failed(&input->why)) {
         mcp_server server = mcp_server_of(files);
         serve(&server);
     }
@@ -68,7 +73,7 @@ static int run(cli_input *input)
 
 const cli_command mcp_command = {
     "mcp",
-    "[FILE...]",
+    "[FILE...|FOLDER]",
     "Serve sessions, or a running game, to an MCP client over stdio",
     0,
     API_MAX_SOURCES,

@@ -1,7 +1,8 @@
-/* porthole sql: one read-only statement on a session file, as a table or as JSON. */
+/* porthole sql: one read-only statement on a session file or a folder of them, as a table or as JSON. */
 #include "storage/sql/sql.h"
 
-#include "server/cli/cli.h"
+#include "server/cli/folders.h"
+#include "server/features/playtests/folder_tables.h"
 #include "storage/base/text.h"
 
 enum { MEASURED_ROWS = 1000, MAX_COLUMN_WIDTH = 80, COLUMN_GAP = 2 };
@@ -113,12 +114,50 @@ static void print_result(cli_input *input, db *file)
     }
 }
 
+/* SQLite's progress handler. A result other than 0 interrupts the running statement. */
+static int is_past(void *until_ns)
+{
+    return os_is_interrupted() || os_monotonic_ns() > *(const int64_t *)until_ns;
+}
+
+static void run_on_folder(cli_input *input, int64_t seconds)
+{
+    folder_index index;
+    folder_tables tables = {0};
+    if (cli_index_folder(&index, input->operands[0], &input->why)) {
+        folder_tables_open(&tables, &index, &input->why);
+    }
+    folder_index_close(&index, &input->why);
+    if (!has_failed(&input->why)) {
+        int64_t until_ns = seconds > 0 ? os_monotonic_ns() + seconds * NS_PER_S : INT64_MAX;
+        tables.file->should_stop = is_past;
+        tables.file->owner = &until_ns;
+        sqlite3_progress_handler(tables.file->handle, 100, is_past, &until_ns);
+        print_result(input, tables.file);
+        if (os_is_interrupted()) {
+            fail_with(&input->why, FAILURE_BUSY, "interrupted");
+        }
+        fail_as(&input->why, &tables.file->failure);
+        fflush(stdout);
+        const cJSON *warning;
+        cJSON_ArrayForEach (warning, tables.warnings) {
+            cli_print(stderr, "porthole: warning: %s\n", warning->valuestring);
+        }
+    }
+    folder_tables_close(&tables);
+}
+
 static int run(cli_input *input)
 {
+    bool is_folder = cli_is_folder(input->operands[0]);
     int64_t seconds;
-    if (!text_to_i64(json_get_text(input->options, "time-limit", "10"), &seconds) || seconds < 0 ||
+    if (!text_to_i64(json_get_text(input->options, "time-limit", is_folder ? "0" : "10"), &seconds) || seconds < 0 ||
         seconds > INT32_MAX) {
         return fail_with(&input->why, FAILURE_INVALID, "--time-limit must be a whole number of seconds");
+    }
+    if (is_folder) {
+        run_on_folder(input, seconds);
+        return 0;
     }
     api *files = cli_open_files(input, input->operands, 1);
     api_connection *connection = cli_connect(input, files, 0);
@@ -140,12 +179,13 @@ static int run(cli_input *input)
 
 const cli_command sql_command = {
     "sql",
-    "FILE QUERY",
-    "Run one read-only SQL statement on a session",
+    "FILE|FOLDER QUERY",
+    "Run one read-only SQL statement on a session, or on all of a folder",
     2,
     2,
-    CLI_OPTIONS(
-        {.name = "json", .help = "print an array with one object for each row"},
-        {.name = "time-limit", .value = "SECONDS", .help = "stop the query after this long; 0 for never (default 10)"}),
+    CLI_OPTIONS({.name = "json", .help = "print an array with one object for each row"},
+                {.name = "time-limit",
+                 .value = "SECONDS",
+                 .help = "stop the query after this long; 0 for never (default 10, and 0 for a folder)"}),
     run,
 };

@@ -24,7 +24,7 @@ test('a bad command line names the cause', async () => {
     [['--seed'], /--seed needs a value/],
     [['--frames', '1x'], /--frames takes a whole number .* not "1x"/],
     [['--loss=101'], /--loss takes a whole number from 0 to 100/],
-    [['--bug', 'flea'], /hidden, swapped, stray, random or hitch, not "flea"/],
+    [['--bug', 'flea'], /hidden, swapped, stray, random, hitch, slow, crash, abort or hang, not "flea"/],
     [['--server', '--connect'], /separate processes/],
   ];
   for (const [args, message] of cases) {

@@ -210,6 +210,13 @@ test('routes for stacks and a crash', async (t) => {
   assert.equal((await checked(viewer).get('/crash')).crash, null);
 });
 
+test('routes for a folder of sessions', async (t) => {
+  const api = checked(await start(t, 'world_scene'));
+  const { sessions: [{ id }] } = await api.get('/sessions');
+  await api.get('/sessions/findings');
+  await api.post('/sessions/open', { session: id });
+});
+
 test('every route has been checked, and a refusal is as declared too', async () => {
   const { status, json } = await viewer.request('GET', '/live');
   schemas.check('GET', '/live', status, json);

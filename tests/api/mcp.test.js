@@ -14,7 +14,8 @@ import { send } from '../support/wire.js';
 const REPLY_BYTES = 16 * 1024;
 const READING_TOOLS = ['worlds', 'problems', 'sql', 'events', 'event', 'snapshots', 'reports', 'report', 'notes',
   'profile', 'slow_frame', 'call_tree', 'zones', 'zone_histogram', 'compare_profiles',
-  'traced', 'objects', 'why', 'diff', 'logs', 'stack', 'crash', 'catches', 'catch_writers'];
+  'traced', 'objects', 'why', 'diff', 'logs', 'stack', 'crash', 'catches', 'catch_writers',
+  'sessions', 'findings', 'open_session'];
 const PING = { jsonrpc: '2.0', id: 1, method: 'ping' };
 
 /** `call` gives a tool's text, and `refusal` that of its error. */

@@ -85,6 +85,13 @@ const JOBS = {
     await firefox.press(KEYS.control, KEYS.enter);
     await firefox.see('.note-text', 'From Firefox');
   },
+  async Sessions(firefox) {
+    await firefox.see('.sessions-ended', 'running');
+    await firefox.click('th button', 'Build');
+    await firefox.see('th[aria-sort=ascending]', 'Build');
+    await firefox.click('.segmented button', 'Across runs');
+    await firefox.see('.sessions-findings', '1 running');
+  },
   async Blocks(firefox) {
     await firefox.see('.gallery-row', 'problemCounts');
   },

@@ -65,6 +65,16 @@ export function formatDuration(durationNs) {
 }
 
 /**
+ * A change in percent, with its sign. From ten times on it is a factor, which is shorter and easier to take in.
+ * @param {number} change
+ * @param {number} decimals
+ */
+export function formatChange(change, decimals) {
+  if (change >= 900) return `${formatCount(Math.round(1 + change / 100))}×`;
+  return `${change > 0 ? '+' : ''}${change.toFixed(decimals).replace('-', '−')}%`;
+}
+
+/**
  * Local wall time, with the date unless it is today.
  * @param {number} unixMs
  * @param {number} [nowUnixMs]

@@ -547,6 +547,32 @@
  */
 
 /**
+ * @typedef {object} ListedSession
+ * @property {string} file
+ * @property {string} path
+ * @property {number} bytes
+ * @property {'ended' | 'unrecovered' | 'running' | 'corrupt' | 'foreign' | 'newer' | 'unreadable'} state
+ * @property {string | null} problem Why it cannot be read, or what may be missing from it
+ * @property {boolean} is_copy Another file has the same session, and counts in its place
+ * @property {string} [id] This and the rest are absent for a file that cannot be read
+ * @property {string} [app]
+ * @property {string} [build]
+ * @property {string} [platform]
+ * @property {number} [format_version]
+ * @property {number} [started_unix_ms]
+ * @property {number} [duration_ns]
+ * @property {string | null} [ended]
+ * @property {number} [dropped]
+ * @property {boolean} [pinned]
+ * @property {number} [notes]
+ * @property {string | null} [note] The start of the first note
+ * @property {number | null} [errors] This and the rest are null while the game runs
+ * @property {number | null} [frames]
+ * @property {number | null} [median_frame_ns]
+ * @property {number | null} [p99_frame_ns]
+ */
+
+/**
  * @typedef {object} LogChannel
  * @property {number} id
  * @property {string} name
@@ -684,6 +710,58 @@
  * @property {number} count
  * @property {ObjectId[]} objects
  * @property {number[]} positions Three scaled numbers for each object
+ */
+
+/**
+ * @typedef {object} PlaytestBuild
+ * @property {string} app
+ * @property {string} build
+ * @property {string | null} previous_build
+ * @property {number} first_started_unix_ms
+ * @property {number} sessions
+ * @property {number} crashed
+ * @property {number} hung
+ * @property {number} errors
+ * @property {number} frames
+ * @property {number | null} median_frame_ns
+ * @property {number | null} p99_frame_ns
+ * @property {number | null} worst_frame_ns
+ * @property {number | null} median_change_percent Against the previous build
+ * @property {number | null} p99_change_percent
+ * @property {SessionExample} example
+ */
+
+/**
+ * @typedef {object} PlaytestFindings
+ * @property {number} counted_sessions
+ * @property {Record<string, number>} left_out How many files are not counted, by their state or as a `copy`
+ * @property {PlaytestBuild[]} builds Each app's, in the order in which they first ran
+ * @property {PlaytestGroup[]} crashes The commonest comes first
+ * @property {PlaytestGroup[]} hangs
+ * @property {PlaytestGroup[]} errors
+ * @property {number} more_crashes How many groups are left out of a full list
+ * @property {number} more_hangs
+ * @property {number} more_errors
+ * @property {string[]} folders
+ * @property {number} files
+ * @property {number} pending How many of the files have not been read within `within_ms`
+ */
+
+/**
+ * @typedef {object} PlaytestGroup
+ * @property {string[]} keys For `finding` in GET /sessions
+ * @property {string} app
+ * @property {number} count
+ * @property {number} sessions
+ * @property {string | null} function The game's innermost one, for a crash or a hang
+ * @property {string | null} file This, the line, the text and the frames are the example's
+ * @property {number | null} line
+ * @property {string} text
+ * @property {string} first_build
+ * @property {string} last_build
+ * @property {{ build: string, count: number, sessions: number }[]} builds
+ * @property {{ function: string, file: string | null, line: number | null, module: string | null }[]} frames
+ * @property {SessionExample} example
  */
 
 /**
@@ -968,6 +1046,16 @@
  */
 
 /**
+ * @typedef {object} SessionExample
+ * @property {string} session For POST /sessions/open. The ids and the time are its file's own
+ * @property {string} build
+ * @property {string | null} world The one whose frames were measured
+ * @property {number | null} time_ns For a crash, the end of the last frame before it
+ * @property {number | null} seq
+ * @property {number | null} world_id Null if `seq` is that of a log line
+ */
+
+/**
  * @typedef {object} SessionFacts
  * @property {string} app
  * @property {string} build
@@ -986,6 +1074,15 @@
  * @property {boolean} pinned
  * @property {number} last_seq
  * @property {{ part: string, time_ns: number }[]} cuts
+ */
+
+/**
+ * @typedef {object} SessionList
+ * @property {ListedSession[]} sessions
+ * @property {number} matches
+ * @property {string[]} folders
+ * @property {number} files
+ * @property {number} pending How many of the files have not been read within `within_ms`
  */
 
 /** @typedef {'info' | 'warning' | 'error'} Severity */
@@ -1664,6 +1761,8 @@
  *   '/catches/{id}': WholeCatch,
  *   '/caught-writes': { writes: CaughtWrite[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[] },
+ *   '/sessions': SessionList,
+ *   '/sessions/findings': PlaytestFindings,
  * }} Routes
  */
 

@@ -93,11 +93,11 @@ export function recordedName({ name, file, state }) {
 const GENERATED_FILE_NAME = /_\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d_[0-9a-f]+\.db$/;
 
 /**
- * What to call a run where its start is shown beside it: the app, unless someone has named its file.
- * @param {Pick<Run, 'kind' | 'name' | 'app'>} run
+ * What to call a run where its start is shown beside it: the app and its build, unless someone has named its file.
+ * @param {Pick<Run, 'kind' | 'name' | 'app' | 'build'>} run
  */
-export const runTitle = ({ kind, name, app }) =>
-  formatName(kind === 'file' && GENERATED_FILE_NAME.test(name) ? app : name);
+export const runTitle = ({ kind, name, app, build }) =>
+  formatName(kind === 'file' && GENERATED_FILE_NAME.test(name) ? [app, build].filter(Boolean).join(' ') : name);
 
 /**
  * When a run began, or '' if its file does not tell.
@@ -107,7 +107,7 @@ export const runStart = (run) => formatRunClock(run.clock, run.started_unix_ms);
 
 /**
  * A short name that tells a run from the others.
- * @param {Pick<Run, 'kind' | 'name' | 'app' | 'clock' | 'started_unix_ms'>} run
+ * @param {Pick<Run, 'kind' | 'name' | 'app' | 'build' | 'clock' | 'started_unix_ms'>} run
  */
 export const runLabel = (run) => (runTitle(run) === run.name ? run.name : `${runTitle(run)} ${runStart(run)}`.trim());
 

@@ -24,5 +24,6 @@ export const PAGES = [
   { id: 'catches', title: 'Catches', icon: 'target' },
   { id: 'sql', title: 'SQL', icon: 'database' },
   { id: 'notes', title: 'Notes', icon: 'note' },
+  { id: 'sessions', title: 'Sessions', icon: 'folder' },
   { id: 'gallery', title: 'Blocks', icon: 'blocks', secondary: true },
 ];

@@ -10,6 +10,7 @@ import { consoleIsOpen } from './commands.js';
 import './health.js';
 import { acceptDroppedFiles, isDraggingFiles } from './import.js';
 import './page-host.js';
+import { startOnLargeFolder } from './run-picker.js';
 import { listenForShortcuts } from './shortcuts.js';
 import './sidebar.js';
 import './time-bar.js';
@@ -39,4 +40,5 @@ customElements.define('ph-app', App);
 
 acceptDroppedFiles();
 listenForShortcuts();
+startOnLargeFolder();
 connect();

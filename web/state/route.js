@@ -5,7 +5,8 @@ import { signal } from '/vendor/signals.js';
 import { setIfDifferent } from '../lib/reactivity.js';
 import { RUN_BOUND_PARAMS, relocated, runIdsIn, stamped } from '../lib/run-links.js';
 import { notify } from './notices.js';
-import { runs } from './session.js';
+import { openLinkedSessions } from './session-files.js';
+import { runs, session } from './session.js';
 
 /** Parameters that go along from page to page. */
 const SHARED = ['worlds', 't'];
@@ -28,6 +29,11 @@ function toHash({ page, params }) {
 
 let current = parse();
 let writeTimer = 0;
+/**
+ * The route whose runs are being opened. Going anywhere else gives it up.
+ * @type {Route | null}
+ */
+let awaitedRoute = null;
 /** @type {Map<string, URLSearchParams>} */
 const lastParams = new Map();
 /** @type {Map<string, Signal<string[]>>} */
@@ -87,6 +93,7 @@ function changed(base, changes) {
 function go(route, replace) {
   if (toHash(route) === toHash(current)) return;
   if (!replace) {
+    awaitedRoute = null;
     write();
     history.pushState(null, '', toHash(route));
   }
@@ -160,17 +167,30 @@ export function startAfresh(worldIds) {
 }
 
 /**
+ * A viewer opens only some of its folder's files, so a link's run may be among the others.
+ * @param {Route} route
+ * @param {string[]} missing
+ */
+async function arriveOnceOpened(route, missing) {
+  awaitedRoute = route;
+  await openLinkedSessions(missing);
+  if (awaitedRoute === route) arrive(route, { hasSearched: true });
+}
+
+/**
  * Shows a route that was made earlier or elsewhere, in terms of the runs that the server has now.
  * @param {Route} route
- * @param {{ quietly?: boolean }} [options]
+ * @param {{ quietly?: boolean, hasSearched?: boolean }} [options]
  */
-function arrive(route, { quietly = false } = {}) {
+function arrive(route, { quietly = false, hasSearched = false } = {}) {
   if (!runs.peek().length) {
     publish(route);
     return;
   }
   const { params, missing } = relocated(route.params, runs.peek());
-  if (missing.length && !quietly) {
+  if (missing.length && !quietly && !hasSearched && session.peek()?.mode === 'viewer') {
+    arriveOnceOpened(route, missing);
+  } else if (missing.length && !quietly) {
     notify(`This link was to another run (${missing.join(', ')}), which is not on this server. `
       + 'Its worlds, time and selection were left out.', 'warning');
   }
@@ -198,4 +218,7 @@ runs.subscribe((latest) => {
   arrive(current, { quietly: gone.length > 0 });
 });
 
-addEventListener('popstate', () => arrive(parse()));
+addEventListener('popstate', () => {
+  awaitedRoute = null;
+  arrive(parse());
+});

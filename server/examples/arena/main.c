@@ -40,7 +40,8 @@ static void run(app *it, const options *given)
 static int play(app *it, const options *given)
 {
     /* Flat out, the game could outrun the writer; then it is better to wait than to lose records. */
-    ph_config config = {.app = "arena", .when_full = given->fast ? PH_WAIT : PH_DROP, .history_hz = 2};
+    ph_config config = {
+        .app = "arena", .build = given->build, .when_full = given->fast ? PH_WAIT : PH_DROP, .history_hz = 2};
     if (ph_start(&config) != PH_OK) {
         fprintf(stderr, "arena: %s\n", ph_last_error());
         return 1;

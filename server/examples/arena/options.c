@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define BUG_NAMES "hidden, swapped, stray, random, hitch, slow, crash, abort or hang"
+
 typedef struct flag {
     const char *name;
     const char *value_name; /* NULL for a switch */
@@ -27,7 +29,8 @@ static const flag flags[] = {
     {"--port", "N", offsetof(options, port), 0, UINT16_MAX, "the server's UDP port; 0 picks one (default 7500)"},
     {"--delay", "MS", offsetof(options, delay_ms), 0, MAX_DELAY_MS, "delay each packet sent (default 50)"},
     {"--loss", "PERCENT", offsetof(options, loss_percent), 0, 100, "lose some of the packets sent (default 2)"},
-    {"--bug", "NAME", offsetof(options, bug), 0, 0, "plant a fault to find: hidden, swapped, stray, random or hitch"},
+    {"--bug", "NAME", offsetof(options, bug), 0, 0, "plant a fault: " BUG_NAMES},
+    {"--build", "LABEL", offsetof(options, build), 0, 0, "the build that the session says it is of"},
     {"--help", NULL, offsetof(options, help), 0, 0, "show this"},
 };
 
@@ -51,20 +54,31 @@ static const flag *find_flag(const char *name, size_t length)
     return NULL;
 }
 
+static long long *number_of(options *given, const flag *it)
+{
+    return (long long *)((char *)given + it->offset);
+}
+
 static bool parse_bug(const char *text, long long *value)
 {
-    static const char *const names[BUG_COUNT] = {"none", "hidden", "swapped", "stray", "random", "hitch"};
+    static const char *const names[BUG_COUNT] = {"none",  "hidden", "swapped", "stray", "random",
+                                                 "hitch", "slow",   "crash",   "abort", "hang"};
     for (*value = 0; *value < BUG_COUNT; ++*value) {
         if (strcmp(names[*value], text) == 0) {
             return true;
         }
     }
-    fprintf(stderr, "arena: --bug takes hidden, swapped, stray, random or hitch, not \"%s\"\n", text);
+    fprintf(stderr, "arena: --bug takes " BUG_NAMES ", not \"%s\"\n", text);
     return false;
 }
 
-static bool parse_value(const flag *it, const char *text, long long *value)
+static bool parse_value(options *given, const flag *it, const char *text)
 {
+    if (it->offset == offsetof(options, build)) {
+        given->build = text;
+        return true;
+    }
+    long long *value = number_of(given, it);
     if (it->offset == offsetof(options, bug)) {
         return parse_bug(text, value);
     }
@@ -115,13 +129,12 @@ bool options_parse(options *given, int count, char **arguments)
             fprintf(stderr, "arena: unknown option \"%s\"; --help lists them\n", arguments[i]);
             return false;
         }
-        long long *value = (long long *)((char *)given + it->offset);
         if (!it->value_name) {
-            *value = 1;
+            *number_of(given, it) = 1;
         } else if (!attached && i + 1 == count) {
             fprintf(stderr, "arena: %s needs a value: %s %s\n", it->name, it->name, it->value_name);
             return false;
-        } else if (!parse_value(it, attached ? attached + 1 : arguments[++i], value)) {
+        } else if (!parse_value(given, it, attached ? attached + 1 : arguments[++i])) {
             return false;
         }
     }

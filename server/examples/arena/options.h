@@ -11,6 +11,7 @@ typedef struct options {
     long long loss_percent;
     long long port;
     long long bug;
+    const char *build;
     long long fast, window, server, connect, help; /* 0 or 1 */
 } options;
 

@@ -34,7 +34,11 @@ static short_text change_of(const cJSON *build, const char *key)
     short_text text = {""};
     if (cJSON_IsNumber(change) || cJSON_IsRaw(change)) {
         double percent = cJSON_IsRaw(change) ? strtod(change->valuestring, NULL) : change->valuedouble;
-        snprintf(text.text, sizeof text.text, "%+.0f%%", percent);
+        if (percent >= 900) {
+            snprintf(text.text, sizeof text.text, "%.0fx", 1 + percent / 100);
+        } else {
+            snprintf(text.text, sizeof text.text, "%+.0f%%", percent);
+        }
     }
     return text;
 }

@@ -123,6 +123,15 @@ static bool is_among(const cJSON *frame, const char *const *names)
     return text_index(names, strncmp(name, "__GI_", strlen("__GI_")) == 0 ? name + strlen("__GI_") : name) >= 0;
 }
 
+/* The standard library's templates and inline functions are compiled into the game's own module. */
+static bool is_standard_library(const cJSON *frame)
+{
+    const char *file = json_get_text(frame, "file", "");
+    bool is_in_system_header = strncmp(file, "/usr/include/", strlen("/usr/include/")) == 0;
+    return strncmp(name_of(frame), "std::", strlen("std::")) == 0 || strstr(file, "/include/c++/") != NULL ||
+           (is_in_system_header && cJSON_IsTrue(json_get(frame, "is_inlined")));
+}
+
 /* An address in no module has no name, as it differs from run to run. */
 static bool is_games(const cJSON *frame)
 {
@@ -132,8 +141,8 @@ static bool is_games(const cJSON *frame)
             return false;
         }
     }
-    return *name_of(frame) != '\0' && !is_among(frame, ending_functions) && !is_among(frame, starting_functions) &&
-           !is_among(frame, trampolines);
+    return *name_of(frame) != '\0' && !is_standard_library(frame) && !is_among(frame, ending_functions) &&
+           !is_among(frame, starting_functions) && !is_among(frame, trampolines);
 }
 
 /* Returns the game's first frame outside any signal handler, or NULL. A stripped C library does not name its

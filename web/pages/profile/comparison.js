@@ -8,7 +8,7 @@ import { emptyHint, queryError } from '../../blocks/layout.js';
 import { chip } from '../../blocks/marks.js';
 import { openMenu } from '../../blocks/menu.js';
 import { View } from '../../blocks/view.js';
-import { formatDuration, plural } from '../../lib/format.js';
+import { formatChange, formatDuration, plural } from '../../lib/format.js';
 import { matchesSearch } from '../../lib/profile-tables.js';
 import { recordedName, runStart, runTitle } from '../../lib/worlds.js';
 import { query } from '../../state/query.js';
@@ -34,7 +34,7 @@ const VERDICTS = {
 const signOf = (value) => (value > 0 ? '+' : '');
 
 /** @param {number | null} change */
-const percentCell = (change) => (change === null ? '–' : `${signOf(change)}${change.toFixed(1).replace('-', '−')}%`);
+const percentCell = (change) => (change === null ? '–' : formatChange(change, 1));
 
 const PER_FRAME = { title: 'Its median self time per frame' };
 

@@ -9,6 +9,9 @@ enum { LOW_HEALTH = 35, STUCK_FRAMES = FRAME_HZ / 2 };
 void stage_sight(game *sim)
 {
     bot *bots = sim->state.bots;
+    if (sim->bug == BUG_SLOW) {
+        level_bake_routes(&sim->level); /* the planted fault: the map has not changed */
+    }
     for (int i = 0; i < BOT_COUNT; i++) {
         int nearest = NOBODY;
         double nearest_m = ph_variable_double(&tuning.bot_sight);

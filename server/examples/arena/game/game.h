@@ -19,8 +19,20 @@ enum { FIRST_BOT_ID = 1, FIRST_ITEM_ID = 101, MATCH_ID = 1000 }; /* the object i
 typedef enum phase { PHASE_WARMUP, PHASE_PLAYING, PHASE_ROUND_OVER, PHASE_COUNT } phase;
 typedef enum plan { PLAN_PATROL, PLAN_CHASE, PLAN_HEAL, PLAN_RESUPPLY, PLAN_COUNT } plan;
 
-/* Faults that --bug plants, to be found with the write trace, or the last with the profile. */
-typedef enum bug { BUG_NONE, BUG_HIDDEN, BUG_SWAPPED, BUG_STRAY, BUG_RANDOM, BUG_HITCH, BUG_COUNT } bug;
+/* Faults that --bug plants. */
+typedef enum bug {
+    BUG_NONE,
+    BUG_HIDDEN, /* These four are for the write trace to find. */
+    BUG_SWAPPED,
+    BUG_STRAY,
+    BUG_RANDOM,
+    BUG_HITCH, /* These two are for the profile. */
+    BUG_SLOW,
+    BUG_CRASH, /* These are in game/faults.c. */
+    BUG_ABORT,
+    BUG_HANG,
+    BUG_COUNT
+} bug;
 
 /* What a player, or a bot's brain, asks of a body for one frame. */
 typedef struct input {
@@ -151,6 +163,9 @@ void rules_start_round(game *sim);
 void stage_items(game *sim);
 void stage_respawn(game *sim);
 void stage_rounds(game *sim);
+
+/* faults.c */
+void faults_strike(game *sim);
 
 static inline cpVect bot_position(const bot *it)
 {

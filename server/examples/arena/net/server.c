@@ -62,6 +62,7 @@ void server_step(server *host)
     game *sim = &host->sim;
     PH_ZONE_BEGIN("server");
     run_frame(sim);
+    faults_strike(sim);
     if (sim->frame % AUTOSAVE_FRAMES == FRAME_HZ) {
         PH_ZONE_BEGIN("autosave");
         save_write(&host->saves, AUTOSAVE_SLOT, sim);
