@@ -1,4 +1,6 @@
-/* Porthole's module for Lua 5.4 and 5.5, for a game that links it into its own Lua state. Link Porthole::lua, and then:
+/* Porthole's module for LuaJIT and Lua 5.1 to 5.5, for a game that links it into its own Lua state. Link
+ * Porthole::lua, open the standard libraries, and put luaopen_porthole into package.preload. From Lua 5.2 on this does
+ * as well:
  *
  *   luaL_requiref(lua, "porthole", luaopen_porthole, 0);
  *   lua_pop(lua, 1);

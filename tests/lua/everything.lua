@@ -1,6 +1,7 @@
 -- Uses the whole module once. It prints the same lines whether or not Porthole is compiled out, apart from the first
 -- two, and then serves requests on each line of stdin.
 local ph = require "porthole"
+local unpack = table.unpack or unpack
 assert(ph.start { app = "lua" })
 print(ph.url())
 print(ph.session_path())
@@ -13,20 +14,16 @@ ph.set_frame(world, 40)
 ph.event(bot, "Combat", "Hit", "warning", "%d damage", 12) -- the event
 pcall(ph.event, world, "Combat", "Plain", "info", "100%d") -- through pcall
 ph.span(world, "Load", "Level", "Level %d", 1):finish("warning", "late")
-pcall(function()
-  local _ <close> = ph.span(world, "Load", "Level", "Level 2")
-  error("no such level", 0)
-end)
 ph.marker("Round 1")
 ph.plot(world, "Speed", 2.5)
 ph.message { channel = "Combat.Damage", sender = bot, amount = 3 }
 
 local quests = ph.log_channel { name = "Quests" }
 ph.log(quests, "info", "Starting") -- the log line
-do
-  local _ <close> = ph.log_scope()
-  ph.log_object(bot, ph.GAME, "warning", "%s", "Stuck")
-end
+local indent = ph.log_scope()
+ph.log_object(bot, ph.GAME, "warning", "%s", "Stuck")
+indent:finish()
+indent:finish()
 for _ = 1, 3 do
   assert(ph.ensure(bot, 7) == 7 and ph.ensure(bot, nil, "no target") == nil)
 end
@@ -39,10 +36,7 @@ report:entry({ severity = "warning", category = "Skipped", object = bot, payload
 report:section_end()
 report:graft(ph.report(world, "Save", "Part", "Thumbnail"))
 report:finish()
-pcall(function()
-  local _ <close> = ph.report(world, "Save", "Write", "Slot 4")
-  error("disk full", 0)
-end)
+ph.report(world, "Save", "Write", "Slot 4"):finish("failure")
 
 local paths = ph.draw_channel("Paths", ph.GREEN)
 local a, b = { 1, 2, 3 }, { x = 4, y = 5 }
@@ -53,14 +47,14 @@ local shapes = {
   { "text", a, "Label" }, { "screen_message", "Hello" },
 }
 for _, shape in ipairs(shapes) do
-  ph.draw(world, table.unpack(shape))
+  ph.draw(world, unpack(shape))
 end
 ph.anchor_set(bot, { position = a })
 ph.draw(bot, "sphere", b, 7, { channel = paths, static = 1, anchored = true, transform = { scale = { 2, 2, 2 } } })
 ph.request_draw(bot)
 
 local speed = ph.variable { name = "speed", default = 1.5, min = 0, max = 9 }
-local lives = ph.variable { name = "lives", default = 3 }
+local lives = ph.variable { name = "lives", default = 3, integer = true }
 local god = ph.variable { name = "god", default = false }
 local motd = ph.variable { name = "motd", default = "hi" }
 
@@ -77,15 +71,17 @@ local provider = ph.provider {
     snapshot:node(trunk, 1, "Blend"):node(snapshot:branch(trunk, 0.25), 2, "Run", "at %d", 3)
   end,
 }
-ph.provider { owner = world, category = "Broken", gather = function(s) s:text("Before", "ok").missing() end } -- the fault
+local function broken(snapshot) snapshot:text("Before", "ok").missing() end -- the fault
+ph.provider { owner = world, category = "Broken", gather = broken }
 
 ph.command {
   name = "show",
   world = world,
   params = 'who:object note:string="a b:int" count:int=2 scale:float=1 loud:bool=false team:red|blue?',
   run = function(call, args)
-    call:print("%d %q %q %s %s %s", args.who.object, args.note, args.count, args.scale, args.loud, args.team)
-    call:print("%s %s %s %s", speed:get(), lives:get(), god:get(), motd:get())
+    call:print("%d %q %d %g", args.who.object, args.note, args.count, args.scale)
+    call:print(tostring(args.loud) .. " " .. tostring(args.team))
+    call:print("%g %s %s %s", speed:get(), lives:get(), tostring(god:get()), motd:get())
   end,
 }
 ph.command { name = "boom", world = world, run = function() error("it broke") end }
@@ -97,7 +93,7 @@ ph.command {
     local event, row = ph.read_events(world, 0, 1)[1], ph.read_snapshot(provider)[2]
     call:print("%s|%s|%d|%s", event.text, event.severity, event.where.object, ph.read_reports(world, 1)[1].result)
     call:print("%s|%s|%d|%d", row.name, row.number, row.depth, #ph.read_providers(world))
-    call:print("%s", ph.read_snapshot_text(provider):find("flag!") ~= nil)
+    call:print(tostring(ph.read_snapshot_text(provider):find("flag!") ~= nil))
   end,
 }
 

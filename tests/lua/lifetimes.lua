@@ -33,9 +33,10 @@ collectgarbage()
 assert(weak.provider == nil and #ph.read_providers() == 1)
 
 local stolen
-local thief <close> = ph.provider { gather = function(snapshot) stolen = snapshot; error({}) end }
+local thief = ph.provider { gather = function(snapshot) stolen = snapshot; error({}) end }
 assert(rows(thief):find("^table: "))
 assert(select(2, pcall(stolen.text, stolen, "Late", "x")):find("only until the callback"))
+thief:remove()
 
 local from_coroutine = coroutine.wrap(function()
   return ph.provider { gather = function() coroutine.yield() end }
@@ -49,5 +50,16 @@ local twin, cause = ph.variable { name = "dropped", default = 4 }
 assert(twin:get() == 4 and cause:find("dropped"))
 
 -- This runs while the state closes, when new objects get no finalizer.
-LAST = setmetatable({}, { __gc = function() ph.provider { name = "late", gather = error } end })
+local function late()
+  ph.provider { name = "late", gather = error }
+  ph.track(nil, "Late", { x = 1 })
+end
+if newproxy then
+  package.loaded.last = newproxy(true)
+  getmetatable(package.loaded.last).__gc = late
+else
+  package.loaded.last = setmetatable({}, { __gc = late })
+end
+package.loaded.tracked = { x = 1 }
+ph.track(nil, "Outlived", package.loaded.tracked)
 print("done")

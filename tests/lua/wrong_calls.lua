@@ -25,6 +25,13 @@ local cases = {
   { "field 'data': string expected, got nil", function() ph.attach { name = "a.png" } end },
   { "#3 to 'wrote' (number or boolean expected", function() ph.wrote(ph.obj(nil, 1), "x", "1") end },
   { "#1 to 'set' (boolean expected", function() ph.variable { name = "b", default = true }:set(1) end },
+  { "#1 to 'zone_begin' (string or zone id expected, got nil)", function() ph.zone_begin() end },
+  { "#1 to 'zone_end' (zone expected, got nil)", function() ph.zone_end() end },
+  { "#3 to 'track' (table expected, got number)", function() ph.track(nil, "Bot", 5) end },
+  { "field 'editible': unknown", function() ph.track(nil, "Bot", {}, { editible = true }) end },
+  { "#2 to 'obj' (id (an integer", function() ph.obj(nil, 1.5) end },
+  { "#2 to 'obj' (id (an integer", function() ph.obj(nil, "99999999999999999999") end },
+  { "'love_start' needs", function() ph.love_start() end },
   { "porthole.Span expected", function() ph.span(nil, "A", "B", "x").finish(ph.report(nil, "A", "B", "x")) end },
 }
 for _, case in ipairs(cases) do

@@ -1,23 +1,18 @@
 /* Checking arguments and tables of options. */
 #include "arguments.h"
 
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define ID_EXPECTED "id (an integer, or its digits as a string if this Lua's numbers cannot hold it)"
 
 const char *const phl_severities[] = {"info", "warning", "error", NULL};
 const char *const phl_states[] = {"off", "ok", "busy", "warning", "error", NULL};
 const char *const phl_results[] = {"success", "warning", "failure", NULL};
 const char *const phl_policies[] = {"default", "disabled", "on_failure", "always", NULL};
-
-ph_site phl_site(lua_State *lua, lua_Debug *frame)
-{
-    for (int level = 1; lua_getstack(lua, level, frame) && lua_getinfo(lua, "Sl", frame); level++) {
-        if (frame->currentline > 0) {
-            const char *file = frame->source[0] == '@' ? frame->source + 1 : frame->short_src;
-            return (ph_site){.file = file, .line = frame->currentline};
-        }
-    }
-    return (ph_site){0};
-}
 
 /* Skips the folders if the text starts with a place such as "/home/ada/quest.lua:12". Lua cuts the start off a long
  * path, and puts "..." there. */
@@ -66,6 +61,36 @@ static bool to_integer(lua_State *lua, int index, lua_Integer *value)
     return is_integer && lua_type(lua, index) == LUA_TNUMBER;
 }
 
+/* LuaJIT writes its 64-bit integers with "LL" or "ULL" after the digits. */
+static bool parse_id(const char *text, uint64_t *id)
+{
+    bool is_negative = text[0] == '-';
+    const char *digits = is_negative ? text + 1 : text;
+    if (digits[0] < '0' || digits[0] > '9') {
+        return false;
+    }
+    char *end;
+    errno = 0;
+    *id = is_negative ? (uint64_t)strtoll(text, &end, 10) : strtoull(text, &end, 10);
+    return errno == 0 && (*end == '\0' || strcmp(end, "LL") == 0 || strcmp(end, "ULL") == 0);
+}
+
+static bool to_id(lua_State *lua, int index, uint64_t *id)
+{
+    int type = lua_type(lua, index);
+    bool is_cdata = strcmp(lua_typename(lua, type), "cdata") == 0;
+    if (type == LUA_TSTRING || is_cdata) {
+        bool is_parsed = parse_id(luaL_tolstring(lua, index, NULL), id);
+        lua_pop(lua, 1);
+        if (is_parsed) {
+            return true;
+        }
+    }
+    int is_integer = 0;
+    *id = (uint64_t)lua_tointegerx(lua, index, &is_integer);
+    return is_integer;
+}
+
 static bool to_world(lua_State *lua, int index, ph_world *world)
 {
     lua_Integer value = 0;
@@ -84,10 +109,8 @@ static bool to_place(lua_State *lua, int index, ph_ref *place)
     index = lua_absindex(lua, index);
     bool has_world = lua_getfield(lua, index, "world") != LUA_TNIL;
     place->has_object = lua_getfield(lua, index, "object") != LUA_TNIL;
-    lua_Integer id = 0;
-    bool is_object_valid = !place->has_object || to_integer(lua, -1, &id);
+    bool is_object_valid = !place->has_object || to_id(lua, -1, &place->object);
     bool is_place = (has_world || place->has_object) && to_world(lua, -2, &place->world) && is_object_valid;
-    place->object = (uint64_t)id;
     lua_pop(lua, 2);
     return is_place;
 }
@@ -111,6 +134,13 @@ ph_ref phl_object(lua_State *lua, int argument)
     ph_ref place;
     luaL_argexpected(lua, to_place(lua, argument, &place) && place.has_object, argument, "object");
     return place;
+}
+
+uint64_t phl_id(lua_State *lua, int argument)
+{
+    uint64_t id;
+    luaL_argexpected(lua, to_id(lua, argument, &id), argument, ID_EXPECTED);
+    return id;
 }
 
 ph_severity phl_severity(lua_State *lua, int argument)
@@ -142,13 +172,26 @@ const char *phl_optional_text(lua_State *lua, int argument)
     return lua_isnoneornil(lua, argument) ? "" : phl_text(lua, argument, NULL);
 }
 
+void phl_push_int64(lua_State *lua, int64_t value)
+{
+    if (PHL_HAS_INTEGERS) {
+        lua_pushinteger(lua, (lua_Integer)value);
+    } else if (value >= -PHL_MAX_EXACT_DOUBLE && value <= PHL_MAX_EXACT_DOUBLE) {
+        lua_pushnumber(lua, (double)value);
+    } else {
+        char digits[24];
+        snprintf(digits, sizeof digits, "%" PRId64, value);
+        lua_pushstring(lua, digits);
+    }
+}
+
 void phl_push_place(lua_State *lua, ph_ref place)
 {
     lua_createtable(lua, 0, 2);
     lua_pushinteger(lua, place.world);
     lua_setfield(lua, -2, "world");
     if (place.has_object) {
-        lua_pushinteger(lua, (lua_Integer)place.object);
+        phl_push_int64(lua, (int64_t)place.object);
         lua_setfield(lua, -2, "object");
     }
 }
@@ -235,16 +278,30 @@ double phl_number_field(phl_options options, const char *name, double fallback)
     return value;
 }
 
-lua_Integer phl_integer_field(phl_options options, const char *name, lua_Integer min, lua_Integer max)
+int64_t phl_integer_field(phl_options options, const char *name, int64_t min, int64_t max)
 {
     lua_Integer value = 0;
     if (phl_push_field(options, name, LUA_TNUMBER)) {
         if (!to_integer(options.lua, -1, &value) || value < min || value > max) {
-            phl_bad_field(options, name, lua_pushfstring(options.lua, "integer from %I to %I expected", min, max));
+            char problem[80];
+            snprintf(problem, sizeof problem, "integer from %" PRId64 " to %" PRId64 " expected", min, max);
+            phl_bad_field(options, name, problem);
         }
         lua_pop(options.lua, 1);
     }
     return value;
+}
+
+uint64_t phl_id_field(phl_options options, const char *name)
+{
+    uint64_t id = 0;
+    if (phl_push_field(options, name, LUA_TNONE)) {
+        if (!to_id(options.lua, -1, &id)) {
+            fail_for_type(options, name, ID_EXPECTED, lua_type(options.lua, -1));
+        }
+        lua_pop(options.lua, 1);
+    }
+    return id;
 }
 
 bool phl_boolean_field(phl_options options, const char *name)
@@ -285,7 +342,8 @@ ph_ref phl_place_field(phl_options options, const char *name)
 const char *phl_hold_string(phl_options options, const char *name, lua_Integer slot)
 {
     const char *given = phl_string_field(options, name);
-    const char *held = lua_pushstring(options.lua, given != NULL ? given : "");
+    lua_pushstring(options.lua, given != NULL ? given : "");
+    const char *held = lua_tostring(options.lua, -1);
     lua_rawseti(options.lua, -2, slot);
     return held;
 }

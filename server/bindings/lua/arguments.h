@@ -5,16 +5,12 @@
 #ifndef LUA_ARGUMENTS_H
 #define LUA_ARGUMENTS_H
 
-#include <porthole.h>
+#include "versions.h"
 
-#include <lauxlib.h>
-#include <lua.h>
+#include <porthole.h>
 
 /* The names of these enums' values, in order. Each list ends with NULL. */
 extern const char *const phl_severities[], *const phl_states[], *const phl_results[], *const phl_policies[];
-
-/* Returns the file and line of the nearest Lua caller. The result points into `frame`. */
-ph_site phl_site(lua_State *lua, lua_Debug *frame);
 
 /* Pushes an error or a traceback as text, and returns that. Where it names a script by a whole path, only the file's
  * name is kept, as in a native stack, so that no user's name goes into the session. */
@@ -26,6 +22,8 @@ ph_world phl_world(lua_State *lua, int argument);
 ph_ref phl_place(lua_State *lua, int argument);
 /* Reads a place that must have an object. */
 ph_ref phl_object(lua_State *lua, int argument);
+/* Reads a 64-bit id: an integer, its decimal digits as a string, or one of LuaJIT's 64-bit integers. */
+uint64_t phl_id(lua_State *lua, int argument);
 ph_severity phl_severity(lua_State *lua, int argument);
 bool phl_boolean(lua_State *lua, int argument);
 /* Reads the last arguments: a text, or a format for string.format and its values. `length` may be NULL. */
@@ -33,6 +31,8 @@ const char *phl_text(lua_State *lua, int argument, size_t *length);
 /* The same, but it returns "" if there are no such arguments. */
 const char *phl_optional_text(lua_State *lua, int argument);
 
+/* Where numbers are doubles, one that a double cannot hold is pushed as a string, which phl_id reads back. */
+void phl_push_int64(lua_State *lua, int64_t value);
 void phl_push_place(lua_State *lua, ph_ref place);
 
 /* A table of options among the arguments. An absent one counts as empty. */
@@ -57,7 +57,8 @@ const char *phl_string_field(phl_options options, const char *name);
  * table. Returns "" if the field is nil. */
 const char *phl_hold_string(phl_options options, const char *name, lua_Integer slot);
 double phl_number_field(phl_options options, const char *name, double fallback);
-lua_Integer phl_integer_field(phl_options options, const char *name, lua_Integer min, lua_Integer max);
+int64_t phl_integer_field(phl_options options, const char *name, int64_t min, int64_t max);
+uint64_t phl_id_field(phl_options options, const char *name);
 bool phl_boolean_field(phl_options options, const char *name);
 int phl_choice_field(phl_options options, const char *name, const char *const *choices);
 ph_ref phl_place_field(phl_options options, const char *name);

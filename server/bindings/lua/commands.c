@@ -37,7 +37,7 @@ static void push_argument(lua_State *lua, const ph_call *call, const char *name,
     } else if (is_type(type, "bool")) {
         lua_pushboolean(lua, ph_arg_bool(call, name));
     } else if (is_type(type, "int")) {
-        lua_pushinteger(lua, ph_arg_int(call, name));
+        phl_push_int64(lua, ph_arg_int(call, name));
     } else if (is_type(type, "float")) {
         lua_pushnumber(lua, ph_arg_float(call, name));
     } else if (is_type(type, "object")) {
@@ -52,7 +52,8 @@ static void push_arguments(lua_State *lua, const ph_call *call, const char *para
     lua_newtable(lua);
     for (; *(params += strspn(params, SPACES)) != '\0'; params += parameter_size(params)) {
         size_t size = strcspn(params, ":");
-        push_argument(lua, call, lua_pushlstring(lua, params, size), params + size + (params[size] == ':'));
+        lua_pushlstring(lua, params, size);
+        push_argument(lua, call, lua_tostring(lua, -1), params + size + (params[size] == ':'));
         lua_rawset(lua, -3);
     }
 }

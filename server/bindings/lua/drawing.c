@@ -17,7 +17,7 @@ static int draw(lua_State *lua)
 static int draw_remove(lua_State *lua)
 {
     ph_world world = phl_world(lua, 1);
-    uint64_t group = (uint64_t)luaL_checkinteger(lua, 2);
+    uint64_t group = phl_id(lua, 2);
     ph_draw_remove(world, group);
     return 0;
 }
@@ -71,7 +71,7 @@ static int draw_channel_is_on(lua_State *lua)
 static int should_draw(lua_State *lua)
 {
     ph_ref object = phl_object(lua, 1);
-    uint64_t node = (uint64_t)luaL_optinteger(lua, 2, 0);
+    uint64_t node = luaL_opt(lua, phl_id, 2, 0);
     lua_pushboolean(lua, ph_should_draw_node(object, node));
     return 1;
 }
@@ -79,7 +79,7 @@ static int should_draw(lua_State *lua)
 static int request_draw(lua_State *lua)
 {
     ph_ref object = phl_object(lua, 1);
-    uint64_t node = (uint64_t)luaL_optinteger(lua, 2, 0);
+    uint64_t node = luaL_opt(lua, phl_id, 2, 0);
     ph_request_draw_node(object, node);
     return 0;
 }

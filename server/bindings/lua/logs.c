@@ -19,7 +19,10 @@ static int log_from(lua_State *lua, ph_ref object, int first, bool has_stack)
     }
     lua_Debug frame;
     ph_site site = phl_site(lua, &frame);
+    phl_stack stack;
+    phl_stack_begin(lua, &site, severity, &stack);
     ph_log_text(&site, object, channel, severity, text, length);
+    ph_stack_end();
     return 0;
 }
 
@@ -67,10 +70,20 @@ static int log_pop(lua_State *lua)
     return 0;
 }
 
+static int end_indent(lua_State *lua)
+{
+    bool *has_ended = luaL_checkudata(lua, 1, INDENT);
+    if (!*has_ended) {
+        *has_ended = true;
+        ph_log_pop();
+    }
+    return 0;
+}
+
 /* Returns an object for a to-be-closed variable, which pops the indent when its scope ends. */
 static int log_scope(lua_State *lua)
 {
-    phl_new(lua, INDENT, 1);
+    phl_new(lua, INDENT, sizeof(bool));
     ph_log_push();
     return 1;
 }
@@ -84,7 +97,10 @@ static int ensure(lua_State *lua)
         lua_Debug frame;
         ph_site site = phl_site(lua, &frame);
         const char *format = *text != '\0' ? "%s" : "";
+        phl_stack stack;
+        phl_stack_begin(lua, &site, PH_ERROR, &stack);
         ph_ensure_failed_at(&site, where, "", format, text);
+        ph_stack_end();
     }
     lua_settop(lua, 2);
     return 1;
@@ -92,7 +108,7 @@ static int ensure(lua_State *lua)
 
 void phl_open_logs(lua_State *lua)
 {
-    static const luaL_Reg methods[] = {{"__close", log_pop}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"finish", end_indent}, {"__close", end_indent}, {NULL, NULL}};
     static const luaL_Reg functions[] = {
         {"log", log_line},      {"log_object", log_object}, {"log_stack", log_stack}, {"log_channel", log_channel},
         {"log_push", log_push}, {"log_pop", log_pop},       {"log_scope", log_scope}, {"ensure", ensure},

@@ -4,6 +4,8 @@
  * runs in protected mode. */
 #include "module.h"
 
+#include "lua_parts.h"
+
 #include <porthole_lua.h>
 
 #include <string.h>
@@ -11,9 +13,13 @@
 #define STATE_CLASS "porthole.State"
 #define STATE_KEY "porthole.state"
 #define KEPT_KEY "porthole.kept"
+#define INTERNAL_KEY "porthole.internal"
+#define MODULE_KEY "porthole.module"
+#define THREAD_KEY "porthole.thread"
 
 /* There is one for each Lua state. Its finalizer runs when the state closes, while the kept objects are still there. */
 typedef struct module_state {
+    lua_State *callback_thread;
     bool is_closing;
     bool owns_session;
 } module_state;
@@ -24,6 +30,37 @@ static module_state *state_of(lua_State *lua)
     module_state *state = lua_touserdata(lua, -1);
     lua_pop(lua, 1);
     return state;
+}
+
+bool phl_is_closing(lua_State *lua)
+{
+    return state_of(lua)->is_closing;
+}
+
+void phl_push_internal(lua_State *lua)
+{
+    lua_getfield(lua, LUA_REGISTRYINDEX, INTERNAL_KEY);
+}
+
+void phl_call_internal_on_top(lua_State *lua, const char *name)
+{
+    int argument = lua_gettop(lua);
+    phl_push_internal(lua);
+    if (lua_getfield(lua, -1, name) == LUA_TFUNCTION) {
+        lua_pushvalue(lua, argument);
+        lua_call(lua, 1, 0);
+    }
+    lua_settop(lua, argument - 1);
+}
+
+void phl_call_internal(lua_State *lua, const char *name, ph_world world)
+{
+    if (world != PH_NO_WORLD) {
+        lua_pushinteger(lua, world);
+    } else {
+        lua_pushnil(lua);
+    }
+    phl_call_internal_on_top(lua, name);
 }
 
 void phl_set_owns_session(lua_State *lua, bool owns)
@@ -72,13 +109,13 @@ int phl_push_status(lua_State *lua, ph_status status)
 
 bool phl_keep(lua_State *lua, phl_kept *self, void (*remove)(phl_kept *))
 {
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
-    *self = (phl_kept){.main = lua_tothread(lua, -1), .remove = remove};
+    *self = (phl_kept){.main = state_of(lua)->callback_thread, .remove = remove};
     lua_getfield(lua, LUA_REGISTRYINDEX, KEPT_KEY);
+    lua_pushlightuserdata(lua, self);
     lua_pushvalue(lua, -3);
-    lua_rawsetp(lua, -2, self);
-    lua_pop(lua, 2);
-    return !state_of(lua)->is_closing;
+    lua_rawset(lua, -3);
+    lua_pop(lua, 1);
+    return !phl_is_closing(lua);
 }
 
 void phl_release(lua_State *lua, phl_kept *self)
@@ -88,8 +125,9 @@ void phl_release(lua_State *lua, phl_kept *self)
         self->handle = 0;
     }
     lua_getfield(lua, LUA_REGISTRYINDEX, KEPT_KEY);
+    lua_pushlightuserdata(lua, self);
     lua_pushnil(lua);
-    lua_rawsetp(lua, -2, self);
+    lua_rawset(lua, -3);
     lua_pop(lua, 1);
 }
 
@@ -114,7 +152,8 @@ static int describe_error(lua_State *lua)
 static int run_callback(lua_State *lua)
 {
     lua_getfield(lua, LUA_REGISTRYINDEX, KEPT_KEY);
-    if (lua_rawgetp(lua, -1, lua_touserdata(lua, 1)) == LUA_TUSERDATA) {
+    lua_pushvalue(lua, 1);
+    if (lua_rawget(lua, -2) == LUA_TUSERDATA) {
         lua_pushvalue(lua, 2);
         lua_getiuservalue(lua, -2, 1);
         lua_pushvalue(lua, 3);
@@ -180,15 +219,64 @@ static int close_state(lua_State *lua)
     return 0;
 }
 
+/* Lua 5.1 has no way to find the main thread, so there callbacks get a thread of their own. */
+static lua_State *find_callback_thread(lua_State *lua)
+{
+#if LUA_VERSION_NUM >= 502
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+#else
+    lua_newthread(lua);
+#endif
+    lua_State *thread = lua_tothread(lua, -1);
+    lua_setfield(lua, LUA_REGISTRYINDEX, THREAD_KEY);
+    return thread;
+}
+
+static void create_state(lua_State *lua)
+{
+    lua_newtable(lua);
+    lua_setfield(lua, LUA_REGISTRYINDEX, KEPT_KEY);
+    lua_newtable(lua);
+    lua_setfield(lua, LUA_REGISTRYINDEX, INTERNAL_KEY);
+    phl_define_class(lua, STATE_CLASS, (const luaL_Reg[]){{"__gc", close_state}, {NULL, NULL}});
+    module_state *state = phl_new(lua, STATE_CLASS, sizeof *state);
+    state->callback_thread = find_callback_thread(lua);
+    lua_setfield(lua, LUA_REGISTRYINDEX, STATE_KEY);
+}
+
+/* A host may open the module in a state that lacks standard libraries. It then gets only the parts that are C. */
+static bool has_standard_libraries(lua_State *lua)
+{
+    static const char *const needed[] = {"_G", "pcall", "setmetatable", "rawget", "string", "table", "math"};
+    bool has_all = true;
+    for (size_t i = 0; i < sizeof needed / sizeof *needed && has_all; i++) {
+        lua_getglobal(lua, needed[i]);
+        has_all = !lua_isnil(lua, -1);
+        lua_pop(lua, 1);
+    }
+    return has_all;
+}
+
+/* Runs a part that is written in Lua, which adds its functions to the table on top of the stack. */
+static void open_lua_part(lua_State *lua, const char *name, const unsigned char *source)
+{
+    if (luaL_loadbuffer(lua, (const char *)source, strlen((const char *)source), name) != LUA_OK) {
+        lua_error(lua);
+    }
+    lua_pushvalue(lua, -2);
+    phl_push_internal(lua);
+    lua_call(lua, 2, 0);
+}
+
+/* A state has one copy of the module, however often it is opened, as that holds the open zones and tracked tables. */
 int luaopen_porthole(lua_State *lua)
 {
     luaL_checkversion(lua);
+    if (lua_getfield(lua, LUA_REGISTRYINDEX, MODULE_KEY) == LUA_TTABLE) {
+        return 1;
+    }
     if (state_of(lua) == NULL) {
-        lua_newtable(lua);
-        lua_setfield(lua, LUA_REGISTRYINDEX, KEPT_KEY);
-        phl_define_class(lua, STATE_CLASS, (const luaL_Reg[]){{"__gc", close_state}, {NULL, NULL}});
-        phl_new(lua, STATE_CLASS, sizeof(module_state));
-        lua_setfield(lua, LUA_REGISTRYINDEX, STATE_KEY);
+        create_state(lua);
     }
     lua_newtable(lua);
     phl_open_session(lua);
@@ -201,5 +289,16 @@ int luaopen_porthole(lua_State *lua)
     phl_open_commands(lua);
     phl_open_variables(lua);
     phl_open_read_back(lua);
+    phl_open_draw_lists(lua);
+    phl_open_stacks(lua);
+    phl_open_profile(lua);
+    phl_open_mirrors(lua);
+    if (has_standard_libraries(lua)) {
+        open_lua_part(lua, PHL_OWN_SOURCE "zones.lua", zones_lua);
+        open_lua_part(lua, PHL_OWN_SOURCE "tables.lua", tables_lua);
+        open_lua_part(lua, PHL_OWN_SOURCE "love.lua", love_lua);
+    }
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, LUA_REGISTRYINDEX, MODULE_KEY);
     return 1;
 }

@@ -3,7 +3,8 @@
 -- Where a function ends in `text, ...`, the text is a format for string.format if any values follow it.
 
 ---@alias porthole.World integer? nil is the default world
----@alias porthole.Object { world: integer, object: integer }
+---@alias porthole.Id integer | string | ffi.cdata* before Lua 5.3, one from 2^53 on is its digits, or a 64-bit cdata
+---@alias porthole.Object { world: integer, object: porthole.Id }
 ---@alias porthole.Place porthole.World | porthole.Object
 ---@alias porthole.Severity "info" | "warning" | "error"
 ---@alias porthole.State "off" | "ok" | "busy" | "warning" | "error"
@@ -75,9 +76,31 @@ function porthole.session_path() end
 ---@return boolean
 function porthole.recording() end
 
----@param which "timeline" | "reports" | "drawing" | "trace"
+---@return boolean
+function porthole.is_running() end
+
+---@return string
+function porthole.version() end
+
+---@return integer records that were dropped since the start
+function porthole.dropped() end
+
+---@alias porthole.Switch "timeline" | "reports" | "drawing" | "trace" | "profile"
+
+---@param which porthole.Switch
 ---@param on boolean
 function porthole.set_switch(which, on) end
+
+---@param which porthole.Switch
+---@return boolean
+function porthole.switch_is_on(which) end
+
+---Keeps the history of providers' state. A rate of 0 turns it off.
+---@param rate_hz number
+---@param categories? string separated by commas
+---@return true? ok
+---@return string? cause
+function porthole.set_history(rate_hz, categories) end
 
 ---@param name string
 ---@param role? "standalone" | "server" | "listen_server" | "client"
@@ -90,6 +113,17 @@ function porthole.world_close(world) end
 ---Hides the world's timeline so far.
 ---@param world porthole.World
 function porthole.world_clear(world) end
+
+---Keeps only the newest rows of the world's timeline. 0 keeps all.
+---@param world porthole.World
+---@param events integer
+function porthole.world_set_capacity(world, events) end
+
+---Tells the dashboard of a pause, which is then left out of frame time, or of a change of speed.
+---@param world porthole.World
+---@param paused boolean
+---@param scale? number
+function porthole.time_changed(world, paused, scale) end
 
 ---Ends a frame, and runs the providers and commands that are waiting.
 ---@param world porthole.World
@@ -104,7 +138,7 @@ function porthole.poll(world) end
 function porthole.set_frame(world, frame) end
 
 ---@param world porthole.World
----@param id integer the game's own
+---@param id porthole.Id the game's own
 ---@return porthole.Object
 function porthole.obj(world, id) end
 
@@ -190,6 +224,64 @@ function porthole.was_seen(kind, name) end
 ---@param name string
 function porthole.mark_seen(kind, name) end
 
+-- Zones
+
+---Names a zone ahead of its use, with this line as its call site.
+---@param name string
+---@param color? integer 0xRRGGBB
+---@return integer id
+function porthole.zone_id(name, color) end
+
+---@param name string | integer a name, or an id from `zone_id`
+---@return number zone
+function porthole.zone_begin(name) end
+
+---Ends a zone, and any that are still open inside it.
+---@param zone number
+function porthole.zone_end(zone) end
+
+---In a `<close>` variable it ends with its scope.
+---@class porthole.Zone
+local Zone = {}
+
+function Zone:finish() end
+
+---@param name string | integer a name, or an id from `zone_id`
+---@return porthole.Zone
+---@nodiscard
+function porthole.zone(name) end
+
+---Adds to the innermost zone, as the next four do.
+---@param text string
+---@param ... any
+function porthole.zone_text(text, ...) end
+
+---@param number number
+function porthole.zone_number(number) end
+
+---@param object porthole.Object
+function porthole.zone_object(object) end
+
+---@param color integer
+function porthole.zone_color(color) end
+
+---@param name string
+function porthole.zone_rename(name) end
+
+---Adds a zone whose times were learnt afterwards, as from a GPU. They are on the clock of `now_ns`.
+---@param track string
+---@param name string
+---@param begin_ns integer
+---@param end_ns integer
+function porthole.zone_given(track, name, begin_ns, end_ns) end
+
+---@return integer nanoseconds since the start
+function porthole.now_ns() end
+
+---Names the operating system's thread that runs this state.
+---@param name string
+function porthole.thread_name(name) end
+
 -- The write trace
 
 ---In a `<close>` variable it ends with its scope.
@@ -208,6 +300,30 @@ function porthole.stage(world, name) end
 ---@param field string
 ---@param value number | boolean
 function porthole.wrote(object, field, value) end
+
+---@class porthole.TrackOptions
+---@field fields? string[] the keys to track. Default: all that are strings
+---@field editable? boolean lets the dashboard change them. The first table of a name decides
+
+---Tracks a table's fields, until it is untracked or collected.
+---@param where porthole.Place an object gives the id. With a world, Porthole counts one out
+---@param name string what such tables are, such as "Monster"
+---@param source table
+---@param options? porthole.TrackOptions
+---@return porthole.Object
+---@return string? cause where it could not be tracked
+function porthole.track(where, name, source, options) end
+
+---@param source table
+function porthole.untrack(source) end
+
+---@param source table
+---@return porthole.Object? object nil if the table is not tracked
+function porthole.ref_of(source) end
+
+---Reads the world's tracked tables, and makes the dashboard's edits. A host that ticks or marks stages calls it first.
+---@param world porthole.World
+function porthole.sync(world) end
 
 -- Drawing
 
@@ -239,7 +355,7 @@ function porthole.wrote(object, field, value) end
 ---@field pixels? number
 ---@field aligned? "center"|"left"|"right"|"top"|"top_left"|"top_right"|"bottom"|"bottom_left"|"bottom_right"
 ---@field lasting? number seconds
----@field static? integer a group, for `draw_remove`
+---@field static? porthole.Id a group, for `draw_remove`
 ---@field depth_offset? number
 ---@field no_perspective? number pixels for each unit
 ---@field screen_space? boolean
@@ -264,7 +380,7 @@ function Pen:draw(shape, ...) end
 function porthole.draw(where, shape, ...) end
 
 ---@param world porthole.World
----@param group integer
+---@param group porthole.Id
 function porthole.draw_remove(world, group) end
 
 ---From now on each tick ages lasting shapes by this much. A negative number goes back to real time.
@@ -293,13 +409,76 @@ function porthole.draw_channel_set_on(channel, on) end
 function porthole.draw_channel_is_on(channel) end
 
 ---@param object porthole.Object
----@param node? integer
+---@param node? porthole.Id
 ---@return boolean
 function porthole.should_draw(object, node) end
 
 ---@param object porthole.Object
----@param node? integer
+---@param node? porthole.Id
 function porthole.request_draw(object, node) end
+
+---@alias porthole.View { units_per_pixel: number?, is_perspective: boolean?, eye: porthole.Vector?, forward: porthole.Vector? }
+
+---@class porthole.DrawItem
+---@field color number[] red, green, blue and opacity, from 0 to 1
+---@field is_on_screen boolean its points are in pixels, and not in the world
+
+---@class porthole.DrawLine: porthole.DrawItem
+---@field from number[]
+---@field to number[]
+---@field width_px number
+
+---@class porthole.DrawTriangle: porthole.DrawItem
+---@field a number[]
+---@field b number[]
+---@field c number[]
+
+---@class porthole.DrawText: porthole.DrawItem
+---@field text string
+---@field at number[]
+---@field down_px number
+---@field align_x number
+---@field align_y number
+---@field size_px number
+---@field background number[]
+
+---@alias porthole.DrawList { lines: porthole.DrawLine[], triangles: porthole.DrawTriangle[], texts: porthole.DrawText[], left_out: integer }
+
+---Has the world keep its shapes for `draw_list`.
+---@param world porthole.World
+---@return true? ok
+---@return string? cause
+function porthole.draw_list_enable(world) end
+
+---The shapes of the frame that the last tick ended.
+---@param world porthole.World
+---@param view? porthole.View
+---@return porthole.DrawList
+function porthole.draw_list(world, view) end
+
+---The rows and shapes of the player's and the selected object's providers.
+---@param world porthole.World
+---@param categories? string separated by commas
+---@param view? porthole.View
+---@return porthole.DrawList
+function porthole.overlay(world, categories, view) end
+
+---@param object porthole.Place a world names none
+function porthole.overlay_set_player(object) end
+
+---@param object porthole.Place a world names none
+function porthole.overlay_select(object) end
+
+-- LÖVE
+
+---Starts Porthole, and hooks LÖVE's frame, `print` and the error handler.
+---@param config? porthole.Config
+---@return porthole
+function porthole.love_start(config) end
+
+---Draws the last frame's shapes under the current transform.
+---@param world porthole.World
+function porthole.love_draw(world) end
 
 -- Snapshots
 
@@ -366,6 +545,39 @@ function Snapshot:asset(name, path) end
 ---@return self
 function Snapshot:shape(label, shape, ...) end
 
+---A row that the dashboard can change, as are the next three. Store the value that it returns.
+---@param name string
+---@param value boolean
+---@return boolean value
+---@return boolean is_changed
+function Snapshot:edit_bool(name, value) end
+
+---@param name string
+---@param value integer
+---@param min? integer
+---@param max? integer
+---@return integer value
+---@return boolean is_changed
+function Snapshot:edit_int(name, value, min, max) end
+
+---@param name string
+---@param value number
+---@param min? number
+---@param max? number
+---@return number value
+---@return boolean is_changed
+function Snapshot:edit_number(name, value, min, max) end
+
+---@param name string
+---@param value string
+---@return string value
+---@return boolean is_changed
+function Snapshot:edit_text(name, value) end
+
+---@param name string
+---@return boolean is_pressed once for each press
+function Snapshot:button(name) end
+
 ---Of the last row.
 ---@param severity porthole.Severity
 ---@return self
@@ -388,7 +600,7 @@ function Snapshot:summary(summary) end
 function Snapshot:tree(name) end
 
 ---@param branch integer
----@param id integer the game's own, or 0
+---@param id porthole.Id the game's own, or 0
 ---@param name string
 ---@param text? string
 ---@param ... any
@@ -502,6 +714,20 @@ function porthole.log_object(object, channel, severity, text, ...) end
 ---@param ... any
 function porthole.log_stack(channel, severity, text, ...) end
 
+---Logs an error with the script's stack, and returns it. It suits `xpcall` as the message handler.
+---@generic T
+---@param error T
+---@param thread? thread a coroutine that has died of the error
+---@return T
+function porthole.log_error(error, thread) end
+
+---Does the same for an error that ends the game, which becomes the session's crash.
+---@generic T
+---@param error T
+---@param thread? thread | integer a coroutine, or the level at which the stack starts
+---@return T
+function porthole.crash(error, thread) end
+
 ---@param options { name: string, short_id: string?, icon: string? }
 ---@return integer channel GAME where it could not be added
 ---@return string? cause
@@ -511,8 +737,13 @@ function porthole.log_push() end
 
 function porthole.log_pop() end
 
----Indents until the `<close>` variable that holds the result goes out of scope.
----@return userdata
+---In a `<close>` variable it ends with its scope.
+---@class porthole.Indent
+local Indent = {}
+
+function Indent:finish() end
+
+---@return porthole.Indent
 ---@nodiscard
 function porthole.log_scope() end
 
@@ -576,6 +807,7 @@ function Variable:remove() end
 ---@class porthole.VariableOptions
 ---@field name string
 ---@field default boolean | number | string also its type: write 5.0 for a float
+---@field integer? boolean makes it an integer. Before Lua 5.3 a number is otherwise a float
 ---@field min? number
 ---@field max? number
 ---@field help? string
@@ -596,13 +828,18 @@ function porthole.console_run(world, line) end
 ---@return { line: string, output: string, ok: boolean }[]
 function porthole.console_read(world) end
 
+---@param world porthole.World
+---@param line string
+---@return { line: string, usage: string, help: string }[]
+function porthole.console_complete(world, line) end
+
 -- Read-back
 
 ---@class porthole.EventInfo
 ---@field seq integer
 ---@field time_ns integer
 ---@field frame integer
----@field where { world: integer, object: integer? }
+---@field where { world: integer, object: porthole.Id? }
 ---@field object_name string
 ---@field source string
 ---@field category string
@@ -621,7 +858,7 @@ function porthole.read_events(world, after_seq, limit) end
 ---@field id integer
 ---@field time_ns integer
 ---@field duration_ns integer
----@field where { world: integer, object: integer? }
+---@field where { world: integer, object: porthole.Id? }
 ---@field source string
 ---@field type string
 ---@field title string
@@ -636,7 +873,7 @@ function porthole.read_events(world, after_seq, limit) end
 function porthole.read_reports(world, limit) end
 
 ---@param world porthole.World
----@return { provider: integer, owner: { world: integer, object: integer? }, category: string, name: string }[]
+---@return { provider: porthole.Id, owner: { world: integer, object: porthole.Id? }, category: string, name: string }[]
 function porthole.read_providers(world) end
 
 ---@class porthole.RowInfo
@@ -649,11 +886,11 @@ function porthole.read_providers(world) end
 ---@field state porthole.State
 ---@field severity porthole.Severity
 
----@param provider porthole.Provider | integer
+---@param provider porthole.Provider | porthole.Id
 ---@return porthole.RowInfo[]
 function porthole.read_snapshot(provider) end
 
----@param provider porthole.Provider | integer
+---@param provider porthole.Provider | porthole.Id
 ---@return string
 function porthole.read_snapshot_text(provider) end
 

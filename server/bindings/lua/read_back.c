@@ -65,6 +65,13 @@ static const field answer_fields[] = {
     {0},
 };
 
+static const field completion_fields[] = {
+    FIELD(ph_completion, line, TEXT),
+    FIELD(ph_completion, usage, TEXT),
+    FIELD(ph_completion, help, TEXT),
+    {0},
+};
+
 /* The list is on top of the stack, or after a failure the error is. */
 typedef struct collector {
     lua_State *lua;
@@ -84,7 +91,7 @@ static void push_value(lua_State *lua, const field *it, const void *value)
         lua_pushinteger(lua, *(const int *)value);
         break;
     case INT64:
-        lua_pushinteger(lua, *(const int64_t *)value);
+        phl_push_int64(lua, *(const int64_t *)value);
         break;
     case NUMBER:
         lua_pushnumber(lua, *(const double *)value);
@@ -135,6 +142,7 @@ VISITOR(ph_report_info)
 VISITOR(ph_provider_info)
 VISITOR(ph_row_info)
 VISITOR(ph_answer)
+VISITOR(ph_completion)
 
 static collector begin_list(lua_State *lua, const field *fields)
 {
@@ -185,8 +193,8 @@ static int read_providers(lua_State *lua)
 static ph_provider provider_at(lua_State *lua, int argument)
 {
     const phl_kept *own = luaL_testudata(lua, argument, PHL_PROVIDER);
-    luaL_argexpected(lua, own != NULL || lua_isinteger(lua, argument), argument, "provider");
-    return own != NULL ? own->handle : (ph_provider)lua_tointeger(lua, argument);
+    luaL_argexpected(lua, own != NULL || lua_isstring(lua, argument), argument, "provider");
+    return own != NULL ? own->handle : phl_id(lua, argument);
 }
 
 static int read_snapshot(lua_State *lua)
@@ -220,6 +228,15 @@ static int console_read(lua_State *lua)
     return end_list(&list);
 }
 
+static int console_complete(lua_State *lua)
+{
+    ph_world world = phl_world(lua, 1);
+    const char *line = luaL_checkstring(lua, 2);
+    collector list = begin_list(lua, completion_fields);
+    ph_console_complete(world, line, collect_ph_completion, &list);
+    return end_list(&list);
+}
+
 void phl_open_read_back(lua_State *lua)
 {
     static const luaL_Reg functions[] = {
@@ -229,6 +246,7 @@ void phl_open_read_back(lua_State *lua)
         {"read_snapshot", read_snapshot},
         {"read_snapshot_text", read_snapshot_text},
         {"console_read", console_read},
+        {"console_complete", console_complete},
         {NULL, NULL},
     };
     luaL_setfuncs(lua, functions, 0);

@@ -41,6 +41,18 @@ static bool to_floats(lua_State *lua, int index, float *out, int count)
     return is_whole;
 }
 
+ph_vec3 phl_vector_field(phl_options options, const char *name)
+{
+    float values[3] = {0};
+    if (phl_push_field(options, name, LUA_TNONE)) {
+        if (!to_floats(options.lua, -1, values, 3)) {
+            phl_bad_field(options, name, "vector expected");
+        }
+        lua_pop(options.lua, 1);
+    }
+    return ph_xyz(values[0], values[1], values[2]);
+}
+
 static void read_corners(lua_State *lua, int argument, ph_shape *shape)
 {
     luaL_checktype(lua, argument, LUA_TTABLE);
@@ -51,7 +63,7 @@ static void read_corners(lua_State *lua, int argument, ph_shape *shape)
         float values[3] = {0};
         lua_geti(lua, argument, i + 1);
         luaL_argcheck(lua, to_floats(lua, -1, values, 3), argument,
-                      lua_pushfstring(lua, "corner %I is not a vector", i + 1));
+                      lua_pushfstring(lua, "corner %d is not a vector", (int)i + 1));
         corners[i] = ph_xyz(values[0], values[1], values[2]);
         lua_pop(lua, 1);
     }
@@ -142,7 +154,7 @@ static ph_modifier read_modifier(phl_options options, const struct modifier_fiel
         modifier.integer = (uint64_t)phl_integer_field(options, field->name, 0, UINT32_MAX);
         return modifier;
     case VALUE_ID:
-        return ph_static((uint64_t)phl_integer_field(options, field->name, LUA_MININTEGER, LUA_MAXINTEGER));
+        return ph_static(phl_id_field(options, field->name));
     case VALUE_FLAG:
         return phl_boolean_field(options, field->name) ? modifier : ph_no_modifier();
     case VALUE_ALIGNMENT: {

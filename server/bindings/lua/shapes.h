@@ -25,6 +25,8 @@ void phl_read_drawing(lua_State *lua, int first, phl_drawing *out);
  * Porthole. */
 void phl_finish_drawing(const phl_drawing *drawn);
 void phl_define_pen(lua_State *lua);
+/* Gives zeros if the field is nil. */
+ph_vec3 phl_vector_field(phl_options options, const char *name);
 /* Reads a table with `position`, `rotation` and `scale`. */
 ph_transform phl_transform(lua_State *lua, int argument);
 

@@ -2,7 +2,12 @@
 #include "module.h"
 #include "shapes.h"
 
+#include <limits.h>
+#include <string.h>
+
 #define SNAPSHOT "porthole.Snapshot"
+
+enum { EDIT_TEXT_ROOM_BYTES = 1024 }; /* An edit can make a text this much longer. */
 
 static ph_snapshot *snapshot_of(lua_State *lua)
 {
@@ -121,6 +126,83 @@ static int shape_row(lua_State *lua)
     return chain(lua);
 }
 
+/* An editable row returns its value, which the dashboard may have changed, and whether it has. */
+static int return_edit(lua_State *lua, bool is_changed)
+{
+    lua_pushboolean(lua, is_changed);
+    return 2;
+}
+
+static int edit_bool(lua_State *lua)
+{
+    ph_snapshot *snapshot = snapshot_of(lua);
+    const char *name = luaL_checkstring(lua, 2);
+    bool value = lua_toboolean(lua, 3);
+    bool is_changed = ph_snap_edit_bool(snapshot, name, &value);
+    lua_pushboolean(lua, value);
+    return return_edit(lua, is_changed);
+}
+
+static int int_at(lua_State *lua, int argument)
+{
+    lua_Integer value = luaL_checkinteger(lua, argument);
+    luaL_argcheck(lua, value >= INT_MIN && value <= INT_MAX, argument, "it does not fit in 32 bits");
+    return (int)value;
+}
+
+static int edit_int(lua_State *lua)
+{
+    ph_snapshot *snapshot = snapshot_of(lua);
+    const char *name = luaL_checkstring(lua, 2);
+    int value = int_at(lua, 3);
+    int min = luaL_opt(lua, int_at, 4, 0);
+    int max = lua_isnoneornil(lua, 4) ? 0 : int_at(lua, 5);
+    bool is_changed = ph_snap_edit_int(snapshot, name, &value, min, max);
+    lua_pushinteger(lua, value);
+    return return_edit(lua, is_changed);
+}
+
+static int edit_number(lua_State *lua)
+{
+    ph_snapshot *snapshot = snapshot_of(lua);
+    const char *name = luaL_checkstring(lua, 2);
+    double value = luaL_checknumber(lua, 3);
+    double min = luaL_optnumber(lua, 4, 0);
+    double max = lua_isnoneornil(lua, 4) ? 0 : luaL_checknumber(lua, 5);
+    bool is_changed = ph_snap_edit_double(snapshot, name, &value, min, max);
+    if (is_changed) {
+        lua_pushnumber(lua, value);
+    } else {
+        lua_pushvalue(lua, 3); /* An integer stays one. */
+    }
+    return return_edit(lua, is_changed);
+}
+
+static int edit_text(lua_State *lua)
+{
+    ph_snapshot *snapshot = snapshot_of(lua);
+    const char *name = luaL_checkstring(lua, 2);
+    size_t length;
+    const char *given = luaL_checklstring(lua, 3, &length);
+    size_t size = length + EDIT_TEXT_ROOM_BYTES + 1;
+    char *text = memcpy(lua_newuserdatauv(lua, size, 0), given, length + 1);
+    bool is_changed = ph_snap_edit_text(snapshot, name, text, size);
+    if (is_changed) {
+        lua_pushstring(lua, text);
+    } else {
+        lua_pushvalue(lua, 3);
+    }
+    return return_edit(lua, is_changed);
+}
+
+static int button(lua_State *lua)
+{
+    ph_snapshot *snapshot = snapshot_of(lua);
+    const char *name = luaL_checkstring(lua, 2);
+    lua_pushboolean(lua, ph_snap_button(snapshot, name));
+    return 1;
+}
+
 static int set_severity(lua_State *lua)
 {
     ph_snapshot *snapshot = snapshot_of(lua);
@@ -163,7 +245,7 @@ static int node(lua_State *lua)
 {
     ph_snapshot *snapshot = snapshot_of(lua);
     ph_branch parent = (ph_branch)luaL_checkinteger(lua, 2);
-    uint64_t id = (uint64_t)luaL_checkinteger(lua, 3);
+    uint64_t id = phl_id(lua, 3);
     const char *name = luaL_checkstring(lua, 4);
     const char *text = phl_optional_text(lua, 5);
     ph_snap_node(snapshot, parent, id, name, "%s", text);
@@ -236,11 +318,14 @@ static int remove_provider(lua_State *lua)
 void phl_open_snapshots(lua_State *lua)
 {
     static const luaL_Reg rows[] = {
-        {"section", section},   {"push", push},       {"pop", pop},           {"text", text_row},
-        {"number", number_row}, {"bool", bool_row},   {"status", status_row}, {"ratio", ratio_row},
-        {"person", person_row}, {"asset", asset_row}, {"shape", shape_row},   {"severity", set_severity},
-        {"badge", badge},       {"summary", summary}, {"tree", tree},         {"node", node},
-        {"branch", branch},     {"shared", shared},   {NULL, NULL},
+        {"section", section},     {"push", push},         {"pop", pop},
+        {"text", text_row},       {"number", number_row}, {"bool", bool_row},
+        {"status", status_row},   {"ratio", ratio_row},   {"person", person_row},
+        {"asset", asset_row},     {"shape", shape_row},   {"severity", set_severity},
+        {"badge", badge},         {"summary", summary},   {"tree", tree},
+        {"node", node},           {"branch", branch},     {"shared", shared},
+        {"edit_bool", edit_bool}, {"edit_int", edit_int}, {"edit_number", edit_number},
+        {"edit_text", edit_text}, {"button", button},     {NULL, NULL},
     };
     static const luaL_Reg methods[] = {{"remove", remove_provider}, {"__close", remove_provider}, {NULL, NULL}};
     static const luaL_Reg functions[] = {{"provider", provider}, {NULL, NULL}};

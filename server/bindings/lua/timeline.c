@@ -19,7 +19,10 @@ static int event(lua_State *lua)
     ph_severity severity = phl_severity(lua, 4);
     size_t length;
     const char *text = phl_text(lua, 5, &length);
+    phl_stack stack;
+    phl_stack_begin(lua, &site, severity, &stack);
     ph_event_text(&site, where, severity, text, length);
+    ph_stack_end();
     return 0;
 }
 
@@ -39,7 +42,10 @@ static int end_span(lua_State *lua, ph_span *open, ph_severity severity, const c
 {
     lua_Debug frame;
     ph_site site = phl_site(lua, &frame);
+    phl_stack stack;
+    phl_stack_begin(lua, &site, severity, &stack);
     ph_span_end_at(&site, *open, severity, "%s", text);
+    ph_stack_end();
     *open = 0;
     return 0;
 }

@@ -1,22 +1,45 @@
-/* The Lua functions for the write trace: stages and explicit writes. */
+/* The Lua functions for the write trace: stages, explicit writes, and the moments at which tracked tables are read. */
 #include "module.h"
 
 #define STAGE "porthole.Stage"
+
+typedef struct script_stage {
+    ph_stage handle;
+    ph_world world;
+} script_stage;
 
 static int stage(lua_State *lua)
 {
     ph_world world = phl_world(lua, 1);
     const char *name = luaL_checkstring(lua, 2);
-    ph_stage *begun = phl_new(lua, STAGE, sizeof *begun);
-    *begun = ph_stage_begin(world, name);
+    script_stage *self = phl_new(lua, STAGE, sizeof *self);
+    phl_call_internal(lua, "copy_tables", world);
+    *self = (script_stage){ph_stage_begin(world, name), world};
+    if (self->handle != 0) {
+        lua_pushvalue(lua, -1);
+        phl_call_internal_on_top(lua, "stage_has_begun");
+    }
     return 1;
 }
 
 static int finish_stage(lua_State *lua)
 {
-    ph_stage *open = luaL_checkudata(lua, 1, STAGE);
-    ph_stage_end(*open);
-    *open = 0;
+    script_stage *self = luaL_checkudata(lua, 1, STAGE);
+    if (self->handle != 0) {
+        phl_call_internal(lua, "copy_tables", self->world);
+        ph_stage_end(self->handle);
+        self->handle = 0;
+        lua_pushvalue(lua, 1);
+        phl_call_internal_on_top(lua, "stage_has_ended");
+    }
+    return 0;
+}
+
+static int sync_tables(lua_State *lua)
+{
+    ph_world world = phl_world(lua, 1);
+    phl_call_internal(lua, "copy_edits", world);
+    phl_call_internal(lua, "copy_tables", world);
     return 0;
 }
 
@@ -39,7 +62,7 @@ static int wrote(lua_State *lua)
 void phl_open_trace(lua_State *lua)
 {
     static const luaL_Reg methods[] = {{"finish", finish_stage}, {"__close", finish_stage}, {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"stage", stage}, {"wrote", wrote}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"stage", stage}, {"wrote", wrote}, {"sync", sync_tables}, {NULL, NULL}};
     phl_define_class(lua, STAGE, methods);
     luaL_setfuncs(lua, functions, 0);
 }

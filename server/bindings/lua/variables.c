@@ -18,12 +18,15 @@ static void remove_variable_from_porthole(phl_kept *self)
 static void read_default(phl_options options, ph_variable *variable)
 {
     lua_State *lua = options.lua;
+    bool wants_integer = phl_boolean_field(options, "integer");
     phl_push_field(options, "default", LUA_TNONE);
     int type = lua_type(lua, -1);
     variable->default_string = "";
     variable->default_number = 0;
     if (type == LUA_TNUMBER) {
-        variable->type = lua_isinteger(lua, -1) ? PH_VARIABLE_INT : PH_VARIABLE_FLOAT;
+        /* Before Lua 5.3, 5.0 cannot be told from 5. */
+        bool is_integer = wants_integer || (PHL_HAS_INTEGERS && lua_isinteger(lua, -1));
+        variable->type = is_integer ? PH_VARIABLE_INT : PH_VARIABLE_FLOAT;
         variable->default_number = lua_tonumber(lua, -1);
     } else if (type == LUA_TBOOLEAN) {
         variable->type = PH_VARIABLE_BOOL;
@@ -42,7 +45,7 @@ static void read_default(phl_options options, ph_variable *variable)
 
 static int add_variable(lua_State *lua)
 {
-    phl_options options = phl_options_at(lua, 1, "name default min max help");
+    phl_options options = phl_options_at(lua, 1, "name default integer min max help");
     phl_require_field(options, "name", LUA_TSTRING);
     phl_require_field(options, "default", LUA_TNONE);
     script_variable *self = phl_new(lua, VARIABLE, sizeof *self);

@@ -463,7 +463,9 @@ bool objects_compare(traced_world *world_state, trace_cause cause)
     }
     for (size_t i = 0; i < self->sets.count; i++) {
         object_set *set = self->sets.items[i];
-        if (!objects_record_stale(self, set, cause) || !compare_slots(self, set, 0, set->slot_count, cause)) {
+        /* A set with no objects is described too, which is how a binding gives new value names to older objects. */
+        if (!describe_set(self, set) || !objects_record_stale(self, set, cause) ||
+            !compare_slots(self, set, 0, set->slot_count, cause)) {
             return false;
         }
     }

@@ -52,6 +52,15 @@ bool value_has_nan(const trace_value *value)
     return has_nan;
 }
 
+bool value_is_number(const trace_value *value)
+{
+    bool has_nil = false;
+    for (size_t lane = 0; lane < format_lanes(value->format); lane++) {
+        has_nil |= lane_is_nil(value->format, value->lanes[lane]);
+    }
+    return !has_nil && !value_has_nan(value);
+}
+
 static bool lanes_are_close(const trace_value *a, const trace_value *b, size_t lane, double tolerance)
 {
     uint64_t bits[] = {a->lanes[lane], b->lanes[lane]};
@@ -87,6 +96,10 @@ bool values_are_same(const trace_value *a, const trace_value *b)
 
 bool lane_spell(char text[JSON_NUMBER_SIZE], value_format format, uint64_t bits)
 {
+    if (lane_is_nil(format, bits)) {
+        snprintf(text, JSON_NUMBER_SIZE, "nil");
+        return false;
+    }
     if (format_is_float(format)) {
         double number = lane_as_short_double(format, bits);
         if (number == 0 && signbit(number)) {

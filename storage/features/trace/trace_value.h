@@ -57,13 +57,21 @@ static inline bool format_is_float(value_format format)
     return format_type(format) >= VALUE_F32;
 }
 
+/* A script's number field holds this one NaN while it has no value. It reads "nil", and is not reported as a NaN. The
+ * Lua module writes the same bits. */
+static inline bool lane_is_nil(value_format format, uint64_t bits)
+{
+    return format_type(format) == VALUE_F64 && bits == UINT64_C(0x7FF80000006E696C);
+}
+
 static inline bool lane_is_nan(value_format format, uint64_t bits)
 {
     /* Without its sign, a NaN's bits are above those of infinity. */
     if (format_type(format) == VALUE_F32) {
         return (bits & 0x7FFFFFFF) > 0x7F800000;
     }
-    return format_type(format) == VALUE_F64 && (bits & INT64_MAX) > UINT64_C(0x7FF0000000000000);
+    return format_type(format) == VALUE_F64 && (bits & INT64_MAX) > UINT64_C(0x7FF0000000000000) &&
+           !lane_is_nil(format, bits);
 }
 
 /* Whether an integer lane is negative. Its absolute value goes to `magnitude`. */
@@ -73,6 +81,8 @@ double lane_as_double(value_format format, uint64_t bits);
 double lane_as_short_double(value_format format, uint64_t bits);
 
 bool value_has_nan(const trace_value *value);
+/* Whether none of its lanes is NaN or nil. */
+bool value_is_number(const trace_value *value);
 /* Values of the same type are compared bit for bit, so -0.0 differs from 0.0 and a NaN equals itself. Values of
  * different types are compared by number. */
 bool values_are_same(const trace_value *a, const trace_value *b);

@@ -163,7 +163,7 @@ static sort_key key_of(const value_style *style, const trace_value *value, bool 
 {
     const uint64_t top_bit = UINT64_C(1) << 63;
     bool is_null_link = (style->flags & FIELD_LINK) && link_target(value->format, value->lanes[0]) == LINK_NULL;
-    sort_key key = {.is_missing = value->format == 0 || value_has_nan(value) || is_null_link};
+    sort_key key = {.is_missing = value->format == 0 || !value_is_number(value) || is_null_link};
     for (size_t lane = 0; lane < format_lanes(value->format) && !key.is_missing; lane++) {
         uint64_t ordered;
         if (format_is_float(value->format)) {

@@ -219,7 +219,7 @@ static void give_value(sqlite3_context *context, const trace_value *value)
     bool is_negative = lane_is_negative(value->format, value->lanes[0], &magnitude);
     if (value->format == 0) {
         sqlite3_result_null(context);
-    } else if (format_lanes(value->format) == 1 && format_is_float(value->format) && !value_has_nan(value)) {
+    } else if (format_lanes(value->format) == 1 && format_is_float(value->format) && value_is_number(value)) {
         sqlite3_result_double(context, lane_as_short_double(value->format, value->lanes[0]));
     } else if (format_lanes(value->format) == 1 && !format_is_float(value->format) &&
                (is_negative || magnitude <= INT64_MAX)) {

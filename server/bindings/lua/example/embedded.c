@@ -14,8 +14,11 @@ int main(int argc, char **argv)
 
     lua_State *lua = luaL_newstate();
     luaL_openlibs(lua);
-    luaL_requiref(lua, "porthole", luaopen_porthole, 0);
-    lua_pop(lua, 1);
+    lua_getglobal(lua, "package");
+    lua_getfield(lua, -1, "preload");
+    lua_pushcfunction(lua, luaopen_porthole);
+    lua_setfield(lua, -2, "porthole");
+    lua_pop(lua, 2);
 
     bool has_failed = argc > 1 && luaL_dofile(lua, argv[1]);
     if (has_failed) {

@@ -5,7 +5,7 @@ local quest = { stage = "Find the key", kills = 0 }
 local giver = ph.obj(nil, 7)
 ph.name(giver, "Npc", "Old Tom")
 
-local kills_needed = ph.variable { name = "quest.kills_needed", default = 5, min = 1, max = 50 }
+local kills_needed = ph.variable { name = "quest.kills_needed", default = 5, integer = true, min = 1, max = 50 }
 
 ph.provider {
   owner = giver,
@@ -27,9 +27,8 @@ ph.command {
   end,
 }
 
-do
-  local span <close> = ph.span(giver, "Quests", "Start", "Handing out the quest")
-  ph.event(giver, "Quests", "Stage", "info", "Now: %s", quest.stage)
-  ph.log(ph.GAME, "info", "Quest started")
-  ph.draw(giver, "arrow", { 0, 0, 0 }, { 10, 0, 4 }, { lasting = 3 })
-end
+local span = ph.span(giver, "Quests", "Start", "Handing out the quest")
+ph.event(giver, "Quests", "Stage", "info", "Now: %s", quest.stage)
+ph.log(ph.GAME, "info", "Quest started")
+ph.draw(giver, "arrow", { 0, 0, 0 }, { 10, 0, 4 }, { lasting = 3 })
+span:finish()

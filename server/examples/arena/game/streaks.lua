@@ -4,8 +4,12 @@ local ph = require "porthole"
 ---@type integer
 local world = ...
 
-local threshold = ph.variable { name = "streak.kills", default = 2, min = 1, max = 10, help = "Kills that make a streak" }
-local reward = ph.variable { name = "streak.reward", default = 25, min = 0, max = 100, help = "Health for each of them" }
+local threshold = ph.variable {
+  name = "streak.kills", default = 2, min = 1, max = 10, help = "Kills that make a streak",
+}
+local reward = ph.variable {
+  name = "streak.reward", default = 25, min = 0, max = 100, help = "Health for each of them",
+}
 
 ---@class Streak
 ---@field name string

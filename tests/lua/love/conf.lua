@@ -1,0 +1,2 @@
+-- The example's settings.
+dofile(os.getenv("EXAMPLE") .. "/conf.lua")
