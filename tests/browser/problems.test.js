@@ -19,7 +19,7 @@ async function start(t, ...orders) {
 }
 
 const latest = (page) => region(page, 'Latest problems').locator('.what');
-const selectedLine = (page) => page.getByRole('group', { name: 'Text' });
+const selectedLine = (page) => page.getByRole('group', { name: 'Text' }).locator('pre');
 
 test('Overview has problems of every kind once, and counts that were seen stay seen', async (t) => {
   const game = await start(t, 'begin Load level');

@@ -15,6 +15,9 @@ test('an empty page names the call that fills it, and the keyboard alone gets ar
   await expectText(page.getByRole('main'), /PH_EVENT\(/);
   await checkAccessibility();
   for (const key of ['Tab', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+  await expectText(page.getByRole('main'), /PH_ZONE\(/);
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
   await expectText(page.getByRole('main'), /ph_provider_add\(/);
   const titles = await page.locator('.page-links a > .clip').allInnerTexts();
   await page.keyboard.press(String(titles.indexOf('Reports') + 1));
