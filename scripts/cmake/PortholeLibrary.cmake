@@ -97,4 +97,14 @@ if(PORTHOLE_CLI)
     target_link_libraries(porthole_cli PRIVATE porthole_objects)
     # On Windows, an import library of its own name would replace the static library.
     set_target_properties(porthole_cli PROPERTIES OUTPUT_NAME porthole ARCHIVE_OUTPUT_NAME porthole-command)
+
+    # libcurl is optional, and only the command links it. 7.62 is the first version that parses URLs for its caller.
+    option(PORTHOLE_CURL "Let the porthole command talk to ClickHouse, where libcurl is found" ON)
+    if(PORTHOLE_CURL)
+        find_package(CURL 7.62 QUIET)
+    endif()
+    if(PORTHOLE_CURL AND CURL_FOUND)
+        target_link_libraries(porthole_cli PRIVATE CURL::libcurl)
+        set_source_files_properties(server/cli/clickhouse.c PROPERTIES COMPILE_DEFINITIONS PORTHOLE_HAS_CURL)
+    endif()
 endif()

@@ -41,9 +41,9 @@ typedef struct cli_command {
     int (*run)(cli_input *input); /* Returns the exit code. */
 } cli_command;
 
-extern const cli_command view_command, sessions_command, sql_command, why_command, diff_command, catch_command,
-    profile_command, import_command, export_command, trim_command, note_command, pin_command, recover_command,
-    symbolize_command, dump_command, exec_command, mcp_command;
+extern const cli_command view_command, sessions_command, upload_command, sql_command, why_command, diff_command,
+    catch_command, profile_command, import_command, export_command, trim_command, note_command, pin_command,
+    recover_command, symbolize_command, dump_command, exec_command, mcp_command;
 
 /* Whether the option was given, with or without a value. */
 static inline bool cli_flag(const cli_input *input, const char *name)

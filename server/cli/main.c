@@ -5,9 +5,9 @@
 #include "storage/base/text.h"
 
 static const cli_command *const commands[] = {
-    &view_command,    &sessions_command,  &sql_command,    &why_command,  &diff_command, &catch_command,
-    &profile_command, &import_command,    &export_command, &trim_command, &note_command, &pin_command,
-    &recover_command, &symbolize_command, &dump_command,   &exec_command, &mcp_command,
+    &view_command,  &sessions_command, &upload_command,    &sql_command,    &why_command,  &diff_command,
+    &catch_command, &profile_command,  &import_command,    &export_command, &trim_command, &note_command,
+    &pin_command,   &recover_command,  &symbolize_command, &dump_command,   &exec_command, &mcp_command,
 };
 
 static void print_overview(FILE *stream)
@@ -60,8 +60,9 @@ static int read_option(const cli_command *command, char **words, cli_input *inpu
     const cli_option *option = find_option(command, words[0]);
     const char *attached = strchr(words[0], '=');
     if (option == NULL) {
-        fail_with(&input->why, FAILURE_INVALID, "there is no option %s; see porthole %s --help", words[0],
-                  command->name);
+        /* Its value is left out, as it may be a password. */
+        fail_with(&input->why, FAILURE_INVALID, "there is no option %.*s; see porthole %s --help",
+                  (int)strcspn(words[0], "="), words[0], command->name);
     } else if (cli_flag(input, option->name) && !option->may_repeat) {
         fail_with(&input->why, FAILURE_INVALID, "--%s is given twice", option->name);
     } else if (option->value == NULL && attached != NULL) {

@@ -1,7 +1,7 @@
 // Importing a Chrome trace and a text log: their time and memory against those of a tenth of the file.
 import fs from 'node:fs';
 import path from 'node:path';
-import { median } from '../support/bench.js';
+import { median, peakBytes } from '../support/bench.js';
 import { Program, scratchDir } from '../support/program.js';
 
 const MB = 1e6;
@@ -53,15 +53,6 @@ function writeLog(file, bytes) {
   }
   fs.closeSync(out);
   return written;
-}
-
-/** Linux keeps a process's peak, but only while it runs. */
-function peakBytes(pid) {
-  try {
-    return Number(fs.readFileSync(`/proc/${pid}/status`, 'utf8').match(/VmHWM:\s*(\d+)/)[1]) * 1024;
-  } catch {
-    return 0;
-  }
 }
 
 async function importOnce(file) {

@@ -1,4 +1,5 @@
 // Statistics for benchmarks, and the table that scripts/bench prints.
+import { readFileSync } from 'node:fs';
 
 /**
  * @typedef {object} Row
@@ -26,6 +27,18 @@ export function percentile(values, fraction) {
 
 /** @param {number[]} values */
 export const median = (values) => percentile(values, 0.5);
+
+/**
+ * A process's peak memory, which Linux keeps only while it runs.
+ * @param {number} pid
+ */
+export function peakBytes(pid) {
+  try {
+    return Number(readFileSync(`/proc/${pid}/status`, 'utf8').match(/VmHWM:\s*(\d+)/)[1]) * 1024;
+  } catch {
+    return 0;
+  }
+}
 
 /**
  * "met" or "missed", or '' for a row with no target.

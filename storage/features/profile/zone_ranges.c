@@ -18,7 +18,10 @@ typedef struct range_walk {
     int64_t world_id; /* With a world, only its times per frame are wanted. */
     bool needs_durations;
     zone_statistics *out;
+    zone_frame_visitor *visitor; /* If there is one, it gets each of the world's frames, and `out` is not used. */
 } range_walk;
+
+static void add_sliced_frames(const range_walk *self, const zone_slices *slices, int64_t from_ns, int64_t to_ns);
 
 /* Fills slices for a part of one period, or of the time that has none. */
 static void fill_slices(const range_walk *self, int64_t position, int64_t from_ns, int64_t to_ns, zone_slices *slices)
@@ -47,7 +50,7 @@ static void add_part(const range_walk *self, int64_t position, int64_t from_ns, 
     zone_slices slices = {.tree = self->world_id == ZONE_NO_WORLD ? self->out : &own_tree};
     fill_slices(self, position, from_ns, to_ns, &slices);
     if (self->world_id != ZONE_NO_WORLD) {
-        ranges_add_frames(self->reader, self->world_id, &slices, from_ns, to_ns, self->out);
+        add_sliced_frames(self, &slices, from_ns, to_ns);
     }
     slices_free(&slices);
     zone_statistics_free(&own_tree);
@@ -97,7 +100,7 @@ static void walk_range(const range_walk *self, int64_t from_ns, int64_t to_ns)
     for (int64_t time_ns = max_i64(from_ns, reader->totals_from_ns); time_ns < to_ns && db_ok(reader->file);) {
         period leaf = {NOT_STORED, .from_ns = -1, .to_ns = to_ns};
         period_after(reader->file, time_ns, &leaf);
-        if (leaf.from_ns == time_ns && leaf.to_ns <= to_ns) {
+        if (leaf.from_ns == time_ns && leaf.to_ns <= to_ns && self->visitor == NULL) {
             time_ns = add_highest_node(self, &leaf, to_ns);
         } else {
             add_part(self, leaf.position, time_ns, min_i64(leaf.to_ns, to_ns));
@@ -109,21 +112,27 @@ static void walk_range(const range_walk *self, int64_t from_ns, int64_t to_ns)
 /* ---- Times per frame ---- */
 
 /* Each name's sums in the frame that is being added up. */
+typedef struct named_sums {
+    zone_sums sums;
+    bool is_used;
+} named_sums;
+
 typedef struct frame_sums {
     zone_reader *reader;
-    ARRAY_OF(zone_sums) by_name; /* Here `count` only says that the name is in use. */
+    ARRAY_OF(named_sums) by_name;
     ARRAY_OF(uint32_t) used;
 } frame_sums;
 
 static void add_to_frame(frame_sums *self, const zone_path *path, const zone_sums *sums)
 {
     if (!ARRAY_RESERVE(&self->by_name, (size_t)path->name + 1) ||
-        (self->by_name.items[path->name].count == 0 && !ARRAY_PUSH(&self->used, path->name))) {
+        (!self->by_name.items[path->name].is_used && !ARRAY_PUSH(&self->used, path->name))) {
         fail_out_of_memory(&self->reader->file->failure);
         return;
     }
-    zone_sums *named = &self->by_name.items[path->name];
-    named->count = 1;
+    self->by_name.items[path->name].is_used = true;
+    zone_sums *named = &self->by_name.items[path->name].sums;
+    add_wrapping(&named->count, sums->count);
     add_wrapping(&named->self_ns, sums->self_ns);
     add_wrapping(&named->total_ns, path->is_recursive ? 0 : sums->total_ns);
 }
@@ -145,7 +154,8 @@ static void end_frame(frame_sums *self, int64_t tick, zone_statistics *out)
 {
     db *file = self->reader->file;
     for (size_t i = 0; i < self->used.count && db_ok(file); i++) {
-        zone_sums *sums = &self->by_name.items[self->used.items[i]];
+        named_sums *named = &self->by_name.items[self->used.items[i]];
+        const zone_sums *sums = &named->sums;
         zone_name_statistics *it = statistics_name(file, out, self->used.items[i]);
         if (it == NULL) {
             return;
@@ -157,10 +167,20 @@ static void end_frame(frame_sums *self, int64_t tick, zone_statistics *out)
             !histogram_add(&it->frame_total, clamp_i64(sums->total_ns, 0, ZONE_MAX_TIME_NS))) {
             fail_out_of_memory(&file->failure);
         }
-        *sums = (zone_sums){0};
+        *named = (named_sums){0};
     }
     self->used.count = 0;
     out->frame_count++;
+}
+
+static void visit_frame(frame_sums *self, int64_t tick, int64_t frame, zone_frame_visitor *visitor)
+{
+    for (size_t i = 0; i < self->used.count && db_ok(self->reader->file); i++) {
+        named_sums *named = &self->by_name.items[self->used.items[i]];
+        visitor->visit(visitor, tick, frame, self->used.items[i], &named->sums);
+        *named = (named_sums){0};
+    }
+    self->used.count = 0;
 }
 
 static void free_frame_sums(frame_sums *self)
@@ -177,11 +197,11 @@ static bool is_frame_whole(zone_reader *reader, int64_t begin_ns, int64_t end_ns
 
 #define IS_TIMED "tick > 0 AND begin_ns < end_ns"
 
-void ranges_add_frames(zone_reader *reader, int64_t world_id, const zone_slices *slices, int64_t from_ns, int64_t to_ns,
-                       zone_statistics *out)
+static void add_sliced_frames(const range_walk *self, const zone_slices *slices, int64_t from_ns, int64_t to_ns)
 {
+    zone_reader *reader = self->reader;
     db *file = reader->file;
-    if (slices->edges.count == 0 || !statistics_start(file, out)) {
+    if (slices->edges.count == 0 || (self->visitor == NULL && !statistics_start(file, self->out))) {
         return;
     }
     const int64_t *edges = slices->edges.items;
@@ -189,9 +209,9 @@ void ranges_add_frames(zone_reader *reader, int64_t world_id, const zone_slices 
     size_t slice = 0;
     sqlite3_stmt *row =
         DB_QUERY(file,
-                 "SELECT tick, begin_ns, end_ns FROM frames INDEXED BY frames_by_time WHERE world_id = ?"
+                 "SELECT tick, begin_ns, end_ns, frame FROM frames INDEXED BY frames_by_time WHERE world_id = ?"
                  " AND end_ns > ? AND end_ns <= ? AND " IS_TIMED " ORDER BY end_ns",
-                 db_int(world_id), db_int(from_ns), db_int(to_ns));
+                 db_int(self->world_id), db_int(from_ns), db_int(to_ns));
     while (db_next(file, row)) {
         int64_t begin_ns = sqlite3_column_int64(row, 1);
         int64_t end_ns = sqlite3_column_int64(row, 2);
@@ -208,9 +228,19 @@ void ranges_add_frames(zone_reader *reader, int64_t world_id, const zone_slices 
                 add_to_frame(&frame, &slices->tree->paths.items[path], &sums);
             }
         }
-        end_frame(&frame, sqlite3_column_int64(row, 0), out);
+        if (self->visitor != NULL) {
+            visit_frame(&frame, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 3), self->visitor);
+        } else {
+            end_frame(&frame, sqlite3_column_int64(row, 0), self->out);
+        }
     }
     free_frame_sums(&frame);
+}
+
+void ranges_add_frames(zone_reader *reader, int64_t world_id, const zone_slices *slices, int64_t from_ns, int64_t to_ns,
+                       zone_statistics *out)
+{
+    add_sliced_frames(&(range_walk){reader, world_id, .out = out}, slices, from_ns, to_ns);
 }
 
 /* Adds up the frames of a world that has no summaries one by one, or a sample of them. */
@@ -293,11 +323,25 @@ void zone_statistics_in(zone_reader *self, int64_t world_id, int64_t from_ns, in
     if (!statistics_start(self->file, out) || from_ns >= to_ns) {
         return;
     }
-    walk_range(&(range_walk){self, ZONE_NO_WORLD, true, out}, from_ns, to_ns);
+    walk_range(&(range_walk){self, ZONE_NO_WORLD, true, out, NULL}, from_ns, to_ns);
     if (world_id != ZONE_NO_WORLD && out->names.count > 0) {
         add_frames(self, world_id, from_ns, to_ns, out);
     }
     statistics_finish(out);
+}
+
+void zone_each_frame(zone_reader *self, int64_t world_id, zone_frame_visitor *visitor)
+{
+    if (world_id == ZONE_NO_WORLD) {
+        return;
+    }
+    db *file = self->file;
+    db_value world = db_int(world_id);
+    int64_t from_ns = DB_NUMBER(file, "SELECT begin_ns FROM frames WHERE world_id = ? ORDER BY tick LIMIT 1", world);
+    int64_t to_ns = DB_NUMBER(file, "SELECT max(end_ns) FROM frames WHERE world_id = ?", world);
+    /* A trim leaves a frame that ends after the session does, with only some of its zones. */
+    to_ns = min_i64(to_ns, max_i64(self->now_ns, periods_end_ns(file)));
+    walk_range(&(range_walk){self, world_id, .visitor = visitor}, clamp_time(from_ns), clamp_time(to_ns));
 }
 
 void zone_statistics_of_track(zone_reader *self, int64_t track, int64_t from_ns, int64_t to_ns, zone_statistics *out)

@@ -132,4 +132,12 @@ void zone_statistics_in(zone_reader *self, int64_t world_id, int64_t from_ns, in
 void zone_statistics_of_track(zone_reader *self, int64_t track, int64_t from_ns, int64_t to_ns, zone_statistics *out);
 void zone_statistics_free(zone_statistics *self);
 
+/* Embed this as the first member of a struct that holds whatever `visit` needs. Failing the connection stops it. */
+typedef struct zone_frame_visitor {
+    void (*visit)(struct zone_frame_visitor *self, int64_t tick, int64_t frame, uint32_t name, const zone_sums *sums);
+} zone_frame_visitor;
+
+/* Visits each name's sums in each timed frame of a world, in the order of the frames. It holds one period at a time. */
+void zone_each_frame(zone_reader *self, int64_t world_id, zone_frame_visitor *visitor);
+
 #endif
