@@ -15,7 +15,7 @@ const BUILDS = {
 /** The JavaScript tests of these folders drive a build. Those of other folders need none. */
 const FOLDERS_WITH_A_BUILD = ['api', 'browser', 'consumer'];
 /** Long games take several times as long with sanitizers, whose allocators also deadlock in the child of a fork. */
-const UNSANITIZED = ['tests/api/sharing.test.js', 'tests/api/fork.test.js'];
+const UNSANITIZED = ['tests/api/sharing.test.js', 'tests/api/fork.test.js', 'tests/api/lua-love.test.js'];
 /** Long tests that belong to the slow tier even with no sanitizer. */
 const SLOW = [
   'tests/api/own-files.test.js',

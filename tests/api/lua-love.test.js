@@ -17,9 +17,7 @@ test('a LÖVE game has its frames, prints, tables, shapes and script error recor
   const display = new Program(XVFB, { args: ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '800x600x24'] });
   t.after(() => display.kill('SIGTERM'));
   const options = interpreter(LUAJIT, [script('love')]);
-  // The graphics driver keeps memory to the end, which is no leak of Porthole's.
-  const ASAN_OPTIONS = 'detect_leaks=0';
-  Object.assign(options.env, { EXAMPLE, ASAN_OPTIONS, HOME: options.dir, DISPLAY: `:${await display.readLine()}` });
+  Object.assign(options.env, { EXAMPLE, HOME: options.dir, DISPLAY: `:${await display.readLine()}` });
   const game = await startProgram(LOVE, options);
   t.after(() => game.kill());
   const readUntil = async (pattern) => {

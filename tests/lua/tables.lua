@@ -4,7 +4,8 @@ assert(ph.start { when_full = "wait" })
 print(ph.url())
 print(ph.session_path())
 
-local hero = { hp = 10, state = "idle", alive = true, pos = { x = 1, y = 2 }, think = print }
+local position = setmetatable({ x = 1, y = 2 }, { __eq = error, __index = error })
+local hero = { hp = 10, state = "idle", alive = true, pos = position, think = print }
 local bats = { { hp = 1, secret = 5 }, { hp = 2, secret = 6 } }
 assert(ph.track(ph.obj(nil, 7), "Hero", hero, { editable = true }).object == 7)
 for id, bat in ipairs(bats) do ph.track(ph.obj(nil, id), "Bat", bat, { fields = { "hp" } }) end

@@ -118,7 +118,7 @@ static int get_number(lua_State *lua)
 
 static int set_text(lua_State *lua)
 {
-    cell_at(lua)->text = (uint32_t)lua_tointeger(lua, 3);
+    cell_at(lua)->text = (uint32_t)luaL_checkinteger(lua, 3);
     return 0;
 }
 

@@ -12,7 +12,7 @@ local AXES = { "x", "y", "z", "w" }
 local POSITIONS = { x = 1, y = 2, z = 3 }
 local NAN = math.abs(0 / 0)
 
-local next, rawget, type, ipairs = next, rawget, type, ipairs
+local next, rawequal, rawget, type, ipairs = next, rawequal, rawget, type, ipairs
 
 -- A text column holds a code. These have fixed ones, and a string's is its hash.
 local FIXED_NAMES = {
@@ -64,13 +64,17 @@ local function read_field(entry, key, value, values)
   end
 end
 
+-- Reads the fields that may differ from the entry's values, and returns how many others there are.
 local function read_table(entry, source, values)
-  local wanted = entry.wanted
+  local before, wanted, same_count = entry.values, entry.wanted, 0
   for key, value in next, source do
-    if type(key) == "string" and #key <= MAX_KEY_BYTES and key ~= "" and (not wanted or wanted[key]) then
+    if rawequal(before[key], value) then
+      same_count = same_count + 1
+    elseif type(key) == "string" and #key <= MAX_KEY_BYTES and key ~= "" and (not wanted or wanted[key]) then
       read_field(entry, key, value, values)
     end
   end
+  return same_count
 end
 
 -- Columns
@@ -191,32 +195,48 @@ local function attach_mirror(entry, place)
   return mirror:track(place, class.layout)
 end
 
-local function copy_changes(entry, source)
-  local class, before, now = entry.class, entry.values, entry.spare
-  read_table(entry, source, now)
-  local changed
+-- Reads a table into `now`, and returns the keys whose values have changed or gone, or nil for none.
+local function find_changes(entry, source, now)
+  local before, changed = entry.values, nil
+  local present_count = read_table(entry, source, now)
   for key, value in next, now do
+    if before[key] ~= nil then present_count = present_count + 1 end
     if before[key] ~= value then
       changed = changed or {}
       changed[#changed + 1] = key
     end
   end
-  for key in next, before do
-    if now[key] == nil then
+  if present_count == entry.value_count then return changed end
+  for key, value in next, before do
+    if now[key] == nil and not rawequal(rawget(source, key), value) then
       changed = changed or {}
       changed[#changed + 1] = key
     end
   end
+  return changed
+end
+
+local function set_value(entry, key, value)
+  if entry.values[key] ~= nil then entry.value_count = entry.value_count - 1 end
+  if value ~= nil then entry.value_count = entry.value_count + 1 end
+  entry.values[key] = value
+end
+
+local NO_COLUMNS = {}
+
+local function copy_changes(entry, source)
+  local class, now = entry.class, entry.scratch
+  local changed = find_changes(entry, source, now)
   if changed then
     if ensure_columns(class, changed, now) > entry.size then attach_mirror(entry, entry.object) end
     for _, key in ipairs(changed) do
-      for _, column in next, class.fields[key] or {} do
+      set_value(entry, key, now[key])
+      for _, column in next, class.fields[key] or NO_COLUMNS do
         if column.index <= entry.size then store(class, entry.mirror, column, now[key]) end
       end
     end
   end
-  for key in next, before do before[key] = nil end
-  entry.values, entry.spare = now, before
+  for key in next, now do now[key] = nil end
 end
 
 -- Returns what the dashboard has put into an editable column, or nil. An edit cannot change a field's type.
@@ -330,10 +350,11 @@ local function start_tracking(place, name, source, options)
   if entry_of[source] then return entry_of[source].object, "the table is tracked already" end
   if not ph.is_running() then return nil, "Porthole is not running" end
   local class = class_for(place.world, name, options.editable or false)
-  local entry = { class = class, wanted = options.fields and set_of(options.fields), size = 0, values = {}, spare = {} }
-  read_table(entry, source, entry.values)
-  local keys = {}
-  for key in next, entry.values do keys[#keys + 1] = key end
+  local wanted = options.fields and set_of(options.fields)
+  local entry = { class = class, wanted = wanted, size = 0, values = {}, value_count = 0, scratch = {} }
+  local first_values = {}
+  local keys = find_changes(entry, source, first_values) or {}
+  for _, key in ipairs(keys) do set_value(entry, key, first_values[key]) end
   ensure_columns(class, keys, entry.values)
   -- A layout needs a field, and a table may start empty.
   if #class.columns == 0 then add_column(class, "no_fields", "text") end

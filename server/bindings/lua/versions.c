@@ -75,8 +75,11 @@ lua_Integer phl_tointegerx(lua_State *lua, int index, int *is_integer)
     double number = lua_tonumber(lua, index);
     const double limit = sizeof(lua_Integer) >= sizeof(int64_t) ? (double)PHL_MAX_EXACT_DOUBLE : INT32_MAX;
     bool is_in_range = lua_isnumber(lua, index) && number >= -limit && number <= limit;
-    *is_integer = is_in_range && (double)(lua_Integer)number == number;
-    return *is_integer ? (lua_Integer)number : 0;
+    bool is_whole = is_in_range && (double)(lua_Integer)number == number;
+    if (is_integer != NULL) {
+        *is_integer = is_whole;
+    }
+    return is_whole ? (lua_Integer)number : 0;
 }
 
 bool phl_isinteger(lua_State *lua, int index)
