@@ -230,7 +230,22 @@ static void globals_may_lie_inside_objects_and_have_distinct_names(void **state)
     assert_json(ask("/why?field=health"), "changes.*.new", "[0,3]");
 }
 
-static void nested_stages_blame_the_innermost_for_columns_too(void **state)
+static void a_world_with_only_columns_does_not_read_them_inside_a_stage(void **state)
+{
+    (void)state;
+    int32_t before[] = {1, 2};
+    const int32_t after[] = {1, 2, 3};
+    ph_column health = ph_track(&(ph_column_desc){0, "health", PH_I32, before, .count = COUNT_OF(before)});
+    ph_stage outer = ph_stage_begin(0, "spawn");
+    memset(before, 0xDD, sizeof before); /* The array has grown, and the allocator has reused its old place. */
+    empty_stage("inner");
+    ph_column_update(health, after, COUNT_OF(after), NULL);
+    ph_stage_end(outer);
+    assert_string_equal(writes_of("health"), "one of: inner, spawn|2|null|3");
+    ph_untrack(health);
+}
+
+static void beside_objects_columns_too_are_blamed_on_the_innermost_stage(void **state)
 {
     (void)state;
     if (!os_copy_if_mapped(&(char){0}, "", 1)) {
@@ -238,6 +253,8 @@ static void nested_stages_blame_the_innermost_for_columns_too(void **state)
         skip();
     }
     enum { COUNT = 100000 }; /* An array this large is unmapped when it is freed. */
+    static uint32_t seed;
+    PH_TRACK_GLOBAL(0, seed);
     unit *units = calloc(COUNT, sizeof *units);
     ph_column health = ph_track(&(ph_column_desc){0, "health", PH_I32, &units->health, sizeof *units, .count = COUNT});
     ph_column moods =
@@ -253,7 +270,7 @@ static void nested_stages_blame_the_innermost_for_columns_too(void **state)
     assert_string_equal(writes_of("health"), "outer|99999|0|1; inner|99999|1|2; outer|99999|2|3");
     assert_json(ask("/why?object=0&field=mood"), "changes.*.new_text", "['calm','angry']");
 
-    /* A stage need not say that an array has moved until it ends. */
+    /* An array that is freed too early cannot crash the game. */
     outer = ph_stage_begin(0, "outer");
     free(units);
     empty_stage("inner");
@@ -360,7 +377,8 @@ int main(void)
         GAME_TEST(a_link_follows_its_target_as_that_is_tracked_moves_and_dies),
         GAME_TEST(an_array_keeps_its_objects_as_it_moves_and_a_pool_counts_out_new_ones),
         GAME_TEST(globals_may_lie_inside_objects_and_have_distinct_names),
-        GAME_TEST(nested_stages_blame_the_innermost_for_columns_too),
+        GAME_TEST(a_world_with_only_columns_does_not_read_them_inside_a_stage),
+        GAME_TEST(beside_objects_columns_too_are_blamed_on_the_innermost_stage),
         GAME_TEST(births_and_deaths_while_the_trace_is_off_are_made_up_for),
         SCRATCH_TEST(after_drops_the_values_and_the_set_of_objects_are_right_again),
         GAME_TEST(a_follower_hears_when_its_field_appears_moves_and_goes),

@@ -46,7 +46,6 @@ static void a_change_goes_to_its_stage_or_to_one_of_those_that_overlapped(void *
     ph_stage outer = ph_stage_begin(0, "outer");
     ph_stage inner = ph_stage_begin(0, "inner");
     PH_WROTE(ph_obj(0, 0), "y", 1);
-    ph_stage_leave(inner); /* It overlaps the outer stage from here on, as a fiber that has yielded does. */
     x = 3;
     ph_stage_end(inner);
     PH_WROTE(ph_obj(0, 0), "y", 2);

@@ -1,9 +1,9 @@
 /* Beginning and ending stages, and knowing which one each thread is in.
  *
  * Stages that overlap in time form a group. What is tracked is compared when a group's first stage begins, which finds
- * the writes made between stages, and when its last stage ends, which finds the group's own. Stages that nest on one
- * thread are compared at each of their boundaries too, so that the innermost is blamed. A tag is a stage's short id in
- * the records. */
+ * the writes made between stages, and when its last stage ends, which finds the group's own. In a world that tracks
+ * objects, stages that nest on one thread are compared at each of their boundaries too, so that the innermost is
+ * blamed. A tag is a stage's short id in the records. */
 #include "server/core/handles.h"
 #include "server/core/problems.h"
 #include "server/features/profile/stage_zones.h"
@@ -152,13 +152,16 @@ bool stages_are_this_threads(ph_world world, uint64_t open_count)
 }
 
 /* For a stage that begins or ends inside others. If those are all this thread's, it compares what is tracked, and
- * returns true with the gate held. `own_count` is 1 if the gate counts that stage itself, and otherwise 0. */
+ * returns true with the gate held. `own_count` is 1 if the gate counts that stage itself, and otherwise 0.
+ *
+ * A world with only columns is never compared here. Its arrays need not be valid until the outermost stage ends, and
+ * freed memory cannot be told from a change. */
 static bool compare_nested(ph_world world, uint64_t own_count)
 {
     traced_world *self = traced_world_of(world);
     uint64_t gate = atomic_load(&self->gate);
     /* A first look without the gate keeps stages that overlap on several threads from contending for it. */
-    if (!(gate & GATE_IS_TRACKING) || (gate & GATE_OPEN_STAGES) <= own_count || !PH_ON_(PH_SWITCH_TRACE) ||
+    if (!(gate & GATE_HAS_OBJECTS) || (gate & GATE_OPEN_STAGES) <= own_count || !PH_ON_(PH_SWITCH_TRACE) ||
         !stages_are_this_threads(world, (gate & GATE_OPEN_STAGES) - own_count)) {
         return false;
     }

@@ -29,6 +29,7 @@ void trace_edit_end(ph_world world);
 
 /* A world's gate is one atomic word that combines a spin lock with a count of open stages. These are its parts. */
 #define GATE_OPEN_STAGES UINT64_C(0xFFFF)
+#define GATE_HAS_OBJECTS (UINT64_C(1) << 29) /* The world has tracked an object, an array or a global. */
 #define GATE_IS_TRACKING (UINT64_C(1) << 30) /* The world has columns or objects to compare. */
 #define GATE_HELD (UINT64_C(1) << 31)
 #define GATE_GROUP (UINT64_C(1) << 32) /* The high half counts groups of overlapping stages. */

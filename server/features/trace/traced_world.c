@@ -44,8 +44,10 @@ void gate_release(traced_world *self)
         followers_update(self);
     }
     self->moves = 0;
-    uint64_t gate = atomic_load(&self->gate) & ~(GATE_HELD | GATE_IS_TRACKING);
-    if (self->columns.count > 0 || self->objects != NULL) {
+    uint64_t gate = atomic_load(&self->gate) & ~(GATE_HELD | GATE_IS_TRACKING | GATE_HAS_OBJECTS);
+    if (self->objects != NULL) {
+        gate |= GATE_IS_TRACKING | GATE_HAS_OBJECTS;
+    } else if (self->columns.count > 0) {
         gate |= GATE_IS_TRACKING;
     }
     atomic_store(&self->gate, gate);
