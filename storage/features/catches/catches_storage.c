@@ -124,7 +124,8 @@ static void need_names(db *file, int64_t from_ns, int64_t to_ns)
 }
 
 static const cut_feature catch_cut = {
-    .parts = (const cut_part[]){{"catches", .share = 2, .cut = cut_writes, .tables = {"caught_writes"}}, {0}},
+    .parts =
+        (const cut_part[]){{"catches", .share = 2, .cut = cut_writes, .tables = {"catches", "caught_writes"}}, {0}},
     .refers_to_world = SQL_LISTS_WORLD("catches"),
     .need_names = need_names,
     .trim = trim,
