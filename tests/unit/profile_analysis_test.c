@@ -303,6 +303,18 @@ static void a_comparison_tells_change_from_noise(void **state)
     assert_json(compare(plain, (variant){.unzoned_ns = MS}), "slower.*.name", "['(whole frame)']");
 }
 
+static void noise_counts_the_calls_of_the_frames_whose_totals_are_left(void **state)
+{
+    (void)state;
+    cJSON *cut = cJSON_Parse("{\"frames\": {\"count\": 100000}, \"frames_read\": 1000,"
+                             " \"zones\": [{\"name\": \"step\", \"count\": 500000, \"frames\": 1000}]}");
+    cJSON *answer = profile_compare(cut, cut, 10, &(failure){0});
+    assert_json(answer, "zones.0.name", "'(whole frame)'");
+    assert_json(answer, "zones.1.noise_ns", "7000"); /* That is 2 us, and 10 ns for each of 500 calls. */
+    cJSON_Delete(answer);
+    cJSON_Delete(cut);
+}
+
 static void a_new_zone_is_slower_only_if_it_is_new_work(void **state)
 {
     (void)state;
@@ -373,6 +385,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_slow_frame_names_what_grew_and_its_cause),
         SCRATCH_TEST(a_comparison_tells_change_from_noise),
+        SCRATCH_TEST(noise_counts_the_calls_of_the_frames_whose_totals_are_left),
         SCRATCH_TEST(a_new_zone_is_slower_only_if_it_is_new_work),
         SCRATCH_TEST(a_comparison_of_nothing_says_so),
         SCRATCH_TEST(the_longest_of_a_million_zones_are_found_by_summaries),

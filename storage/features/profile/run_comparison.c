@@ -7,6 +7,7 @@
 #include "storage/base/text.h"
 #include "storage/features/profile/profile_queries.h"
 #include "storage/features/profile/profile_text.h"
+#include "storage/features/profile/zone_reader.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -35,7 +36,7 @@ typedef struct zone_side {
     int64_t frames;
     double share;      /* The part of the run's frames in which it ran. */
     double calls;      /* Its count over the run, with those of the zones directly inside it. */
-    double run_frames; /* In how many frames of the whole run it ran. */
+    double run_frames; /* In how many frames it ran, of those that `calls` covers. */
 } zone_side;
 
 typedef struct compared_zone {
@@ -82,6 +83,12 @@ static bool add_zones(comparison *self, const cJSON *statistics)
 {
     const cJSON *rows = json_get(statistics, "zones");
     double frames_read = fmax(1, (double)amount(statistics, "frames_read"));
+    /* The counts cover the frames that were read, unless those are a sample. The run's number of frames would not do,
+     * because the size cap cuts frames and totals at different times. */
+    double counted_frames = frames_read;
+    if (frames_read <= ZONE_SAMPLED_FRAMES) {
+        counted_frames = (double)amount(json_get(statistics, "frames"), "count");
+    }
     double zone_count = 0;
     const cJSON *row;
     cJSON_ArrayForEach (row, rows) {
@@ -95,7 +102,7 @@ static bool add_zones(comparison *self, const cJSON *statistics)
         *side = (zone_side){.row = row, .frames = amount(row, "frames"), .calls = (double)amount(row, "count")};
         zone_count += side->calls;
         side->share = (double)side->frames / frames_read;
-        side->run_frames = side->share * (double)amount(json_get(statistics, "frames"), "count");
+        side->run_frames = side->share * counted_frames;
     }
     cJSON_ArrayForEach (row, rows) {
         compared_zone *parent = find_zone(self, json_get_text(row, "parent", NULL));
