@@ -128,12 +128,69 @@ static void a_server_whose_totals_outgrow_the_cap_stays_under_it(void **state)
     assert_int_equal(sql_number("SELECT count(*) FROM zones WHERE frame = %d", FRAMES - 2), NAMES);
 }
 
+static void think(ph_world world, uint64_t object)
+{
+    PH_ZONE_BEGIN("think");
+    PH_ZONE_OBJECT(ph_obj(world, object));
+    PH_ZONE_END();
+}
+
+static void a_zone_keeps_its_objects_name_and_world_through_cuts(void **state)
+{
+    (void)state;
+    capped_start();
+    ph_world match = ph_world_open("match", PH_ROLE_SERVER);
+    ph_tick(match);
+    static const char *const lives[] = {"first", "unseen", "third"};
+    for (size_t i = 0; i < COUNT_OF(lives); i++) {
+        ph_name(ph_obj(match, 7), "Monster", lives[i]);
+        if (i != 1) {
+            think(match, 7);
+        }
+        ph_forget(ph_obj(match, 7));
+    }
+    ph_tick(match);
+    ph_world_close(match);
+    for (uint64_t id = 100; sql_number("SELECT count(*) FROM object_names WHERE name = 'unseen'") > 0;) {
+        for (int i = 0; i < 2000; i++, id++) {
+            ph_name(ph_obj(PH_DEFAULT_WORLD, id), "Bullet", filler(200));
+            ph_forget(ph_obj(PH_DEFAULT_WORLD, id));
+        }
+    }
+    const cJSON *found = ask("/profile/search?name=think&sort=earliest");
+    assert_json(found, "zones.*.object_name", "['first','third']");
+    assert_json(found, "zones.*.world", "['match','match']");
+
+    /* Their frame is the match's slowest, so it outlives the cut of the zones. */
+    play(600, 10000);
+    assert_int_equal(sql_number("SELECT count(*) FROM cuts WHERE part = 'zones'"), 1);
+    assert_json(ask("/profile/search?name=think&sort=earliest"), "zones.*.object_name", "['first','third']");
+}
+
+static void zone_names_leave_room_under_the_cap(void **state)
+{
+    (void)state;
+    capped_start();
+    for (int i = 0; i < 16000; i++) {
+        char name[256];
+        snprintf(name, sizeof name, "%d %s", i, filler(240));
+        ph_zone_push(ph_zone_intern(name));
+        ph_zone_pop();
+    }
+    ph_flush();
+    assert_within_cap();
+    assert_in_range(sql_number("SELECT count(*) FROM zones WHERE name = '(too many zone names)'"), 1, 14000);
+    assert_int_equal(sql_number("SELECT count(*) FROM zones"), 16000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(zones_make_room_for_events_and_leave_totals_and_the_slowest_frame),
         SCRATCH_TEST(a_trim_keeps_no_name_or_text_from_outside_its_range),
         SCRATCH_TEST(a_server_whose_totals_outgrow_the_cap_stays_under_it),
+        SCRATCH_TEST(a_zone_keeps_its_objects_name_and_world_through_cuts),
+        SCRATCH_TEST(zone_names_leave_room_under_the_cap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -54,8 +54,7 @@ static size_t annex_bytes(const ph_config *config)
 
 static void prepare(const ph_config *config)
 {
-    (void)config;
-    zone_names_reset();
+    zone_names_reset(config->session_bytes / 4); /* Names are never cut, so they get a quarter of the cap at most. */
     zone_threads_prepare();
 }
 

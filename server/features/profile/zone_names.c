@@ -10,6 +10,7 @@
 #include "storage/base/numbers.h"
 #include "storage/base/text.h"
 #include "storage/features/profile/profile_records.h"
+#include "storage/features/profile/zone.h"
 
 enum {
     MAX_NAMES = 60000,
@@ -20,6 +21,7 @@ enum {
     RUN_TIME_ARENA_BYTES = 4 << 20,
     SLOT_COUNT = 1 << 17, /* The hash table is at most half full. */
     OVERFLOW_ID = MAX_NAMES + 1,
+    SITE_ROW_BYTES = 64, /* About what a site takes in the session file, besides its texts. */
 };
 
 _Static_assert(OVERFLOW_ID + 1 == ZONE_FIRST_STAGE_ID, "the ranges of ids meet");
@@ -60,6 +62,11 @@ static _Atomic uint32_t id_count, stage_count, arena_used, run_time_count, run_t
 static atomic_bool has_owed; /* Some entry is not in the journal. */
 static atomic_bool has_overflowed;
 static _Atomic uint32_t overflow_recorded_in;
+/* The game may use any id at any time, so the size cap can never cut a name. Instead, names get only so much of the
+ * session file. This is what is left of that, in bytes. */
+static _Atomic int64_t file_room;
+
+static const description overflow = {{ZONE_OVERFLOW_NAME, sizeof ZONE_OVERFLOW_NAME - 1}, {"", 0}, {"", 0}, 0, 0};
 
 /* A name that is too long loses its end, but never half a character. */
 static piece head_of(const char *text, size_t size)
@@ -168,12 +175,31 @@ static ph_zone_id add_entry(const description *it, origin from)
     return id;
 }
 
+static void warn_of_overflow(void)
+{
+    record_misuse("There are too many zone names, so new ones show as \"%s\". Put what varies in a zone's text",
+                  ZONE_OVERFLOW_NAME);
+}
+
+/* Each text is stored twice, in a row and in an index. */
+static void take_file_room(const description *it)
+{
+    int64_t size = SITE_ROW_BYTES + 2 * (int64_t)(it->name.size + it->function.size + it->file.size);
+    int64_t room = atomic_fetch_sub(&file_room, size);
+    if (room > 0 && room <= size) {
+        warn_of_overflow();
+    }
+}
+
 /* Puts a name into the journal, unless it is there. Two threads may both do so, which does no harm. */
 static bool record_name(ph_zone_id id, const description *it, _Atomic uint32_t *recorded_in)
 {
     uint32_t current = atomic_load_explicit(&session, memory_order_relaxed);
     if (atomic_load_explicit(recorded_in, memory_order_acquire) == current) {
         return true;
+    }
+    if (atomic_load(&file_room) <= 0) {
+        it = &overflow;
     }
     const record_part parts[] = {RECORD_VALUE(id),
                                  RECORD_VALUE(it->line),
@@ -186,6 +212,7 @@ static bool record_name(ph_zone_id id, const description *it, _Atomic uint32_t *
         return false;
     }
     atomic_store(recorded_in, current);
+    take_file_room(it);
     return true;
 }
 
@@ -218,13 +245,11 @@ static ph_zone_id find_or_add(const description *wanted, origin from)
 /* Gives the id that all names share once the table is full, and warns once in each session. */
 static ph_zone_id overflow_id(void)
 {
-    static const char name[] = "(too many zone names)";
     if (atomic_load(&overflow_recorded_in) != atomic_load(&session) || !atomic_load(&has_overflowed)) {
         atomic_store(&has_overflowed, true);
-        description it = {.name = {name, sizeof name - 1}, .function = {"", 0}, .file = {"", 0}};
-        if (record_name(OVERFLOW_ID, &it, &overflow_recorded_in)) {
-            record_misuse("There are too many zone names, so new ones show as \"%s\". Put what varies in a zone's text",
-                          name);
+        bool has_warned = atomic_load(&file_room) <= 0;
+        if (record_name(OVERFLOW_ID, &overflow, &overflow_recorded_in) && !has_warned) {
+            warn_of_overflow();
         }
     }
     return OVERFLOW_ID;
@@ -298,8 +323,9 @@ ph_zone_id zone_names_of_stage(const char *name)
     return intern(&it, FROM_STAGE);
 }
 
-void zone_names_reset(void)
+void zone_names_reset(uint64_t file_bytes)
 {
+    atomic_store(&file_room, (int64_t)file_bytes);
     atomic_fetch_add(&session, 1);
     atomic_store(&has_owed, true);
 }

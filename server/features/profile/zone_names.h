@@ -8,8 +8,9 @@
 ph_zone_id zone_names_rename(ph_zone_id like, const char *name, size_t length);
 /* Returns the id of a stage's name, or 0 if there are too many. */
 ph_zone_id zone_names_of_stage(const char *name);
-/* Notes that no name is in the journal. Call it for each session, before any thread can record. */
-void zone_names_reset(void);
+/* Notes that no name is in the journal. Call it for each session, before any thread can record. Names may take
+ * `file_bytes` of the session file, and further ones share one. */
+void zone_names_reset(uint64_t file_bytes);
 /* Records the names that are not in the journal yet, as far as there is room. */
 void zone_names_record_owed(void);
 

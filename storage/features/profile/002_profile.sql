@@ -42,6 +42,7 @@ CREATE TABLE zone_blocks (
     last_ns     INTEGER NOT NULL,
     earliest_ns INTEGER NOT NULL, -- no zone that ends in it began before this
     event_count INTEGER NOT NULL,
+    has_objects INTEGER NOT NULL, -- at level 0, whether one of its zones has an object
     shift       INTEGER,          -- its bars are for columns of 2^shift ns; NULL if it has none
     bars        BLOB,
     events      BLOB,

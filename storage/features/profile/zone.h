@@ -11,6 +11,7 @@ enum {
     ZONE_MAX_TEXT_BYTES = 512, /* A longer text is cut between two characters. */
 };
 #define ZONE_MAX_LATE_NS INT64_C(10000000000)
+#define ZONE_OVERFLOW_NAME "(too many zone names)" /* The names that find no room share this one. */
 
 /* What a game has attached to one zone. Zeroed, it is nothing. */
 typedef struct zone_notes {

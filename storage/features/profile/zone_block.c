@@ -242,7 +242,7 @@ static void decode_cpu_time(bytes *in, zone_cpu_time *reading)
 
 /* ---- Walking ---- */
 
-static void take_notes(open_zone *it, bytes *in)
+static void take_notes(zone_walk *self, open_zone *it, bytes *in)
 {
     if (!it->has_notes) {
         it->has_notes = true;
@@ -250,6 +250,7 @@ static void take_notes(open_zone *it, bytes *in)
         it->notes = (zone_notes){0};
     }
     zone_notes_decode(in, &it->notes, &it->new_site);
+    self->has_objects |= it->notes.has_object;
 }
 
 void zone_walk_start(zone_walk *self, const zone_block *block)
@@ -258,12 +259,13 @@ void zone_walk_start(zone_walk *self, const zone_block *block)
     uint64_t depth = in.left > 0 ? bytes_varint(&in) : 0;
     in.failed |= depth > ZONE_MAX_DEPTH;
     self->depth = self->max_depth = in.failed ? 0 : (uint32_t)depth;
+    self->has_objects = false;
     int64_t earliest_ns = 0;
     for (open_zone *it = self->stack; it < self->stack + self->depth; it++) {
         *it = (open_zone){.site = (uint16_t)bytes_varint(&in)};
         it->begin_ns = earliest_ns = clamp_i64(block->from_ns - packed_number(&in), earliest_ns, block->from_ns);
         it->children_ns = min_i64(packed_number(&in), block->from_ns - it->begin_ns);
-        take_notes(it, &in);
+        take_notes(self, it, &in);
     }
     self->time_ns = block->from_ns;
     self->next = self->end = block->events.items;
@@ -293,7 +295,7 @@ void zone_walk_take_extras(zone_walk *self, uint32_t code)
         decode_cpu_time(&self->extras, &self->cpu_time);
         self->cpu_time.time_ns = self->time_ns;
     } else if (code == ZONE_CODE_NOTES && self->depth > 0) {
-        take_notes(&self->stack[self->depth - 1], &self->extras);
+        take_notes(self, &self->stack[self->depth - 1], &self->extras);
     } else if (code != ZONE_CODE_WAIT) {
         self->extras.failed = true;
     }

@@ -61,6 +61,7 @@ typedef struct zone_walk {
     int64_t time_ns;
     uint32_t depth;
     uint32_t max_depth;
+    bool has_objects;       /* Some zone so far has had an object. */
     zone_cpu_time cpu_time; /* The latest reading. */
     open_zone stack[ZONE_MAX_DEPTH];
 } zone_walk;

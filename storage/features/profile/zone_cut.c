@@ -10,7 +10,99 @@
 enum {
     MAX_KEPT_FRAMES = 16,
     KEPT_SHARE_OF_FILE = 16, /* The kept frames' blocks take at most this fraction of the file. */
+    MAX_REMEMBERED_OBJECTS = 1 << 17,
 };
+
+/* ---- The names of zones' objects ---- */
+
+/* The time for which an object has one name, or none. */
+typedef struct name_span {
+    int64_t from_ns;
+    int64_t to_ns;
+} name_span;
+
+/* Millions of zones share few names, so each object's latest name is remembered, and noted only once. */
+typedef struct name_needs {
+    db *file;
+    int64_t last_ns; /* The names are needed until the zones have been cut past this. */
+    map spans_by_object;
+    ARRAY_OF(name_span) spans;
+    zone_scan scan;
+} name_needs;
+
+/* Returns NULL when memory runs out. The span of a new object is empty. */
+static name_span *span_of_object(name_needs *self, const zone_notes *notes)
+{
+    const uint64_t key[] = {(uint64_t)notes->world_id, notes->object};
+    int64_t index;
+    if (map_get(&self->spans_by_object, key, sizeof key, &index)) {
+        return &self->spans.items[index];
+    }
+    if (self->spans.count == MAX_REMEMBERED_OBJECTS) {
+        map_free(&self->spans_by_object);
+        self->spans.count = 0;
+    }
+    index = (int64_t)self->spans.count;
+    if (!ARRAY_PUSH(&self->spans, (name_span){0}) || !map_put(&self->spans_by_object, key, sizeof key, index)) {
+        fail_out_of_memory(&self->file->failure);
+        return NULL;
+    }
+    return &self->spans.items[index];
+}
+
+static void need_name_of(name_needs *self, const zone *it)
+{
+    name_span *known = span_of_object(self, &it->notes);
+    if (known == NULL ||
+        (it->begin_ns >= known->from_ns && it->begin_ns < known->to_ns && it->end_ns <= self->last_ns)) {
+        return;
+    }
+    db_value world = db_int(it->notes.world_id);
+    db_value object = db_int((int64_t)it->notes.object);
+    db_value begin = db_int(it->begin_ns);
+    DB_RUN(self->file, SQL_NEED_NAMES("SELECT ?, ?, ?, 'zones', ?"), world, object, begin,
+           db_int(max_i64(it->end_ns, self->last_ns)));
+    known->from_ns = DB_NUMBER(
+        self->file, "SELECT max(from_ns) FROM object_names WHERE world_id = ? AND object = ? AND from_ns <= ?", world,
+        object, begin);
+    known->to_ns = DB_NUMBER(
+        self->file,
+        "SELECT coalesce(min(from_ns), 1 << 62) FROM object_names WHERE world_id = ? AND object = ? AND from_ns > ?",
+        world, object, begin);
+}
+
+static void need_names(db *file, int64_t from_ns, int64_t to_ns)
+{
+    zone_reader *reader = zone_reader_open(file);
+    name_needs *self = reader != NULL ? calloc(1, sizeof *self) : NULL;
+    if (self == NULL) {
+        zone_reader_close(reader);
+        fail_out_of_memory(&file->failure);
+        return;
+    }
+    self->file = file;
+    self->last_ns = max_i64(to_ns, reader->detail_cut_ns);
+    self->scan.wants_objects = true;
+    zone_scan_start(&self->scan, reader, 0, from_ns, to_ns);
+    for (zone it; zone_scan_next(&self->scan, &it);) {
+        if (it.notes.has_object) {
+            need_name_of(self, &it);
+        }
+    }
+    zone_scan_free(&self->scan);
+    map_free(&self->spans_by_object);
+    ARRAY_FREE(&self->spans);
+    free(self);
+    zone_reader_close(reader);
+}
+
+/* A kept frame's zones outlast the cut, so their needs are renewed before the core ends those that it has passed. */
+static void renew_needs_of_kept_frames(db *file)
+{
+    for (sqlite3_stmt *row = DB_QUERY(file, "SELECT begin_ns, end_ns FROM zone_kept_frames"); db_next(file, row);) {
+        need_names(file, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1));
+    }
+}
 
 /* ---- The size cap ---- */
 
@@ -158,6 +250,7 @@ static void tidy(cutter *self)
             " coalesce((SELECT min(tick) FROM frames WHERE world_id = s.world_id), 1 << 62)",
             "DELETE FROM zone_kept_frames WHERE world_id NOT IN (SELECT id FROM worlds)",
             "DELETE FROM zone_worlds WHERE world_id NOT IN (SELECT id FROM worlds)");
+    renew_needs_of_kept_frames(self->file);
 }
 
 /* ---- Trim ---- */
@@ -349,6 +442,7 @@ static void trim(cut_range *range)
 
 const cut_feature profile_cut = {
     .parts = zone_parts,
+    .need_names = need_names,
     .cut_frames = cut_frames,
     .tidy = tidy,
     .trim = trim,

@@ -95,6 +95,9 @@ static bool load_more(zone_scan *self)
             self->cursor = block_cursor_start(reader, track, self->from_ns, self->to_ns, NO_BARS);
         }
         self->has_blocks_left = block_cursor_next(reader, &self->cursor, &row);
+        if (self->has_blocks_left && self->wants_objects && !row.has_objects) {
+            continue;
+        }
         bool is_loaded = self->has_blocks_left ? block_load(reader, &row, &self->block)
                                                : block_load_open_zones(reader, self->cursor.track, &self->block);
         if (is_loaded) {

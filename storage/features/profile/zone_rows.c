@@ -37,7 +37,8 @@ void zone_list_tracks(zone_reader *self, int64_t track, int64_t from_ns, int64_t
 
 /* ---- Finding and loading ---- */
 
-#define ROWS "SELECT track_id, position, level, from_ns, last_ns, earliest_ns, coalesce(shift, -1) FROM zone_blocks "
+#define ROWS \
+    "SELECT track_id, position, level, from_ns, last_ns, earliest_ns, coalesce(shift, -1), has_objects FROM zone_blocks "
 
 static bool next_row(db *file, sqlite3_stmt *rows, block_row *row)
 {
@@ -45,9 +46,9 @@ static bool next_row(db *file, sqlite3_stmt *rows, block_row *row)
         return false;
     }
     *row = (block_row){
-        sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1), sqlite3_column_int64(rows, 2),
-        sqlite3_column_int64(rows, 3), sqlite3_column_int64(rows, 4), sqlite3_column_int64(rows, 5),
-        sqlite3_column_int64(rows, 6),
+        sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1),    sqlite3_column_int64(rows, 2),
+        sqlite3_column_int64(rows, 3), sqlite3_column_int64(rows, 4),    sqlite3_column_int64(rows, 5),
+        sqlite3_column_int64(rows, 6), sqlite3_column_int(rows, 7) != 0,
     };
     bool has_times = row->from_ns >= 0 && row->from_ns <= row->last_ns && row->last_ns <= ZONE_MAX_TIME_NS;
     bool has_shift = row->shift >= NO_BARS && row->shift <= 62;
@@ -164,10 +165,10 @@ bool block_check_walk(zone_reader *reader, const zone_walk *walk)
 static void insert_row(db *file, const block_row *row, size_t event_count, const buffer *bars, db_value events)
 {
     bool has_bars = row->shift != NO_BARS;
-    DB_RUN(file, "INSERT INTO zone_blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", db_int(row->track),
+    DB_RUN(file, "INSERT INTO zone_blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", db_int(row->track),
            db_int(row->position), db_int(row->level), db_int(row->from_ns), db_int(row->last_ns),
-           db_int(row->earliest_ns), db_int((int64_t)event_count), db_int_if(has_bars, row->shift),
-           has_bars ? packed_store(file, bars, ZONE_DETAIL_PART) : db_null(), events);
+           db_int(row->earliest_ns), db_int((int64_t)event_count), db_int(row->has_objects),
+           db_int_if(has_bars, row->shift), has_bars ? packed_store(file, bars, ZONE_DETAIL_PART) : db_null(), events);
 }
 
 /* Returns a copy of the bytes at `*to`, which it moves past them. */
@@ -223,6 +224,7 @@ size_t block_store(zone_reader *reader, int64_t track, int64_t position, const z
     }
     buffer bars = {0};
     bars_pack_block(reader, block, &row, &bars);
+    row.has_objects = reader->walk.has_objects;
     buffer *packed = &reader->packed;
     buffer_clear(packed);
     zone_block_pack(&reader->codec, block, !is_piece, packed);

@@ -90,6 +90,7 @@ typedef struct block_row {
     int64_t last_ns;
     int64_t earliest_ns;
     int64_t shift; /* Or NO_BARS. */
+    bool has_objects;
 } block_row;
 
 /* Finds the rows that have a track's zones of a range, in order. These include later blocks in which such zones end. */
@@ -136,6 +137,7 @@ typedef struct zone_scan {
     zone_reader *reader;
     int64_t from_ns;
     int64_t to_ns;
+    bool wants_objects; /* The caller may set it, to skip the blocks in which no zone has an object. */
     number_list tracks;
     size_t next_track;
     block_cursor cursor;

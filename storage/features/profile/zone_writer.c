@@ -82,7 +82,7 @@ uint32_t zone_writer_site(zone_writer *self, const char *name, const char *funct
     }
     id = max_i64(DB_NUMBER(file, "SELECT min(max(id), 65535) + 1 FROM zone_sites"), ZONE_FIRST_SITE);
     if (id == ZONE_MAX_SITES) {
-        name = "(too many zone names)";
+        name = ZONE_OVERFLOW_NAME;
         function = "";
         location = db_int(0);
         color = 0;
