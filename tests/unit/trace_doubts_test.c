@@ -68,11 +68,13 @@ static void a_difference_is_found_in_its_frame_while_some_stage_is_always_open(v
 {
     (void)state;
     need_guarded_copies();
+    const char *const blamed[] = {"'one of: move, script'", "'one of: move, script'", "'one of: move, render'",
+                                  "'move'"};
     for (openness how = NEVER_ENDED; how <= ACROSS_THE_TICK; how++) {
         const cJSON *answer = diff_of(how, true);
         assert_json(answer, "first.frame", "20");
         assert_json(answer, "first.object", "'9'");
-        assert_json(answer, "first.stage", "'move'");
+        assert_json(answer, "first.stage", blamed[how]);
         assert_json(answer, "is_sure", "true");
         answer = diff_of(how, false);
         assert_json(answer, "first", "null");
