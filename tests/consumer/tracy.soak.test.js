@@ -81,18 +81,25 @@ test('the contract program records through find_package', { skip: CONTRACT.skip 
 });
 
 test('Porthole::tracy follows PORTHOLE_STATIC, TRACY_ENABLE and PORTHOLE_ENABLED', async () => {
-  for (const [name, value, count] of [['PORTHOLE_STATIC', 'ON', 1], ['TRACY_ENABLE', 'OFF', 0], ['PORTHOLE_ENABLED', 'OFF', 0]]) {
+  const cases = [['PORTHOLE_STATIC', 'ON', 1], ['TRACY_ENABLE', 'OFF', 0], ['PORTHOLE_ENABLED', 'OFF', 0]];
+  for (const [name, value, count] of cases) {
     const program = await buildWithCMake({ SOURCE: 'every_macro.c', [name]: value });
     assert.equal((await play(program)).sessions.length, count, name);
     assert.equal(await needsSharedLibrary(program), false, name);
   }
 });
 
+test('add_subdirectory gives the target too', async () => {
+  const program = await buildWithCMake({ SOURCE: 'every_macro.c', FROM_FOLDER: ROOT, PORTHOLE_ENABLED: 'OFF' });
+  assert.deepEqual((await play(program)).sessions, []);
+});
+
 test('the example says where its dashboard is, and why it has none', async () => {
   const { stderr, sessions } = await play('tracy_example', ['3']);
   assert.match(stderr, /^Porthole: the dashboard is at http:\S+\n$/);
   assert.deepEqual(await sessions[0](ZONES), ['bird|6', 'steer|3', 'wait for the display|3']);
-  assert.match((await play('tracy_example', ['3'], { PORTHOLE_PORT: 'x' })).stderr, /^Porthole did not start: .*PORT.*\n$/);
+  const refused = await play('tracy_example', ['3'], { PORTHOLE_PORT: 'x' });
+  assert.match(refused.stderr, /^Porthole did not start: .*PORT.*\n$/);
   assert.deepEqual(await play('tracy_example', ['3'], { PORTHOLE_OFF: '1' }), { stdout: '', stderr: '', sessions: [] });
 });
 
@@ -100,7 +107,8 @@ const DETAILS = 'SELECT depth, name, text, number FROM zones ORDER BY begin_ns, 
 const PLOTS = "SELECT name, value FROM plots WHERE name NOT LIKE 'Frame%' ORDER BY name";
 
 async function assertFramesAndMessages(rows) {
-  assert.deepEqual(await rows("SELECT group_concat(text, ' ') FROM logs WHERE channel = 'Game'"), ['1 2 3 4 5%s 6 7 8 9 10']);
+  assert.deepEqual(await rows("SELECT group_concat(text, ' ') FROM logs WHERE channel = 'Game'"),
+    ['1 2 3 4 5%s 6 7 8 9 10']);
   assert.deepEqual(await rows("SELECT text FROM logs WHERE channel = 'App info'"), ['build 5']);
   assert.deepEqual(await rows('SELECT source, text, count(end_ns) FROM spans'), ['Frames|Audio|3']);
   assert.deepEqual(await rows(FRAMES), ['Physics|6', 'default|3']);
@@ -111,13 +119,14 @@ async function assertFramesAndMessages(rows) {
 test('each C++ macro records what the manual says, and lockables lock', async () => {
   const rows = await onlySession(await build('every_macro.cpp'));
   assert.deepEqual(await rows(DETAILS), [
-    '0|scoped|one\n2%|7', '1|N|18446744073709551615|', '1|renamed||', '1|NC||', '1|S5||', '1|NS||', '1|scoped||', '1|NCS||',
+    '0|scoped|one\n2%|7', '1|N|18446744073709551615|', '1|renamed||', '1|NC||', '1|S5||', '1|NS||',
+    '1|scoped||', '1|NCS||',
     '0|named|a\nb|8', '1|c||', '2|d||', '3|e||', '4|f||', '5|named||', '6|h||',
     '0|transient||', '1|t0||', '1|t2||', '1|tc||', '2|transient||', '3|te||', '4|engine||', '5|script||',
   ]);
   assert.deepEqual(await rows("SELECT function, file, line FROM zones WHERE name = 'script'"), ['run|a.lua|3']);
-  assert.deepEqual(await rows("SELECT printf('%06X', color) FROM zone_sites WHERE color >> 16 IN (3, 0x4F) GROUP BY color"),
-    ['030303', '4F94CD']);
+  const colors = "SELECT printf('%06X', color) FROM zone_sites WHERE color >> 16 IN (3, 0x4F) GROUP BY color";
+  assert.deepEqual(await rows(colors), ['030303', '4F94CD']);
   assert.deepEqual(await rows(PLOTS), ['Active|1', 'Inactive|0', 'Running|1']);
   assert.deepEqual(await rows("SELECT text, severity, app FROM logs, session WHERE severity != 'info'"),
     ['9|warning|every', '10|error|every']);
@@ -127,7 +136,8 @@ test('each C++ macro records what the manual says, and lockables lock', async ()
 test('each C macro and function records what the manual says', async () => {
   const rows = await onlySession(await build('every_macro.c'));
   assert.deepEqual(await rows(DETAILS), [
-    '0|zones|one|7', '1|renamed||', '1|d||', '1|zones||', '1|f||', '1|zones||', '1|h||', '0|fixed||', '0|step||', '0|made||',
+    '0|zones|one|7', '1|renamed||', '1|d||', '1|zones||', '1|f||', '1|zones||', '1|h||',
+    '0|fixed||', '0|step||', '0|made||',
   ]);
   assert.deepEqual(await rows('SELECT function, file, line FROM zones WHERE line < 6 ORDER BY line'),
     ['run|a.zig|3', 'step|a.rs|4', 'Update|a.cs|5']);
@@ -140,15 +150,16 @@ test('compiled out in either way, the macros need no library, and lockables stil
   for (const source of ['every_macro.c', 'every_macro.cpp']) {
     for (const defines of [[], ['-DTRACY_ENABLE', '-DPORTHOLE_DISABLE']]) {
       const program = join(scratchDir(), 'game');
-      await run(compilerOf(source), [...STRICT, ...includes, ...defines, join(SOURCES, source), '-pthread', '-o', program]);
+      await run(compilerOf(source), [...STRICT, ...includes, ...defines, join(SOURCES, source), '-o', program]);
       assert.deepEqual((await play(program)).sessions, []);
     }
   }
 });
 
-for (const [c, cxx] of [['gcc', 'g++'], ['clang', 'clang++'], ['x86_64-w64-mingw32-gcc', 'x86_64-w64-mingw32-g++']]) {
-  const isMissing = !process.env.PATH.split(':').some((folder) => existsSync(join(folder, cxx)));
-  test(`${c} compiles every macro, on and off, with no warning`, { skip: isMissing && `${cxx} is missing` }, async () => {
+const MINGW = 'x86_64-w64-mingw32';
+for (const [c, cxx] of [['gcc', 'g++'], ['clang', 'clang++'], [`${MINGW}-gcc`, `${MINGW}-g++`]]) {
+  const skip = !process.env.PATH.split(':').some((folder) => existsSync(join(folder, cxx))) && `${cxx} is missing`;
+  test(`${c} compiles every macro, on and off, with no warning`, { skip }, async () => {
     const flags = [...STRICT, '-fsyntax-only', ...await pkgConfig('--cflags-only-I', 'porthole-tracy')];
     const on = '-DTRACY_ENABLE';
     for (const defines of [[], [on], [on, '-DPORTHOLE_DISABLE'], [on, '-DTRACY_MANUAL_LIFETIME']]) {
@@ -161,9 +172,11 @@ for (const [c, cxx] of [['gcc', 'g++'], ['clang', 'clang++'], ['x86_64-w64-mingw
 test('each macro is used above, and the manual lists just those that record nothing', () => {
   const listed = read(ROOT, 'docs/tracy.md').split('## What records nothing')[1].match(/(?<=`)[A-Z]\w+\*?(?=`)/g)
     .map((name) => new RegExp(`^${name.replace('*', '\\w*')}$`));
-  const headers = ['Tracy.hpp', 'TracyC.h'].map((name) => read(ROOT, 'server/bindings/tracy/include/tracy', name)).join('');
+  const folder = join(ROOT, 'server/bindings/tracy/include/tracy');
+  const headers = read(folder, 'Tracy.hpp') + read(folder, 'TracyC.h');
   const macros = [...new Set(headers.match(/(?<=^#define )(?!PH_|PORTHOLE_)\w+/gm))];
-  const parts = ['every_macro.c', 'every_macro.cpp'].map((name) => read(SOURCES, name).split('What follows records nothing'));
+  const parts = ['every_macro.c', 'every_macro.cpp']
+    .map((name) => read(SOURCES, name).split('What follows records nothing'));
   const [recorded, ignored] = [0, 1].map((at) => new Set(parts.flatMap((part) => part[at].match(/\w+/g))));
   const isListed = (name) => listed.some((pattern) => pattern.test(name));
   assert.ok(macros.length > 150);
@@ -175,7 +188,8 @@ test('with a manual lifetime, only what lies between the calls is recorded', asy
   const { stdout, sessions } = await play(await build('manual.c', ['-DTRACY_MANUAL_LIFETIME']));
   assert.equal(stdout, '00 11 00 11 ');
   const query = 'SELECT logs.text, zones.name, worlds.name FROM logs, zones, worlds WHERE worlds.id > 0';
-  assert.deepEqual(await Promise.all(sessions.map((rows) => rows(query))), [['first|play|Physics'], ['second|play|Physics']]);
+  assert.deepEqual(await Promise.all(sessions.map((rows) => rows(query))),
+    [['first|play|Physics'], ['second|play|Physics']]);
 });
 
 for (const name of ['porthole-tracy', 'porthole-tracy-static']) {

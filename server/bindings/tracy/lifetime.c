@@ -54,33 +54,42 @@ static const char *program_name(char *room, size_t size)
     return WideCharToMultiByte(CP_UTF8, 0, name, -1, room, (int)size, NULL, NULL) > 0 ? room : NULL;
 }
 
-static bool is_in_dll(DWORD flags)
+static HMODULE module_at(const volatile void *address, DWORD flags)
 {
-    HMODULE own = NULL;
-    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | flags, (const wchar_t *)(void *)&is_manual, &own);
-    return own != GetModuleHandleW(NULL);
+    HMODULE module = NULL;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | flags, (const wchar_t *)address, &module);
+    return module;
 }
 
-static DWORD WINAPI start_on_thread(void *unused)
+static bool is_in_dll(void)
 {
-    (void)unused;
+    return module_at(&is_manual, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT) != GetModuleHandleW(NULL);
+}
+
+static DWORD WINAPI start_on_thread(void *own_module)
+{
     start(false);
-    return 0;
+    FreeLibraryAndExitThread(own_module, 0);
 }
 
 /* No new thread runs while a DLL's static constructors do, so waiting there for ph_start would be a deadlock. The DLL
- * is pinned, as the session outlives it. */
+ * stays loaded while that thread runs its code. Porthole's own module stays for good, as the session outlives the DLL.
+ */
 static void start_on_first_use(void)
 {
-    if (!is_in_dll(GET_MODULE_HANDLE_EX_FLAG_PIN)) {
+    if (!is_in_dll()) {
         start(false);
         return;
     }
-    HANDLE thread = CreateThread(NULL, 0, start_on_thread, NULL, 0, NULL);
-    if (thread != NULL) {
-        WaitForSingleObject(thread, DLL_PATIENCE_MS);
-        CloseHandle(thread);
+    module_at(&ph_switches_, GET_MODULE_HANDLE_EX_FLAG_PIN);
+    HMODULE own = module_at(&is_manual, 0);
+    HANDLE thread = CreateThread(NULL, 0, start_on_thread, own, 0, NULL);
+    if (thread == NULL) {
+        FreeLibrary(own);
+        return;
     }
+    WaitForSingleObject(thread, DLL_PATIENCE_MS);
+    CloseHandle(thread);
 }
 
 static void __cdecl stop_at_exit(void)
@@ -95,7 +104,7 @@ __attribute__((constructor(101)))
 #endif
 static void __cdecl arrange_stop(void)
 {
-    if (!is_in_dll(GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT)) {
+    if (!is_in_dll()) {
         atexit(stop_at_exit);
     }
 }

@@ -35,6 +35,7 @@ typedef struct ph_ref ph_ref;
 #define PH_TRACY_INLINE_ static PH_TRACY_ALWAYS_INLINE_
 
 /* `result` is what the function returns when it does nothing. */
+/* NOLINTBEGIN(misc-unused-parameters) */
 /* clang-format off */
 #if defined(PORTHOLE_DISABLE)
 #define PH_TRACY_RECORDS_(result, ...) static inline __VA_ARGS__ { return result; }
@@ -172,6 +173,7 @@ PH_TRACY_GPU_(calibration, calibration)
 }
 #endif
 /* clang-format on */
+/* NOLINTEND(misc-unused-parameters) */
 
 #ifdef __GNUC__
 #pragma GCC diagnostic pop

@@ -131,7 +131,7 @@ class ScopedZone
 template <class Mutex> class Lockable
 {
   public:
-    explicit Lockable(const SourceLocationData *)
+    Lockable(const SourceLocationData *)
     {
     }
     /* clang-format off */
@@ -173,16 +173,10 @@ inline TracyCZoneCtx ph_begin_transient_(const SourceLocationData &location, boo
 
 } // namespace tracy
 
-#define TracyLockableN(type, variable, description) \
-    ::tracy::Lockable<type> variable                \
-    {                                               \
-        nullptr                                     \
-    }
-#define TracySharedLockableN(type, variable, description) \
-    ::tracy::SharedLockable<type> variable                \
-    {                                                     \
-        nullptr                                           \
-    }
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define TracyLockableN(type, variable, description) LockableBase(type) variable = {nullptr}
+#define TracySharedLockableN(type, variable, description) SharedLockableBase(type) variable = {nullptr}
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define LockableBase(type) ::tracy::Lockable<type>
 #define SharedLockableBase(type) ::tracy::SharedLockable<type>
 
