@@ -30,7 +30,7 @@ static void serve(const mcp_server *server)
     failure too_long = {0};
     fail_with(&too_long, FAILURE_TOO_LARGE, "the message is over the limit of 1 MiB");
     buffer line = {0};
-    while (!ferror(stdout) && read_line(&line)) {
+    while (!ferror(stdout) && !os_is_interrupted() && read_line(&line)) {
         const char *text = buffer_text(&line);
         bool is_blank = strspn(text, " \t\r") == line.size;
         cJSON *answer = NULL;

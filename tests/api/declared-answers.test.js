@@ -133,7 +133,6 @@ test('routes that reach into a running game', async (t) => {
   await api.post('/variables', { name: variable.name, value: variable.value });
   await api.post('/commands', { line: 'test.report' });
   await api.post('/actions', { world, action: 'select', object: '1' });
-  await api.post('/trace-edit', { world, object: '1', field: 'health', value: '50' });
   await api.post('/time', { world, paused: false });
   await api.post('/switches', { trace: true });
   await api.post('/history', { rate_hz: 0 });

@@ -124,6 +124,8 @@ test('corrupt, foreign, newer, running and killed files are listed as such, and 
   sqlite(join(dir, 'saves.db'), 'CREATE TABLE saves (slot)');
   fs.writeFileSync(join(dir, 'newer.db'), whole);
   sqlite(join(dir, 'newer.db'), 'PRAGMA user_version = 99');
+  fs.writeFileSync(join(dir, 'tableless.db'), whole);
+  sqlite(join(dir, 'tableless.db'), 'DROP TABLE notes');
   fs.copyFileSync(paths[0], join(dir, `copy of ${basename(paths[0])}`));
   const game = await startRun('2.0', 'wait', { PORTHOLE_DIR: dir });
   t.after(() => game.stop());
@@ -136,13 +138,14 @@ test('corrupt, foreign, newer, running and killed files are listed as such, and 
     [basename(paths[0])]: 'ended clean',
     [`copy of ${basename(paths[0])}`]: 'ended clean',
     'cut.db': 'corrupt',
+    'tableless.db': 'corrupt',
     'text.db': 'foreign',
     'saves.db': 'foreign',
     'newer.db': 'newer',
   };
   assert.deepEqual(await states(), { ...expected, [live]: 'running' });
   const { counted_sessions, left_out } = await game.get('/sessions/findings');
-  assert.deepEqual([counted_sessions, left_out], [1, { copy: 1, corrupt: 1, foreign: 2, newer: 1, running: 1 }]);
+  assert.deepEqual([counted_sessions, left_out], [1, { copy: 1, corrupt: 2, foreign: 2, newer: 1, running: 1 }]);
   const { stdout, stderr } = await porthole(['sql', dir, 'SELECT count(*) AS n FROM events', '--json'], { env });
   assert.deepEqual(JSON.parse(stdout), [{ n: 36 }]);
   assert.match(stderr, /newer.db is left out: its format version is 99/);

@@ -1,9 +1,10 @@
 // Opening a folder of 5,000 sessions, for the first time and again, against a small one.
+import { once } from 'node:events';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { median } from '../support/bench.js';
 import { cloneSession, recordPlaytest } from '../support/playtest.js';
-import { Program, scratchDir, startViewer } from '../support/program.js';
+import { Program, scratchDir } from '../support/program.js';
 
 const LIMIT_MS = 600000;
 const REPEATS = 11;
@@ -17,9 +18,9 @@ function peakMb(pid) {
   }
 }
 
-async function runCommand(folder, env) {
+async function runCommand(folder, env, ...flags) {
   const startMs = performance.now();
-  const running = new Program('porthole', { args: ['sessions', folder], env });
+  const running = new Program('porthole', { args: ['sessions', folder, ...flags], env });
   const closedMs = new Promise((resolve) => running.child.on('close', () => resolve(performance.now())));
   let memoryMb = 0;
   const watch = setInterval(() => (memoryMb = Math.max(memoryMb, peakMb(running.pid))), 20);
@@ -31,10 +32,12 @@ async function runCommand(folder, env) {
 /** From the command to all that the Sessions page shows. */
 async function openViewerMs(folder, env) {
   const startMs = performance.now();
-  const viewer = await startViewer([folder], { env });
+  const viewer = new Program('porthole', { args: ['view', '--no-open', '--port', '0', folder], env });
+  const [line] = await once(viewer.child.stdout, 'data'); // startViewer polls for this, which would blur the time.
+  viewer.url = line.trim();
   for (const route of ['/status', '/sessions/findings', '/sessions?limit=100']) await viewer.get(route);
   const ms = performance.now() - startMs;
-  await viewer.stop();
+  await viewer.stop('SIGTERM');
   return ms;
 }
 
@@ -45,12 +48,13 @@ export default async function (report) {
     const folder = join(scratchDir(), String(count));
     fs.mkdirSync(folder);
     cloneSession(session, folder, count);
-    return { count, folder, commandMs: [], viewerMs: [] };
+    return { count, folder, commandMs: [], jsonMs: [], viewerMs: [] };
   });
   for (const it of [small, medium, large]) it.first = await runCommand(it.folder, env);
   for (let repeat = 0; repeat < REPEATS; repeat++) {
     for (const it of [small, large]) {
       it.commandMs.push((await runCommand(it.folder, env)).ms);
+      it.jsonMs.push((await runCommand(it.folder, env, '--json')).ms);
       it.viewerMs.push(await openViewerMs(it.folder, env));
     }
   }
@@ -59,6 +63,8 @@ export default async function (report) {
     baseline: median(small.viewerMs) });
   report({ ...again, measure: '`porthole sessions` on them again', ours: median(large.commandMs),
     baseline: median(small.commandMs) });
+  report({ measure: 'With `--json`, which prints every session', unit: 'ms', against: '50 sessions',
+    ours: median(large.jsonMs), baseline: median(small.jsonMs) });
   const first = { against: '500 sessions', atMost: 1.5 };
   report({ ...first, measure: 'Reading them the first time', unit: 'ms each', ours: large.first.ms / large.count,
     baseline: medium.first.ms / medium.count });

@@ -14,7 +14,7 @@
 
 #include <inttypes.h>
 
-enum { INDEX_VERSION = 1, LOCK_WAIT_MS = 30000 };
+enum { INDEX_VERSION = 2, LOCK_WAIT_MS = 30000 };
 
 #define KEEP_UNCHANGED_INDEX_NS (INT64_C(30) * 24 * 3600 * NS_PER_S)
 /* No listed file has this stamp, so a row with it is read again each time. */
@@ -22,8 +22,9 @@ enum { INDEX_VERSION = 1, LOCK_WAIT_MS = 30000 };
 
 #define SQL_IS_LEFT_OUT "is_copy = 1 OR state NOT IN ('ended', 'unrecovered')"
 
-/* The columns of `files` besides `listed` are there to sort and filter by. `findings` is NULL while it is out of date,
- * and so are the marks of copies. */
+/* `listed` is a file as JSON, without the opening brace, so that `is_copy` can be put in front. The later columns of
+ * `files` are there to sort and filter by. `findings` is NULL while it is out of date, and so are the marks of copies.
+ */
 static const char schema[] =
     "BEGIN IMMEDIATE;"
     "CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp INTEGER, is_copy INTEGER DEFAULT 0, listed TEXT,"
@@ -216,12 +217,12 @@ static void store_file(db *index, const char *path, const found_file *found)
     db_begin_write(index);
     forget_file(index, path);
     DB_RUN(index, "INSERT INTO files VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", db_text(path),
-           db_int(is_settled ? (int64_t)found->stamp : UNSETTLED_STAMP), db_buffer_text(&listed), db_buffer_text(&keys),
-           argument_text(it, "file"), argument_text(it, "state"), argument_text(it, "id"), argument_text(it, "app"),
-           argument_text(it, "build"), number_value(it, "started_unix_ms"), number_value(it, "duration_ns"),
-           argument_text(it, "ended"), number_value(it, "errors"), number_value(it, "p99_frame_ns"),
-           number_value(it, "bytes"), db_int(argument_flag(it, "pinned")), number_value(it, "notes"),
-           argument_text(it, "note"));
+           db_int(is_settled ? (int64_t)found->stamp : UNSETTLED_STAMP),
+           db_text(buffer_text(&listed) + (listed.size > 0)), db_buffer_text(&keys), argument_text(it, "file"),
+           argument_text(it, "state"), argument_text(it, "id"), argument_text(it, "app"), argument_text(it, "build"),
+           number_value(it, "started_unix_ms"), number_value(it, "duration_ns"), argument_text(it, "ended"),
+           number_value(it, "errors"), number_value(it, "p99_frame_ns"), number_value(it, "bytes"),
+           db_int(argument_flag(it, "pinned")), number_value(it, "notes"), argument_text(it, "note"));
     if (details != NULL) {
         DB_RUN(index, "INSERT INTO summaries VALUES (?, ?)", db_text(path), db_buffer_text(&whole));
         DB_RUN(index, "UPDATE whole SET findings = NULL");
@@ -475,8 +476,8 @@ sqlite3_stmt *folder_index_rows(folder_index *self, const cJSON *arguments)
     bool is_ascending = strcmp(json_get_text(arguments, "order", ""), "asc") == 0;
     buffer sql = {0};
     buffer_append_text(&sql,
-                       "SELECT substr(listed, 1, length(listed) - 1)"
-                       " || iif(is_copy, ',\"is_copy\":true}', ',\"is_copy\":false}'), path" SQL_FILTERS " ORDER BY ");
+                       "SELECT iif(is_copy, '{\"is_copy\":true,', '{\"is_copy\":false,') || listed, path" SQL_FILTERS
+                       " ORDER BY ");
     if (sort > 0 || is_ascending) {
         buffer_printf(&sql, "%s %s NULLS LAST, ", sort_columns[sort > 0 ? sort : 0], is_ascending ? "ASC" : "DESC");
     }

@@ -23,7 +23,8 @@ static const struct {
 
 void listed_file_fail(listed_file *self, const failure *cause)
 {
-    bool may_pass = cause->kind == FAILURE_SYSTEM || cause->kind == FAILURE_BUSY;
+    bool lacks_schema = strncmp(cause->message, "no such ", strlen("no such ")) == 0; /* These are SQLite's words. */
+    bool may_pass = (cause->kind == FAILURE_SYSTEM && !lacks_schema) || cause->kind == FAILURE_BUSY;
     self->state = may_pass ? LISTED_UNREADABLE : LISTED_CORRUPT;
     self->problem = *cause;
 }
