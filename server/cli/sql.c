@@ -124,11 +124,10 @@ static void run_on_folder(cli_input *input, int64_t seconds)
 {
     folder_index index;
     folder_tables tables = {0};
-    if (cli_index_folder(&index, input->operands[0], &input->why)) {
-        folder_tables_open(&tables, &index, &input->why);
-    }
+    bool is_open =
+        cli_index_folder(&index, input->operands[0], &input->why) && folder_tables_open(&tables, &index, &input->why);
     folder_index_close(&index, &input->why);
-    if (!has_failed(&input->why)) {
+    if (is_open && !has_failed(&input->why)) {
         int64_t until_ns = seconds > 0 ? os_monotonic_ns() + seconds * NS_PER_S : INT64_MAX;
         tables.file->should_stop = is_past;
         tables.file->owner = &until_ns;

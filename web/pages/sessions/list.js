@@ -8,7 +8,6 @@ import { emptyHint } from '../../blocks/layout.js';
 import { chip } from '../../blocks/marks.js';
 import { openMenu } from '../../blocks/menu.js';
 import { formatClock, formatCount, formatDuration, formatName, plural } from '../../lib/format.js';
-import { runState } from '../../lib/worlds.js';
 import { numberParam, param, paramList, setParams } from '../../state/route.js';
 import { chosenRun } from '../../state/runs.js';
 import { compareRuns, showRun } from './actions.js';
@@ -68,9 +67,10 @@ export const durationCell = (durationNs) => (typeof durationNs === 'number' ? fo
 function endingCell({ state, ended = null, is_copy, problem }) {
   if (state === 'running') return chip('running', 'ok');
   if (state !== 'ended' && state !== 'unrecovered') return chip(endingLabel(state).toLowerCase(), 'warning');
-  const tone = ENDING_TONES[ended ?? ''];
+  const word = ended === 'clean' ? 'stopped' : ended ?? 'ending unknown';
+  const tone = ENDING_TONES[word];
   return html`
-    ${tone ? chip(String(ended), tone) : html`<span class="muted">${runState({ state: 'ended', ended })}</span>`}
+    ${tone ? chip(word, tone) : html`<span class="muted">${word}</span>`}
     ${state === 'unrecovered' ? html`
       <span class="faint" title=${problem ?? 'Opening it recovers it'}>not recovered</span>` : nothing}
     ${is_copy ? html`
