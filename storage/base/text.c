@@ -198,6 +198,15 @@ void text_append_base64(buffer *out, const void *data, size_t size)
     }
 }
 
+size_t text_length_within(const char *text, size_t limit)
+{
+    size_t size = strnlen(text, limit);
+    while (size > 0 && (text[size] & 0xC0) == 0x80) {
+        size--;
+    }
+    return size;
+}
+
 char *text_copy(const char *text)
 {
     size_t size = strlen(text) + 1;

@@ -24,6 +24,9 @@ void text_append_file_name(buffer *out, const char *text);
 void text_append_percent_encoded(buffer *out, const char *text);
 void text_append_base64(buffer *out, const void *data, size_t size);
 
+/* Returns the length of the text, or of its longest start that has at most `limit` bytes and no half character. It
+ * reads up to `limit` + 1 bytes. */
+size_t text_length_within(const char *text, size_t limit);
 /* Returns a copy on the heap, or NULL when memory runs out. */
 char *text_copy(const char *text);
 

@@ -2,16 +2,11 @@
  * the array is sorted and rid of duplicates each time that it doubles. */
 #include "storage/session/id_set.h"
 
-static int compare_ids(const void *first, const void *second)
-{
-    int64_t a = *(const int64_t *)first;
-    int64_t b = *(const int64_t *)second;
-    return (a > b) - (a < b);
-}
+#include "storage/base/numbers.h"
 
 static bool is_among_sorted(const id_set *self, int64_t id)
 {
-    return self->sorted_count > 0 && bsearch(&id, self->ids.items, self->sorted_count, sizeof id, compare_ids) != NULL;
+    return self->sorted_count > 0 && bsearch(&id, self->ids.items, self->sorted_count, sizeof id, compare_i64) != NULL;
 }
 
 static void sort(id_set *self)
@@ -20,7 +15,7 @@ static void sort(id_set *self)
         return;
     }
     int64_t *ids = self->ids.items;
-    qsort(ids, self->ids.count, sizeof *ids, compare_ids);
+    qsort(ids, self->ids.count, sizeof *ids, compare_i64);
     size_t count = 1;
     for (size_t i = 1; i < self->ids.count; i++) {
         if (ids[i] != ids[count - 1]) {

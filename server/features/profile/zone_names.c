@@ -76,10 +76,7 @@ static piece head_of(const char *text, size_t size)
     }
     size = strnlen(text, min_size(size, MAX_STRING_BYTES + 1));
     if (size > MAX_STRING_BYTES) {
-        size = MAX_STRING_BYTES;
-        while (size > 0 && (text[size] & 0xC0) == 0x80) {
-            size--;
-        }
+        size = text_length_within(text, MAX_STRING_BYTES);
     }
     return (piece){text, size};
 }

@@ -4,6 +4,7 @@
 #include "server/core/feature.h"
 #include "server/core/journal_file.h"
 #include "server/core/record.h"
+#include "storage/base/text.h"
 
 #include <stdlib.h>
 
@@ -553,12 +554,7 @@ static void record_owed_name(zone_thread *it)
 
 static void set_name(zone_thread *self, const char *name)
 {
-    size_t size = strnlen(name, THREAD_NAME_BYTES);
-    if (size == THREAD_NAME_BYTES) {
-        do {
-            size--;
-        } while (size > 0 && (name[size] & 0xC0) == 0x80); /* The cut leaves no half character. */
-    }
+    size_t size = text_length_within(name, THREAD_NAME_BYTES - 1);
     uint64_t words[COUNT_OF(self->name)] = {0};
     memcpy(words, name, size);
     for (size_t i = 0; i < COUNT_OF(words); i++) {

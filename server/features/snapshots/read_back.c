@@ -83,10 +83,7 @@ size_t ph_read_snapshot_text(ph_provider provider, char *text, size_t size)
     }
     size_t length = whole.size;
     if (text != NULL && size > 0) {
-        size_t kept = length < size ? length : size - 1;
-        while (kept > 0 && (buffer_text(&whole)[kept] & 0xC0) == 0x80) {
-            kept--; /* Back up to the start of a UTF-8 character. */
-        }
+        size_t kept = text_length_within(buffer_text(&whole), size - 1);
         memcpy(text, buffer_text(&whole), kept);
         text[kept] = '\0';
     }

@@ -91,13 +91,6 @@ cJSON *per_frame_json(const histogram *times)
     return json;
 }
 
-static int compare_durations(const void *a, const void *b)
-{
-    int64_t first = *(const int64_t *)a;
-    int64_t second = *(const int64_t *)b;
-    return (first > second) - (first < second);
-}
-
 /* The histogram's error would show a game that holds 16.67 ms as over or under its budget. So within that error, the
  * median is taken from the frames themselves: from all of them, or from an even sample of many. */
 static int64_t median_frame_ns(const profile_query *self, const frame_lengths *lengths, int64_t from_ns)
@@ -128,7 +121,7 @@ static int64_t median_frame_ns(const profile_query *self, const frame_lengths *l
     if (count == 0) {
         return rough_ns;
     }
-    qsort(durations_ns, count, sizeof *durations_ns, compare_durations);
+    qsort(durations_ns, count, sizeof *durations_ns, compare_i64);
     int64_t median_ns = durations_ns[(count - 1) / 2];
     return llabs(median_ns - rough_ns) <= quantile_error_ns(rough_ns) ? median_ns : rough_ns;
 }

@@ -4,6 +4,7 @@
 #include "storage/features/profile/zone_block.h"
 
 #include "storage/base/numbers.h"
+#include "storage/base/text.h"
 
 enum { SHORT_DELTA_BITS = 15, IS_WIDE = 1 << SHORT_DELTA_BITS };
 
@@ -163,14 +164,7 @@ enum { HAS_TEXT = 1, HAS_NUMBER = 2, HAS_OBJECT = 4, HAS_COLOR = 8, HAS_NEW_SITE
 
 static void append_text(buffer *out, const char *text)
 {
-    size_t size = strlen(text);
-    if (size > ZONE_MAX_TEXT_BYTES) {
-        size = ZONE_MAX_TEXT_BYTES;
-        while (size > 0 && (text[size] & 0xC0) == 0x80) {
-            size--;
-        }
-    }
-    buffer_append(out, text, size);
+    buffer_append(out, text, text_length_within(text, ZONE_MAX_TEXT_BYTES));
     buffer_append_char(out, '\0');
 }
 

@@ -60,17 +60,10 @@ int64_t periods_end_ns(db *file)
 
 /* ---- Choosing the next period ---- */
 
-static int compare_numbers(const void *first, const void *second)
-{
-    int64_t a = *(const int64_t *)first;
-    int64_t b = *(const int64_t *)second;
-    return (a > b) - (a < b);
-}
-
 /* Sorts the edges, and keeps the first `limit` different ones. */
 static void sort_edges(number_list *edges, size_t limit)
 {
-    qsort(edges->items, edges->count, sizeof *edges->items, compare_numbers);
+    qsort(edges->items, edges->count, sizeof *edges->items, compare_i64);
     size_t kept = 1;
     for (size_t i = 1; i < edges->count && kept < limit; i++) {
         if (edges->items[i] != edges->items[kept - 1]) {
@@ -138,7 +131,7 @@ static bool find_enough_events(zone_reader *reader, int64_t from_ns, int64_t *to
 {
     db *file = reader->file;
     typedef struct block_end {
-        int64_t time_ns; /* It comes first, for compare_numbers. */
+        int64_t time_ns; /* It comes first, for compare_i64. */
         int64_t event_count;
     } block_end;
     ARRAY_OF(block_end) ends = {0};
@@ -159,7 +152,7 @@ static bool find_enough_events(zone_reader *reader, int64_t from_ns, int64_t *to
         sqlite3_reset(row);
     }
     if (ends.count > 1) {
-        qsort(ends.items, ends.count, sizeof(block_end), compare_numbers);
+        qsort(ends.items, ends.count, sizeof(block_end), compare_i64);
     }
     for (size_t i = 0; i < ends.count && wanted > 0; i++) {
         wanted -= ends.items[i].event_count;
