@@ -4,6 +4,7 @@
 #include "storage/base/text.h"
 #include "storage/features/profile/profile_text.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -37,7 +38,7 @@ static short_text change_of(const cJSON *build, const char *key)
         if (percent >= 900) {
             snprintf(text.text, sizeof text.text, "%.0fx", 1 + percent / 100);
         } else {
-            snprintf(text.text, sizeof text.text, "%+.0f%%", percent);
+            snprintf(text.text, sizeof text.text, "%+.0f%%", round(percent));
         }
     }
     return text;
