@@ -219,6 +219,12 @@ test('a viewer lists a folder of 300, keeps only opened files open, and answers 
   assert.deepEqual(await files({ finding: `hangs:${hangs[0].keys[0]}` }), [basename(paths[6])]);
   assert.equal((await list({ build: '1.0', ended: 'clean' })).matches, 299);
 
+  const more = scratchDir();
+  for (const path of cloneSession(paths[3], more, 30)) fs.renameSync(path, join(dir, `more-${basename(path)}`));
+  const partial = await list({ within_ms: 1 });
+  assert.ok(partial.pending > 0 && partial.matches > 300 && partial.matches + partial.pending === 330);
+  assert.equal((await list()).pending, 0);
+
   const open = (body) => checked('POST', '/sessions/open', { body });
   const run = await open({ session: '000129' });
   assert.equal((await open({ path: run.path })).id, run.id);
