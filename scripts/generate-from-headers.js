@@ -16,7 +16,7 @@ const GENERATED = 'Generated from the public headers by scripts/generate-from-he
  * @type {Record<string, [string, string]>}
  */
 const VALUE_BY_TYPE = {
-  'bool': ['bool', 'false'],
+  'bool': ['bool', '0'],
   'uint32_t': ['u32', '0'],
   'uint64_t': ['u64', '0'],
   'int64_t': ['i64', '0'],
@@ -36,7 +36,7 @@ const VALUE_BY_TYPE = {
  * @type {Record<string, string>}
  */
 const STAND_IN_BY_NAME = {
-  ph_log_flush: 'PH_OFF_AS_(bool, true, ph_log_flush(__VA_ARGS__))',
+  ph_log_flush: 'PH_OFF_AS_(bool, 1, ph_log_flush(__VA_ARGS__))',
   ph_version: 'PH_VERSION',
   ph_variable_get: 'ph_variable_double(__VA_ARGS__)',
   ph_variable_get_string: 'ph_variable_string(__VA_ARGS__)',

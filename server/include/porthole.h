@@ -40,7 +40,8 @@
  *   - A handle of 0 means none. A handle that has ended is ignored, in most calls with a warning on the timeline.
  *   - When a call that sets something up fails, with a ph_status or a handle of 0, ph_last_error has the cause.
  *
- * With PORTHOLE_DISABLE defined, calls are type-checked but not evaluated, and the game needs no library.
+ * With PORTHOLE_DISABLE defined, calls are type-checked but not evaluated, and the game needs no library. A C game with
+ * a `bool` of its own defines PORTHOLE_OWN_BOOL, which keeps <stdbool.h> out.
  *
  * NAMES. NAME_at takes a call site, NAME_v a va_list, and NAME_text a pointer and a length. NAME_sized is what the
  * macro NAME calls, with the size of its options. Names that end in an underscore are not for games to use.
@@ -50,10 +51,11 @@
 #ifndef PORTHOLE_H
 #define PORTHOLE_H
 
+#include "porthole/push_bool.h"
+
 #include "porthole/compiler.h"
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -559,5 +561,7 @@ PH_API bool ph_report_is_enabled(const char *source);
 #include "porthole/scopes.h"
 #include "porthole/types.h"
 #include "porthole/words.h"
+
+#include "porthole/pop_bool.h"
 
 #endif

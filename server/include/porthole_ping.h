@@ -11,6 +11,7 @@
 #define PORTHOLE_PING_H
 
 #include "porthole.h"
+#include "porthole/push_bool.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -379,5 +380,7 @@ size_t ph_ping_client_markers(const ph_ping_client *client, const ph_ping_view *
 #ifdef __cplusplus
 }
 #endif
+
+#include "porthole/pop_bool.h"
 
 #endif

@@ -43,6 +43,34 @@ test('lambdas serve as callbacks for as long as their guards last', async () => 
   assert.match(stdout, /Health: 70\n[^]*there is no command or variable "hurt"/);
 });
 
+test('a C game keeps a bool of its own, and Porthole the standard one', async () => {
+  const include = '#include <porthole.h>\n#include <porthole_ping.h>';
+  const games = {
+    macro: ['#define bool int', include],
+    typedef: ['#define PORTHOLE_OWN_BOOL', 'typedef enum { false, true } bool;', include],
+    later: ['#define PORTHOLE_OWN_BOOL', include, '#ifndef bool', '#define bool int', '#endif'],
+  };
+  const uses = `
+    typedef struct foe { bool is_dead; _Bool is_seen; } foe;
+    _Static_assert(sizeof(bool) == sizeof(int), "the game's");
+    _Static_assert(sizeof(((ph_field *)0)->editable) == 1 && sizeof(((ph_ping_place *)0)->has_target) == 1, "Porthole's");
+    const ph_field fields[] = {{PH_FIELD(foe, is_dead)}, {PH_FIELD(foe, is_seen)}};
+    int play(foe *it) {
+      PH_LOG_SCOPE();
+      PH_ZONE("play");
+      PH_WROTE(ph_obj(0, 1), "is_dead", it->is_dead);
+      return ph_is_running() && PH_ENSURE(ph_in(0), it->is_seen, "%s", PH_TYPE_NAME(it->is_seen));
+    }`;
+  const dir = scratchDir();
+  for (const [name, lines] of Object.entries(games)) writeFileSync(join(dir, `${name}.c`), [...lines, uses].join('\n'));
+  const files = Object.keys(games).map((name) => join(dir, `${name}.c`));
+  for (const mode of ['-UPORTHOLE_DISABLE', '-DPORTHOLE_DISABLE']) {
+    const args = ['cc', '-std=gnu17', '-Wall', '-Werror', '-fsyntax-only', `-I${INCLUDE}`, mode, ...files];
+    const { code, stderr } = await runProgram('/usr/bin/env', { args });
+    assert.equal(code, 0, stderr);
+  }
+});
+
 test('C++20 passes options in braces, and compiled out it needs no library', async () => {
   const dir = scratchDir();
   writeFileSync(

@@ -2,7 +2,6 @@
 #ifndef PORTHOLE_COMPILER_H
 #define PORTHOLE_COMPILER_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #if defined(_MSVC_TRADITIONAL) && _MSVC_TRADITIONAL
@@ -40,7 +39,7 @@
 /* The ph_switch bits that are on, and PH_RUNNING_. All clear while Porthole is stopped. */
 #define PH_RUNNING_ 0x80000000u
 #ifdef PORTHOLE_DISABLE
-#define PH_ON_(bits) false
+#define PH_ON_(bits) (0 != 0)
 #else
 #ifdef __cplusplus
 extern "C" {

@@ -53,7 +53,7 @@ PH_API void ph_log_words_(ph_site *site, const uint64_t *words, ph_ref object, p
 PH_API void ph_log_push(void);
 PH_API void ph_log_pop(void);
 /* Indents until the end of the enclosing scope. It needs C++, or C with GCC or Clang. */
-#define PH_LOG_SCOPE() PH_SCOPED_(log_indent, (ph_log_push(), true))
+#define PH_LOG_SCOPE() PH_SCOPED_(log_indent, (ph_log_push(), 1))
 
 /* ---- Helpers ------------------------------------------------------------------------------------------------- */
 

@@ -90,10 +90,13 @@ typedef struct ph_column_desc {
     ph_type id_type;
     /* The first element's object id, where there are no `ids`. Default: 0. */
     uint64_t first_id;
-    /* How people read the values, as in a ph_field. Default: as they are. */
+    /* People read the raw value times this. Default: 1. */
     double scale;
+    /* What follows the number, such as "m/s". Default: none. */
     const char *unit;
+    /* Names for an integer's values, as in a ph_field. Default: none. */
     const char *value_names;
+    /* Names for an integer's bits, as in a ph_field. Default: none. */
     const char *bit_names;
 } ph_column_desc;
 

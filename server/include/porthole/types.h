@@ -194,7 +194,7 @@ inline void(ph_report_entry_with_sized)(ph_report report, size_t desc_size, cons
 
 /* clang-format off */
 #define PH_WROTE_FUNCTION_(value)                                                           \
-    _Generic((value), bool: ph_wrote_bool_, float: ph_wrote_f32_, double: ph_wrote_f64_,    \
+    _Generic((value), _Bool: ph_wrote_bool_, float: ph_wrote_f32_, double: ph_wrote_f64_,   \
              unsigned long: ph_wrote_u64_, unsigned long long: ph_wrote_u64_, default: ph_wrote_i64_)
 /* The builtin takes the first of two arguments even where that is a compound literal, which the preprocessor splits. */
 #if defined(__GNUC__) || defined(__clang__)
@@ -208,7 +208,7 @@ inline void(ph_report_entry_with_sized)(ph_report report, size_t desc_size, cons
 /* An array decays to a pointer to its elements, so it is told from a real pointer by its address. A real pointer gets
  * no type, which ph_layout_add explains. */
 #define PH_TYPE_OF_(value) (PH_IS_POINTER_(value) ? (ph_type)0 : (ph_type)_Generic((value),                          \
-    PH_OR_ARRAY_(bool, PH_BOOL), PH_OR_ARRAY_(char, (char)-1 > 0 ? PH_U8 : PH_I8),                                   \
+    PH_OR_ARRAY_(_Bool, PH_BOOL), PH_OR_ARRAY_(char, (char)-1 > 0 ? PH_U8 : PH_I8),                                  \
     PH_OR_ARRAY_(signed char, PH_I8), PH_OR_ARRAY_(unsigned char, PH_U8),                                            \
     PH_OR_ARRAY_(short, PH_I16), PH_OR_ARRAY_(unsigned short, PH_U16),                                               \
     PH_OR_ARRAY_(int, PH_I32), PH_OR_ARRAY_(unsigned, PH_U32),                                                       \
@@ -217,7 +217,7 @@ inline void(ph_report_entry_with_sized)(ph_report report, size_t desc_size, cons
     PH_OR_ARRAY_(float, PH_F32), PH_OR_ARRAY_(double, PH_F64)))
 #define PH_OR_ARRAY_(type, result) type: result, type *: result, const type *: result, volatile type *: result
 #define PH_IS_POINTER_(value) _Generic(&(value),                                                                     \
-    PH_POINTERS_(bool), PH_POINTERS_(char), PH_POINTERS_(signed char), PH_POINTERS_(unsigned char),                  \
+    PH_POINTERS_(_Bool), PH_POINTERS_(char), PH_POINTERS_(signed char), PH_POINTERS_(unsigned char),                 \
     PH_POINTERS_(short), PH_POINTERS_(unsigned short), PH_POINTERS_(int), PH_POINTERS_(unsigned), PH_POINTERS_(long), \
     PH_POINTERS_(unsigned long), PH_POINTERS_(long long), PH_POINTERS_(unsigned long long), PH_POINTERS_(float),     \
     PH_POINTERS_(double), default: 0)
@@ -226,7 +226,7 @@ inline void(ph_report_entry_with_sized)(ph_report report, size_t desc_size, cons
 /* Comparing with a pointer is what refuses a number or a struct. */
 #define PH_LINK_SIZE_(value) _Generic((const void *)0 == (1 ? (value) : 0), default: sizeof(value))
 #define PH_TYPE_NAME(...) _Generic((__VA_ARGS__),                                                        \
-    bool: "bool", char: "char", signed char: "signed char", unsigned char: "unsigned char",              \
+    _Bool: "bool", char: "char", signed char: "signed char", unsigned char: "unsigned char",             \
     short: "short", unsigned short: "unsigned short", int: "int", unsigned: "unsigned int",              \
     long: "long", unsigned long: "unsigned long", long long: "long long",                                \
     unsigned long long: "unsigned long long", float: "float", double: "double",                          \
