@@ -119,6 +119,21 @@ static void a_bad_layout_is_refused_with_its_cause(void **state)
     assert_int_equal(sql_number("SELECT count(*) FROM events WHERE category = 'Misuse'"), COUNT_OF(cases) + 4);
 }
 
+static void no_two_fields_hold_the_same_coordinate(void **state)
+{
+    (void)state;
+    ph_field fields[] = {{PH_FIELD(unit, position.x), .position = PH_POSITION_X},
+                         {PH_FIELD(unit, health), .position = PH_POSITION_X}};
+    assert_int_equal(PH_LAYOUT("Placed", fields), 0);
+    assert_error("\"position.x\" has that `position` already");
+    fields[1].position = PH_POSITION_Z;
+    assert_int_not_equal(PH_LAYOUT("Placed", fields), 0);
+    fields[0] = (ph_field){PH_FIELD_VECTOR(unit, position, x, y), .position = PH_POSITION_X};
+    assert_int_not_equal(PH_LAYOUT("Placed", fields), 0);
+    fields[1].position = PH_POSITION_Y;
+    assert_int_equal(PH_LAYOUT("Placed", fields), 0);
+}
+
 static void an_address_or_an_id_is_tracked_once_in_each_world(void **state)
 {
     (void)state;
@@ -373,6 +388,7 @@ int main(void)
         GAME_TEST(types_are_deduced_and_long_arrays_are_split),
         GAME_TEST(each_byte_is_compared_if_it_is_in_a_field_and_never_otherwise),
         GAME_TEST(a_bad_layout_is_refused_with_its_cause),
+        GAME_TEST(no_two_fields_hold_the_same_coordinate),
         GAME_TEST(an_address_or_an_id_is_tracked_once_in_each_world),
         GAME_TEST(a_link_follows_its_target_as_that_is_tracked_moves_and_dies),
         GAME_TEST(an_array_keeps_its_objects_as_it_moves_and_a_pool_counts_out_new_ones),

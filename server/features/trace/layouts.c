@@ -131,6 +131,26 @@ static bool check_options(const ph_field *given, size_t value_count, failure *wh
     return !given->is_alive || value_count == 1 || fail_with(why, FAILURE_INVALID, "`is_alive` needs a single value");
 }
 
+/* Returns the axes that a field fills, as bits from X up. A vector fills several. */
+static unsigned axes_of(unsigned flags, value_format format)
+{
+    unsigned first_axis = (flags & (FIELD_POSITION_X | FIELD_POSITION_Y | FIELD_POSITION_Z)) / FIELD_POSITION_X;
+    return first_axis * ((1u << format_lanes(format)) - 1);
+}
+
+static bool check_axes_are_free(const layout *self, const layout_field *field, failure *why)
+{
+    for (size_t i = 0; i < self->fields.count; i++) {
+        const layout_field *other = &self->fields.items[i];
+        if ((axes_of(other->style.flags, other->format) & axes_of(field->style.flags, field->format)) != 0) {
+            return fail_with(why, FAILURE_INVALID,
+                             "\"%s\" has that `position` already. Use PH_POSITION_X, PH_POSITION_Y and PH_POSITION_Z",
+                             other->name);
+        }
+    }
+    return true;
+}
+
 static unsigned flags_of(const ph_field *given)
 {
     static const unsigned by_position[] = {0, FIELD_POSITION_X, FIELD_POSITION_Y, FIELD_POSITION_Z};
@@ -203,7 +223,7 @@ static bool add_field(layout *self, ph_field given, failure *why)
     field.style = (value_style){given.scale, keep_text(self, given.unit, why), keep_text(self, given.value_names, why),
                                 keep_text(self, given.bit_names, why), flags_of(&given)};
     if (!is_split) {
-        return add_traced_field(self, field, given.name, why) &&
+        return check_axes_are_free(self, &field, why) && add_traced_field(self, field, given.name, why) &&
                (!given.is_id || give_role(self, &self->id_field, "is_id", why)) &&
                (!given.is_alive || give_role(self, &self->alive_field, "is_alive", why));
     }
