@@ -170,7 +170,7 @@ static void a_slow_frame_names_what_grew_and_its_cause(void **state)
     answer = query(file, query_slow_frame, "{\"frame\":%d}", IS_UNZONED);
     assert_json(answer, "grew", "[]");
     assert_json(answer, "outside_ns", "5000000");
-    assert_has(answer, "summary", "5.00 ms of it was outside any zone");
+    assert_has(answer, "summary", "5.00 ms of the frame was outside any zone");
 
     answer = query(file, query_slow_frame, "{\"frame\":%d}", IS_CALLED_OFTEN);
     assert_json(answer, "grew.*.count", "[5]");

@@ -4,6 +4,7 @@
 
 #include "server/core/recover.h"
 #include "server/os/os.h"
+#include "storage/features/profile/zone_store.h"
 #include "storage/session/session.h"
 
 #ifndef _WIN32
@@ -207,7 +208,14 @@ static void enter_zones(void)
 static void a_crash_shows_the_zones_that_were_open(void **state)
 {
     (void)state;
-    assert_string_equal(zone_shapes_in(recover_after(enter_zones, SIGABRT), "Main"), "frame...(done load[cell 12]...)");
+    const char *path = recover_after(enter_zones, SIGABRT);
+    assert_string_equal(zone_shapes_in(path, "Main"), "frame...(done load[cell 12]...)");
+
+    db *file = session_open_to_read(path, &(failure){0});
+    zone_reader *reader = zone_reader_open(file);
+    assert_int_equal(reader->now_ns, DB_NUMBER(file, "SELECT time_ns FROM crash"));
+    zone_reader_close(reader);
+    db_close(file);
 }
 
 static void flood_inside_a_zone(void)

@@ -400,7 +400,7 @@ static void say_what_grew(const slow_frame *self, const cJSON *grew, cJSON *summ
                      duration_text(json_get_int(first, "typical_self_ns", 0)).text);
     }
     if (self->in_run.names.count > 0 && outside_growth_ns(self) > self->excess_ns / 10) {
-        add_sentence(summary, "%s%s of it was outside any zone, so zones cannot say what ran then.",
+        add_sentence(summary, "%s%s of the frame was outside any zone, so zones cannot say what ran then.",
                      self->outside_ns < 0 ? "At least " : "", duration_text(least_outside_ns(self)).text);
     }
 }
