@@ -23,8 +23,14 @@ static void print_overview(FILE *stream)
 
 static void print_help(const cli_command *command)
 {
-    printf("Usage: porthole %s %s%s\n\n%s.\n", command->name, command->operands,
-           command->options != NULL ? " [OPTIONS]" : "", command->summary);
+    /* Whatever follows "--" belongs to another program, so the options go before it. */
+    const char *operands = command->operands;
+    const char *for_program = strstr(operands, " -- ");
+    if (for_program == NULL) {
+        for_program = operands + strlen(operands);
+    }
+    printf("Usage: porthole %s %.*s%s%s\n\n%s.\n", command->name, (int)(for_program - operands), operands,
+           command->options != NULL ? " [OPTIONS]" : "", for_program, command->summary);
     if (command->options != NULL) {
         puts("\nOptions:");
     }

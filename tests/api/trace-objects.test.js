@@ -24,6 +24,21 @@ const printed = async (...args) => (await porthole(args)).stdout;
 const diff = async (a, b, ...more) => JSON.parse(await printed('diff', a, b, '--json', ...more));
 const listed = ({ differences }) => differences.map(({ stage, object, field }) => `${stage} ${object} ${field}`);
 
+test("why takes a layout's name for its only object", async () => {
+  assert.match(await printed('why', plain, '--object', 'Door', '--field', 'state'), /^state of object 50000 \(Door\)/);
+  const { stderr } = await porthole(['why', plain, '--object', 'Monster']);
+  assert.match(stderr, /several objects called "Monster"; give one of their ids, such as 1, 2/);
+});
+
+test('why says when an absent object lived, and offers no catch for a birth or an end', async () => {
+  assert.match((await viewer.get('/why', { object: 4 })).summary, /Its history ended in frame 6\./);
+  assert.match((await viewer.get('/why', { object: 13, frame: 2 })).summary, /Its history begins in frame 6\./);
+  const commandFor = async (object, field) => (await viewer.get('/why', { object, field })).catch_command;
+  assert.equal(await commandFor(4, 'health'), null);
+  assert.equal(await commandFor(13, 'health'), null);
+  assert.match(await commandFor(4, 'x'), /--frame 6 /);
+});
+
 test('a row has raw values, how they read, and what they were before the frame', async () => {
   const table = await viewer.get('/tracked', { frame: 5, where: 'id == 3' });
   assert.deepEqual(table.layouts, [{ layout: 'Monster', count: 12 }, { layout: 'Door', count: 1 }]);

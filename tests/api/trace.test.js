@@ -99,7 +99,10 @@ test('a frame cut short by a kill keeps its writes, and two worlds of one file c
 
   const worlds = await porthole(['diff', game.sessionPath, '--world', 'server', '--world-b', 'client']);
   assert.deepEqual([worlds.code, worlds.stdout], [1, 'The runs part in frame 12, at position of object 2 (Tank): '
-    + 'in server, it stayed (45.5, 26); in client, combat made it (45.5, 66).\n']);
+    + 'in server, it stayed (45.5, 26); in client, combat made it (45.5, 66).\n\n'
+    + 'To find the line, catch it in each of the two worlds, and compare the stacks:\n'
+    + '  porthole catch --object 2 --field position --world server --frame 12 -- PROGRAM\n'
+    + '  porthole catch --object 2 --field position --world client --frame 12 -- PROGRAM\n']);
   assert.equal((await porthole(['diff', game.sessionPath, game.sessionPath])).code, 0);
 });
 

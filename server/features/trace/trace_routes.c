@@ -178,7 +178,7 @@ static const answer_type diff_type = RECORD_TYPE("Diff",
     FIELD("difference_count", &int_type),
     FIELD("extra_write", &extra_write_type, MAY_BE_NULL, .help = "The first explicit write that only one run made"),
     FIELD("caught_write", &lone_write_type, MAY_BE_NULL, .help = "The first caught write that only one run made"),
-    FIELD("catch_command", &text_type, MAY_BE_NULL, .help = "It finds the line of the first difference"),
+    FIELD("catch_command", &text_type, MAY_BE_NULL, .help = "It finds the first difference's line; worlds that differ in name or frame get one line each"),
     FIELD("stage_order", &stage_order_type, MAY_BE_NULL),
     FIELD("summary", &text_type));
 

@@ -88,7 +88,9 @@ cJSON *catch_command_after_why(const cJSON *why)
     const cJSON *last = NULL;
     const cJSON *change;
     cJSON_ArrayForEach (change, json_get(why, "changes")) {
-        if (text_index(game_writes, json_get_text(change, "kind", "")) >= 0) {
+        /* A field cannot be watched before it is tracked, and its object's end is no write to it. */
+        bool is_birth_or_end = cJSON_IsNull(json_get(change, "old")) || cJSON_IsNull(json_get(change, "new"));
+        if (!is_birth_or_end && text_index(game_writes, json_get_text(change, "kind", "")) >= 0) {
             last = change;
         }
     }
@@ -108,6 +110,20 @@ cJSON *catch_command_after_diff(const cJSON *diff)
     cJSON_ArrayForEach (run, json_get(first, "runs")) {
         has_values &= !cJSON_IsString(json_get(run, "file"));
     }
-    run = cJSON_GetArrayItem(json_get(first, "runs"), 0);
-    return has_values ? command_for(first, json_get_text(run, "world", ""), run) : cJSON_CreateNull();
+    if (!has_values) {
+        return cJSON_CreateNull();
+    }
+    /* Where the worlds' names or frame numbers differ, each needs a command of its own. */
+    buffer lines = {0};
+    cJSON_ArrayForEach (run, json_get(first, "runs")) {
+        cJSON *command = command_for(first, json_get_text(run, "world", ""), run);
+        const char *line = text_or(cJSON_GetStringValue(command), "");
+        if (strcmp(buffer_text(&lines), line) != 0) {
+            buffer_printf(&lines, "%s%s", lines.size > 0 ? "\n" : "", line);
+        }
+        cJSON_Delete(command);
+    }
+    cJSON *commands = json_text(buffer_text(&lines));
+    buffer_free(&lines);
+    return commands;
 }

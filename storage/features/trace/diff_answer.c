@@ -387,14 +387,45 @@ static void append_differences(buffer *out, const cJSON *answer, const char *lim
     }
 }
 
+/* An explicit write knows its line, so it needs no catch. */
+static void append_call_sites(buffer *out, const cJSON *first)
+{
+    const char *lead = "\n";
+    for (int side = 0; side < cJSON_GetArraySize(json_get(first, "runs")); side++) {
+        const cJSON *run = cJSON_GetArrayItem(json_get(first, "runs"), side);
+        if (cJSON_IsString(json_get(run, "file"))) {
+            buffer_printf(out, "%s%c wrote %s at %s:%" PRId64 "\n", lead, "AB"[side], json_get_text(first, "field", ""),
+                          json_get_text(run, "file", ""), json_get_int(run, "line", 0));
+            lead = "";
+        }
+    }
+}
+
+/* `commands` is one line that suits both runs, or a line for each. */
+static void append_catch_commands(buffer *out, const char *commands)
+{
+    const char *second = strstr(commands, "\nporthole catch");
+    if (second == NULL) {
+        buffer_printf(out, "\nTo find the line, run both again like this, and compare the new sessions:\n  %s\n",
+                      commands);
+        return;
+    }
+    buffer_printf(out,
+                  "\nTo find the line, catch it in each of the two worlds, and compare the stacks:\n  %.*s\n  %s\n",
+                  (int)(second - commands), commands, second + 1);
+}
+
 void diff_append_text(buffer *out, const cJSON *answer, const char *limit_name)
 {
     buffer_printf(out, "%s\n", json_get_text(answer, "summary", ""));
     append_differences(out, answer, limit_name);
+    /* The summary has the line of an extra write already. */
+    if (strcmp(json_get_text(json_get(answer, "first"), "kind", ""), "write") != 0) {
+        append_call_sites(out, json_get(answer, "first"));
+    }
     if (cJSON_IsObject(json_get(answer, "caught_write"))) {
         buffer_printf(out, "\n%s", json_get_text(json_get(answer, "caught_write"), "summary", ""));
     } else if (cJSON_IsString(json_get(answer, "catch_command"))) {
-        buffer_printf(out, "\nTo find the line, run both again like this, and compare the new sessions:\n  %s\n",
-                      json_get_text(answer, "catch_command", ""));
+        append_catch_commands(out, json_get_text(answer, "catch_command", ""));
     }
 }

@@ -325,7 +325,7 @@ static void append_doubts(buffer *out, const cJSON *answer, const cJSON *story)
             cJSON_IsNull(json_get(stage, "duration_ns"))) {
             buffer_append_text(out, " The trace ends inside ");
             append_row_writer(out, stage);
-            buffer_append_text(out, ", so what that did to tracked columns is not known.");
+            buffer_append_text(out, ", so what that did to tracked values is not known.");
             break;
         }
     }
@@ -336,7 +336,7 @@ static void append_doubts(buffer *out, const cJSON *answer, const cJSON *story)
     }
 }
 
-cJSON *summary_json(const cJSON *answer)
+cJSON *summary_json(const cJSON *answer, const char *life)
 {
     const cJSON *story = json_get(answer, "story");
     const char *field = json_get_text(answer, "field", NULL);
@@ -349,6 +349,7 @@ cJSON *summary_json(const cJSON *answer)
     buffer_append_text(&text, ", ");
     if (field == NULL) {
         append_overview(&text, story, cJSON_IsNull(json_get(answer, "object")));
+        buffer_append_text(&text, life);
     } else if (is_changed_in(story, field)) {
         append_changes(&text, story, field);
     } else {

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { SUGGESTIONS = 5, COMPARED_BYTES = 48 };
+enum { SUGGESTIONS = 5, COMPARED_BYTES = 48, MAX_NAMESAKES = 10 };
 
 /* The Levenshtein distance, ignoring case: how many letters have to be added, dropped or changed. */
 static size_t edits_between(const char *a, const char *b)
@@ -172,6 +172,24 @@ bool fail_as_unknown_object(trace_reader *reader, uint64_t object, const field_l
     return fail_in_world(reader, &message);
 }
 
+/* An object with no name is shown with its layout's, so that finds it too. This adds the layout's latest objects. */
+static void add_objects_of_layout(trace_reader *reader, const char *name, cJSON *named)
+{
+    const layout_list *layouts = layouts_of(reader);
+    for (size_t i = 0; i < layouts->count; i++) {
+        trace_field membership = {.id = layouts->items[i].membership_id};
+        if (membership.id == 0 || strcmp(layouts->items[i].name, name) != 0) {
+            continue;
+        }
+        object_list objects = {0};
+        objects_around(reader, &(field_list){.items = &membership, .count = 1}, TRACE_LAST_STEP, &objects);
+        for (size_t j = 0; j < min_size(objects.count, MAX_NAMESAKES); j++) {
+            json_add(json_push(named, cJSON_CreateObject()), "object", traced_object_json(objects.items[j]));
+        }
+        ARRAY_FREE(&objects);
+    }
+}
+
 bool find_object(trace_reader *reader, const char *text, uint64_t *object)
 {
     if (text_to_u64(text, object)) {
@@ -181,8 +199,11 @@ bool find_object(trace_reader *reader, const char *text, uint64_t *object)
     cJSON *named =
         DB_OBJECTS(file,
                    "SELECT DISTINCT object AS \"object:id\" FROM object_names WHERE world_id = ? AND name = ?"
-                   " ORDER BY object LIMIT 10",
-                   db_int(reader->world_id), db_text(text));
+                   " ORDER BY object LIMIT ?",
+                   db_int(reader->world_id), db_text(text), db_int(MAX_NAMESAKES));
+    if (cJSON_GetArraySize(named) == 0) {
+        add_objects_of_layout(reader, text, named);
+    }
     size_t count = (size_t)cJSON_GetArraySize(named);
     buffer message = {0};
     if (count == 1) {

@@ -1,5 +1,6 @@
 /* query_why gathers what is known of an object around one frame, and puts the answer together. */
 #include "storage/features/trace/why.h"
+#include "storage/base/numbers.h"
 #include "storage/base/text.h"
 #include "storage/features/catches/catch_queries.h"
 
@@ -172,7 +173,33 @@ static bool is_gone(inquiry *self)
     return !has_new_value;
 }
 
-static cJSON *answer_inquiry(inquiry *self, int64_t field_id, const cJSON *arguments)
+/* For an object that has no value in the requested pass, says when it had its last, or will have its first. */
+static void append_life(buffer *out, inquiry *self, const field_list *fields)
+{
+    const int64_t asked_step = self->pass.frame.last_step;
+    int64_t ended_step = 0;
+    int64_t begins_step = INT64_MAX;
+    for (size_t i = 0; i < fields->count; i++) {
+        int64_t first_step;
+        if (!history_find_start(&self->reader, fields->items[i].id, self->object, &first_step)) {
+            continue;
+        }
+        begins_step = min_i64(begins_step, first_step);
+        field_history latest = {fields->items[i].id, self->object, .to_step = asked_step, .limit = 1};
+        history_read(&self->reader, &latest);
+        if (latest.writes.count > 0) {
+            ended_step = max_i64(ended_step, latest.writes.items[0].run.step);
+        }
+        ARRAY_FREE(&latest.writes);
+    }
+    if (ended_step != 0 && steps_find(&self->reader, ended_step, &self->looked_up) != NULL) {
+        buffer_printf(out, " Its history ended in frame %" PRId64 ".", self->looked_up.frame.frame);
+    } else if (begins_step > asked_step && steps_find(&self->reader, begins_step, &self->looked_up) != NULL) {
+        buffer_printf(out, " Its history begins in frame %" PRId64 ".", self->looked_up.frame.frame);
+    }
+}
+
+static cJSON *answer_inquiry(inquiry *self, const field_list *fields, int64_t field_id, const cJSON *arguments)
 {
     const trace_frame *pass = &self->pass.frame;
     bool is_latest = json_get(arguments, "frame") == NULL && json_get(arguments, "at") == NULL;
@@ -204,7 +231,12 @@ static cJSON *answer_inquiry(inquiry *self, int64_t field_id, const cJSON *argum
     json_add(answer, "changes", changes_json(self, &history));
     json_add(answer, "has_earlier_changes", cJSON_CreateBool(history.is_cut_short));
     json_add(answer, "gaps", gaps_under(self, &history));
-    json_add(answer, "summary", summary_json(answer));
+    buffer life = {0};
+    if (field_id == 0 && cJSON_GetArraySize(json_get(json_get(answer, "story"), "fields")) == 0) {
+        append_life(&life, self, fields);
+    }
+    json_add(answer, "summary", summary_json(answer, buffer_text(&life)));
+    buffer_free(&life);
     json_add(answer, "catch_command", catch_command_after_why(answer));
     ARRAY_FREE(&history.writes);
     return answer;
@@ -245,7 +277,7 @@ cJSON *query_why(db *file, const cJSON *arguments)
     int64_t field_id = 0;
     cJSON *answer = NULL;
     if (open_inquiry(&self, arguments, &fields, &field_id)) {
-        answer = answer_inquiry(&self, field_id, arguments);
+        answer = answer_inquiry(&self, &fields, field_id, arguments);
     }
     for (size_t i = 0; i < self.fields.count; i++) {
         ARRAY_FREE(&self.fields.items[i].recent.writes);

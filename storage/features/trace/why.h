@@ -31,7 +31,7 @@ typedef struct inquiry {
 cJSON *story_json(inquiry *self);
 /* Returns an array of what stands out, such as the first NaN. `history` is that of the requested field, or NULL. */
 cJSON *findings_json(inquiry *self, const field_history *history);
-/* Sums up the rest of the answer in a few sentences. */
-cJSON *summary_json(const cJSON *answer);
+/* Sums up the rest of the answer in a few sentences. `life` says when an object that has no values had them. */
+cJSON *summary_json(const cJSON *answer, const char *life);
 
 #endif
