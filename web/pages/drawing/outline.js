@@ -66,17 +66,18 @@ export function channelList(channels, countOf, record) {
 /**
  * @param {Drawn} drawn
  * @param {Map<string, { name: string, class: string }>} names
+ * @param {Map<string, string>} layouts the layout of each tracked object that has a dot
  * @param {string | null} selected
  * @param {(object: string | null) => unknown} select
  */
-export function objectList(drawn, names, selected, select) {
+export function objectList(drawn, names, layouts, selected, select) {
   const search = param('q') ?? '';
   const ids = new Set(drawn.layers.flatMap((layer) => [...layer.byObject.keys()]));
   if (!ids.size) return nothing;
   const listed = [];
   for (const object of ids) {
     const named = names.get(object);
-    const row = { object, label: formatObject({ object, object_name: named?.name }), kind: named?.class };
+    const row = { object, label: formatObject({ object, object_name: named?.name }), kind: named?.class ?? layouts.get(object) };
     if (`${row.label} ${row.kind ?? ''} ${object}`.toLowerCase().includes(search.toLowerCase())) listed.push(row);
     if (listed.length > MAX_LISTED) break;
   }

@@ -27,7 +27,7 @@ import { countShapes, drawnState, loadDrawn, loadNames } from './frames.js';
 import { snapshotList } from './inspector.js';
 import { invalidButton, lossBanner } from './missing-shapes.js';
 import { channelList, objectList, providerChoice, worldList } from './outline.js';
-import { PLACED_CHANNEL, placedLayoutOf } from './placed-objects.js';
+import { PLACED_CHANNEL, placedLayoutOf, placedLayouts } from './placed-objects.js';
 import { DrawRequests } from './request.js';
 import './viewport.js';
 
@@ -170,12 +170,15 @@ export default class DrawingPage extends View {
     const record = (name, on) =>
       attempt('Switching', post('/shapes/channels', { name, on, world: mainWorld()?.id }))
         .then(() => this.#names.refresh());
+    /** @param {Drawn} one */
+    const listObjects = (one) => objectList(one, this.#namesOf(one.worldId)?.objects ?? new Map(),
+      placedLayouts(this.#placedIn(one.worldId)), this.#object, select);
     return html`
       <nav class="pane drawing-outline" aria-label="Contents"><div class="scroll">
         ${worldList(drawn, this.#colorOf)}
         ${channelList(channels, countOf, record)}
         ${providerChoice(this.#providers.data?.providers.filter(({ object }) => object === null) ?? [])}
-        ${main ? objectList(main, this.#namesOf(main.worldId)?.objects ?? new Map(), this.#object, select) : nothing}
+        ${main ? listObjects(main) : nothing}
       </div></nav>`;
   }
 

@@ -44,6 +44,13 @@ export async function loadPlaced({ world, at }, before) {
 }
 
 /**
+ * The name of the layout of each object that has a dot.
+ * @param {Placed | undefined} placed
+ */
+export const placedLayouts = (placed) =>
+  new Map(placed?.layouts.flatMap(({ layout, objects }) => objects.map((object) => [object, layout])));
+
+/**
  * The name of an object's layout, or undefined if it has no dot.
  * @param {Placed | undefined} placed
  * @param {string | null} object

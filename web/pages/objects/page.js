@@ -79,13 +79,22 @@ function layoutList(table) {
     </div></nav>`;
 }
 
+/**
+ * The first column that reads as a plain number, and so suits an example of a filter.
+ * @param {Table} table
+ */
+function plainNumberIn({ columns, objects }) {
+  const cells = objects[0]?.cells ?? [];
+  return columns.find((_, i) => typeof cells[i]?.value === 'number' && cells[i].value_text === undefined);
+}
+
 /** @param {Table} table */
 function filterField(table) {
   /** @param {Event} event */
   const apply = (event) => changeTable(table, { where: inputValue(event).trim() || null });
   /** @param {Event} event */
   const applyIfEmptied = (event) => inputValue(event) === '' && apply(event);
-  const example = `${table.fields.find((it) => it.components === 1 && !it.is_link)?.field ?? 'id'} < 20`;
+  const example = `${plainNumberIn(table) ?? 'id'} < 20`;
   return html`
     <label class="search objects-filter">
       ${icon('filter')}
