@@ -4,6 +4,8 @@
 #include "storage/base/home.h"
 #include "storage/base/text.h"
 
+#include <string.h>
+
 static const cli_command *const commands[] = {
     &view_command,  &sessions_command, &upload_command,    &sql_command,    &why_command,  &diff_command,
     &catch_command, &profile_command,  &import_command,    &export_command, &trim_command, &note_command,

@@ -53,7 +53,8 @@ test('a C game keeps a bool of its own, and Porthole the standard one', async ()
   const uses = `
     typedef struct foe { bool is_dead; _Bool is_seen; } foe;
     _Static_assert(sizeof(bool) == sizeof(int), "the game's");
-    _Static_assert(sizeof(((ph_field *)0)->editable) == 1 && sizeof(((ph_ping_place *)0)->has_target) == 1, "Porthole's");
+    _Static_assert(sizeof(((ph_field *)0)->editable) == 1, "Porthole's");
+    _Static_assert(sizeof(((ph_ping_place *)0)->has_target) == 1, "the ping module's");
     const ph_field fields[] = {{PH_FIELD(foe, is_dead)}, {PH_FIELD(foe, is_seen)}};
     int play(foe *it) {
       PH_LOG_SCOPE();

@@ -254,10 +254,12 @@ static size_t end_of(layout_field *const *fields, size_t count)
 /* Adds a field to the last run if it touches or overlaps that, and otherwise starts a new one. */
 static bool add_to_runs(layout *self, const layout_field *field)
 {
-    byte_run *last = self->runs.count > 0 ? &self->runs.items[self->runs.count - 1] : NULL;
-    if (last != NULL && field->offset <= last->offset + last->size) {
-        last->size = (uint32_t)max_size(last->size, field->offset + field->size - last->offset);
-        return true;
+    if (self->runs.count > 0) {
+        byte_run *last = &self->runs.items[self->runs.count - 1];
+        if (field->offset <= last->offset + last->size) {
+            last->size = (uint32_t)max_size(last->size, field->offset + field->size - last->offset);
+            return true;
+        }
     }
     return ARRAY_PUSH(&self->runs,
                       (byte_run){(uint32_t)field->offset, (uint32_t)field->shadow_offset, (uint32_t)field->size});

@@ -75,6 +75,7 @@ typedef struct ph_field {
  * first and last member: PH_FIELD_VECTOR(monster, velocity, x, z). PH_FIELD_LINK takes a pointer, or an array of them.
  * PH_FIELD_LINK_ID takes an integer that holds an id. PH_GLOBAL is PH_FIELD for a variable, to be passed to
  * ph_track_global. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot be put in parentheses. */
 #define PH_FIELD(Struct, member)                                                               \
     PH_FIELD_IS_(#member, PH_OFFSET_(Struct, member), PH_TYPE_OF_(PH_MEMBER_(Struct, member)), \
                  sizeof(PH_MEMBER_(Struct, member)), sizeof(Struct), PH_LINK_NONE)
@@ -89,6 +90,7 @@ typedef struct ph_field {
 #define PH_FIELD_LINK_ID(Struct, member)                                                       \
     PH_FIELD_IS_(#member, PH_OFFSET_(Struct, member), PH_TYPE_OF_(PH_MEMBER_(Struct, member)), \
                  sizeof(PH_MEMBER_(Struct, member)), sizeof(Struct), PH_LINK_ID)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define PH_GLOBAL(variable) \
     PH_FIELD_IS_(#variable, 0, PH_TYPE_OF_(variable), sizeof(variable), sizeof(variable), PH_LINK_NONE)
 

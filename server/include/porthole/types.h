@@ -21,8 +21,8 @@ PH_WROTE_AS_(ph_wrote_f64_, double, uint64_t, PH_F64)
  * so there GCC and MSVC get them by position, and Clang, which warns where both ways are mixed, is told to allow it. */
 /* clang-format off */
 #define PH_FIELD_NAMED_(its_name, its_offset, its_type, its_size, its_struct_size, its_link)                    \
-    .name = its_name, .offset = its_offset, .type = its_type, .size = its_size, .struct_size = its_struct_size, \
-    .link = its_link
+    .name = (its_name), .offset = (its_offset), .type = (its_type), .size = (its_size),                         \
+    .struct_size = (its_struct_size), .link = (its_link)
 #if !defined(__cplusplus) || __cplusplus > 201703L || (defined(_MSVC_LANG) && _MSVC_LANG > 201703L)
 #define PH_FIELD_IS_(...) PH_FIELD_NAMED_(__VA_ARGS__)
 #elif defined(__clang__)
@@ -215,6 +215,7 @@ inline void(ph_report_entry_with_sized)(ph_report report, size_t desc_size, cons
     PH_OR_ARRAY_(long, sizeof(long) == 8 ? PH_I64 : PH_I32), PH_OR_ARRAY_(unsigned long, sizeof(long) == 8 ? PH_U64 : PH_U32), \
     PH_OR_ARRAY_(long long, PH_I64), PH_OR_ARRAY_(unsigned long long, PH_U64),                                       \
     PH_OR_ARRAY_(float, PH_F32), PH_OR_ARRAY_(double, PH_F64)))
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot be put in parentheses. */
 #define PH_OR_ARRAY_(type, result) type: result, type *: result, const type *: result, volatile type *: result
 #define PH_IS_POINTER_(value) _Generic(&(value),                                                                     \
     PH_POINTERS_(_Bool), PH_POINTERS_(char), PH_POINTERS_(signed char), PH_POINTERS_(unsigned char),                 \
@@ -223,7 +224,9 @@ inline void(ph_report_entry_with_sized)(ph_report report, size_t desc_size, cons
     PH_POINTERS_(double), default: 0)
 #define PH_POINTERS_(type) type **: 1, const type **: 1, volatile type **: 1, type *const *: 1, const type *const *: 1, \
     volatile type *const *: 1
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* Comparing with a pointer is what refuses a number or a struct. */
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): the size of the pointer itself is meant. */
 #define PH_LINK_SIZE_(value) _Generic((const void *)0 == (1 ? (value) : 0), default: sizeof(value))
 #define PH_TYPE_NAME(...) _Generic((__VA_ARGS__),                                                        \
     _Bool: "bool", char: "char", signed char: "signed char", unsigned char: "unsigned char",             \

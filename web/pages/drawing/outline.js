@@ -77,7 +77,8 @@ export function objectList(drawn, names, layouts, selected, select) {
   const listed = [];
   for (const object of ids) {
     const named = names.get(object);
-    const row = { object, label: formatObject({ object, object_name: named?.name }), kind: named?.class ?? layouts.get(object) };
+    const label = formatObject({ object, object_name: named?.name });
+    const row = { object, label, kind: named?.class ?? layouts.get(object) };
     if (`${row.label} ${row.kind ?? ''} ${object}`.toLowerCase().includes(search.toLowerCase())) listed.push(row);
     if (listed.length > MAX_LISTED) break;
   }
