@@ -214,6 +214,7 @@ static void a_crash_shows_the_zones_that_were_open(void **state)
     db *file = session_open_to_read(path, &(failure){0});
     zone_reader *reader = zone_reader_open(file);
     assert_int_equal(reader->now_ns, DB_NUMBER(file, "SELECT time_ns FROM crash"));
+    assert_int_equal(DB_NUMBER(file, "SELECT max(to_ns) FROM zone_periods"), reader->now_ns);
     zone_reader_close(reader);
     db_close(file);
 }

@@ -7,8 +7,9 @@ void zone_reader_refresh(zone_reader *self)
 {
     db *file = self->file;
     /* A session goes on after a crash, while its stack's lines are read. The game's open zones did not. */
-    int64_t now_ns = DB_NUMBER(file, "SELECT min(end_ns, coalesce((SELECT time_ns FROM crash), end_ns)) FROM session");
-    self->now_ns = clamp_i64(now_ns, 0, ZONE_MAX_TIME_NS);
+    int64_t crash_ns = DB_NUMBER(file, "SELECT coalesce((SELECT time_ns FROM crash), ?)", db_int(ZONE_MAX_TIME_NS));
+    self->crash_ns = clamp_i64(crash_ns, 0, ZONE_MAX_TIME_NS);
+    self->now_ns = clamp_i64(DB_NUMBER(file, "SELECT end_ns FROM session"), 0, self->crash_ns);
     self->detail_cut_ns = clamp_i64(cut_time(file, ZONE_DETAIL_PART), 0, ZONE_MAX_TIME_NS);
     int64_t first_ns = DB_NUMBER(file, "SELECT from_ns FROM zone_periods ORDER BY position LIMIT 1");
     self->totals_from_ns = clamp_i64(first_ns, 0, ZONE_MAX_TIME_NS);

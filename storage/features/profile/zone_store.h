@@ -56,7 +56,8 @@ typedef struct recent_blocks {
 struct zone_reader {
     db *file;
     packer codec;
-    int64_t now_ns; /* Open zones run until this. */
+    int64_t now_ns;   /* Open zones run until this. */
+    int64_t crash_ns; /* When the game crashed, or ZONE_MAX_TIME_NS. */
     int64_t detail_cut_ns;
     int64_t totals_from_ns; /* Where the first period begins. */
     buffer packed;

@@ -505,10 +505,10 @@ void zone_writer_flush(zone_writer *self, int64_t now_ns, bool is_last)
     self->summarized_ns = now_ns;
     zone_reader *reader = self->reader;
     zone_reader_refresh(reader);
-    reader->now_ns = now_ns;
+    reader->now_ns = min_i64(now_ns, reader->crash_ns);
     if (is_last) {
         periods_finish(reader);
-    } else if (periods_catch_up(reader, now_ns - self->lag_ns - 1)) {
+    } else if (periods_catch_up(reader, reader->now_ns - self->lag_ns - 1)) {
         self->events_since = 0;
     } else {
         self->events_since = SUMMARY_INTERVAL_EVENTS;
