@@ -11,7 +11,9 @@ import { Query, query } from '../state/query.js';
 import { canControl, chosenRun, runScope, whyNoControl } from '../state/runs.js';
 
 /** @type {Record<string, string>} */
-const SWITCH_LABELS = { timeline: 'Timeline', reports: 'Reports', drawing: 'Drawing', trace: 'Write trace' };
+const SWITCH_LABELS = {
+  timeline: 'Timeline', reports: 'Reports', drawing: 'Drawing', profile: 'Zones', trace: 'Write trace',
+};
 const RATES_HZ = [0, 1, 4, 10, 30, 60];
 
 const POLLED = { everyMs: 1000, poll: true, whilePaused: true };
