@@ -106,7 +106,7 @@ static void a_server_whose_totals_outgrow_the_cap_stays_under_it(void **state)
     uint64_t seed = 4;
     ph_zone_id ids[NAMES];
     for (int i = 0; i < NAMES; i++) {
-        char name[16];
+        char name[32];
         snprintf(name, sizeof name, "zone %d", i);
         ids[i] = ph_zone_intern(name);
     }
