@@ -25,6 +25,14 @@ struct Spark
 
 class Weather { public int Heat; }
 
+class Bullet
+{
+    public static Bullet Pooled;
+    public int Speed = 1;
+
+    ~Bullet() => Pooled = this;
+}
+
 class Creature
 {
     long age = 3;
@@ -71,6 +79,7 @@ static class Game
             case "record": Record(); break;
             case "callbacks": Callbacks(); break;
             case "trace": Trace(); break;
+            case "finalizer": Finalizer(); break;
             case "serve": Serve(); break;
             case "await": Await(); break;
             case "nulls": Nulls(); break;
@@ -287,6 +296,31 @@ static class Game
         tracked.Dispose();
         GC.KeepAlive(weather);
         Say(Ph.RefOf(goblin).Id, Ph.RefOf(chief).HasObject);
+    }
+
+    static void Finalizer()
+    {
+        var goblin = new Goblin();
+        // Mono takes any old word on a live thread's stack for a reference.
+        var maker = new Thread(() => Ph.Track(new Bullet(), new Ref(1)));
+        maker.Start();
+        maker.Join();
+        Ph.Track(goblin, new Ref(2));
+        while (Bullet.Pooled == null)
+        {
+            Collect();
+        }
+        Ph.Tick();
+        Say(Ph.RefOf(Bullet.Pooled).HasObject);
+        Ph.Untrack(Bullet.Pooled);
+        Say(Ph.Track(Bullet.Pooled, new Ref(3)).Id);
+        using (Ph.Stage("reuse"))
+        {
+            Bullet.Pooled.Speed = 2;
+            goblin.Health = 5;
+        }
+        Ph.Tick();
+        GC.KeepAlive(goblin);
     }
 
     static void Serve()

@@ -104,6 +104,13 @@ export function testBinding(commandOf) {
       ['Track takes an object of a class, not Spark[]. For structs, use TrackArray']);
   });
 
+  test('an object that its finalizer brings back has ended, and can be untracked or tracked again', async () => {
+    const { said, rows } = await play('finalizer');
+    assert.deepEqual(said, ['False', '3']);
+    assert.deepEqual(await rows("SELECT object, field, new FROM writes WHERE stage = 'reuse' ORDER BY 1"),
+      ['2|Health|5', '3|Speed|2']);
+  });
+
   test('the dashboard edits a tracked field and a row, controls time and selects an object', async (t) => {
     const game = await startProgram('/usr/bin/env', await optionsOf('serve', 'on'));
     t.after(() => game.stop());

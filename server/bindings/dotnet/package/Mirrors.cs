@@ -3,6 +3,7 @@
 using System;
 using System.Collections.Concurrent;
 using System.Collections.Generic;
+using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
@@ -49,7 +50,7 @@ namespace Porthole
             {
                 lock (mirrors.gate)
                 {
-                    if (!mirrors.hasEnded && mirrors.byObject.TryGetValue(it, out var mirror))
+                    if (!mirrors.hasEnded && mirrors.Find(it) is Mirror mirror)
                     {
                         mirrors.Copy(it, mirror);
                         mirrors.byObject.Remove(it);
@@ -60,7 +61,7 @@ namespace Porthole
         }
 
         public static Ref RefOf(object it, World world) =>
-            ByWorld.TryGetValue(world.Handle, out var mirrors) && mirrors.byObject.TryGetValue(it, out var mirror)
+            ByWorld.TryGetValue(world.Handle, out var mirrors) && mirrors.Find(it) is Mirror mirror
                 ? mirror.Ref
                 : world;
 
@@ -106,6 +107,11 @@ namespace Porthole
             }
         }
 
+        // A mirror is freed once its object is unreachable, but the object's finalizer can still use it or revive it.
+        [return: MaybeNull]
+        private Mirror Find(object it) =>
+            byObject.TryGetValue(it, out var mirror) && mirror.Target.IsAllocated ? mirror : null;
+
         private Ref Add(object it, Layout layout, Ref wanted, bool asGlobals)
         {
             lock (gate)
@@ -114,7 +120,8 @@ namespace Porthole
                 {
                     return world;
                 }
-                if (byObject.TryGetValue(it, out var mirror))
+                var mirror = Find(it);
+                if (mirror != null)
                 {
                     return mirror.Ref;
                 }
@@ -136,6 +143,7 @@ namespace Porthole
                     return world;
                 }
                 all.Add(mirror);
+                byObject.Remove(it);
                 byObject.Add(it, mirror);
                 editableCount += layout.Editable.Length;
                 return mirror.Ref;
@@ -204,7 +212,7 @@ namespace Porthole
             foreach (var field in layout.Links)
             {
                 var other = field.Link?.GetValue(it);
-                var target = other != null && byObject.TryGetValue(other, out var known) ? known.Ref : world;
+                var target = other != null && Find(other) is Mirror known ? known.Ref : world;
                 *(long*)(copy + field.Offset) = target.HasObject ? (long)target.Id : -1;
             }
         }
