@@ -17,6 +17,9 @@ typedef struct lockable lockable;
 lockable *lockable_open(const char *path, const char *model);
 /* Releases the file's locks and closes it. `file` may be NULL. */
 void lockable_close(lockable *file);
+/* Does the same for a file that is not Porthole's. Closing it would drop the game's usual locks on it, so while it has
+ * such a lock it stays open, until a later call of either function. */
+void lockable_close_foreign(lockable *file);
 bool lockable_is_writable(const lockable *file);
 /* Whether the operating system and the file system support these locks. */
 bool lockable_works(lockable *file);
@@ -28,6 +31,8 @@ lock_kind lockable_others(lockable *file, int64_t byte);
 
 /* Returns the file's size in bytes, or 0 on failure. */
 int64_t lockable_size(lockable *file);
+/* Reads the file's first bytes. Returns false if it has fewer. */
+bool lockable_read_start(lockable *file, void *data, size_t size);
 /* Shrinks or grows the file. New space is allocated on disk, so that a store into its mapping cannot fault when the
  * disk is full. */
 bool lockable_resize(lockable *file, int64_t size);

@@ -21,6 +21,7 @@ struct lockable {
     ino_t inode;
     bool is_writable;
     bool is_in_use;
+    bool is_foreign;
     lockable *next;
 };
 
@@ -132,9 +133,17 @@ lockable *lockable_open(const char *path, const char *model)
     }
     if (file != NULL) {
         file->is_in_use = true;
+        file->is_foreign = false;
     }
     pthread_mutex_unlock(&open_files_lock);
     return file;
+}
+
+/* Only one lock is reported, so another process's may hide the game's, and counts too. */
+static bool has_usual_lock(const lockable *file)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    return fcntl(file->descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK && lock.l_pid != -1;
 }
 
 void lockable_close(lockable *file)
@@ -147,7 +156,7 @@ void lockable_close(lockable *file)
     file->is_in_use = false;
     for (lockable **link = &open_files; *link != NULL;) {
         lockable *each = *link;
-        if (find(each->device, each->inode, true) != NULL) {
+        if (find(each->device, each->inode, true) != NULL || (each->is_foreign && has_usual_lock(each))) {
             link = &each->next;
             continue;
         }
@@ -158,6 +167,17 @@ void lockable_close(lockable *file)
         free(each);
     }
     pthread_mutex_unlock(&open_files_lock);
+}
+
+void lockable_close_foreign(lockable *file)
+{
+    file->is_foreign = true;
+    lockable_close(file);
+}
+
+bool lockable_read_start(lockable *file, void *data, size_t size)
+{
+    return pread(file->descriptor, data, size, 0) == (ssize_t)size;
 }
 
 bool lockable_is_writable(const lockable *file)

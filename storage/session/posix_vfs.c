@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <sqlite3.h>
 #include <stdio.h>
+#include <string.h>
 
 /* These offsets are fixed by SQLite's file format. */
 enum {
@@ -351,6 +352,23 @@ bool vfs_is_in_use(const char *path)
     bool is_in_use = file != NULL && lockable_works(file) && lockable_others(file, FIRST_SHARED_BYTE) != LOCKABLE_FREE;
     lockable_close(file);
     return is_in_use;
+}
+
+foreign_kind vfs_foreign_kind(const char *path, uint32_t application_id)
+{
+    enum { APPLICATION_ID_BYTE = 68, HEADER_BYTES = 100 };
+    static const char magic[] = "SQLite format 3";
+    const uint8_t big_endian_id[] = {(uint8_t)(application_id >> 24), (uint8_t)(application_id >> 16),
+                                     (uint8_t)(application_id >> 8), (uint8_t)application_id};
+    uint8_t header[HEADER_BYTES];
+    lockable *file = lockable_open(path, NULL);
+    if (file == NULL || !lockable_read_start(file, header, sizeof header) ||
+        memcmp(header + APPLICATION_ID_BYTE, big_endian_id, sizeof big_endian_id) == 0) {
+        lockable_close(file);
+        return FOREIGN_NOT_KNOWN;
+    }
+    lockable_close_foreign(file);
+    return memcmp(header, magic, sizeof magic) == 0 ? FOREIGN_DATABASE : FOREIGN_FILE;
 }
 
 /* When this library is unloaded, SQLite's list of VFSs must not point into it. The priority runs this after any ph_stop

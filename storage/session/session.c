@@ -3,6 +3,7 @@
 
 #include "storage/session/formats.h"
 #include "storage/session/schema_check.h"
+#include "storage/session/vfs.h"
 
 #include <stdio.h>
 
@@ -16,6 +17,9 @@ static const char sync_never[] = "PRAGMA synchronous = OFF";
 /* A file may be damaged or hostile, so SQLite checks each page's cells, and does not map a file that could shrink under
  * it. */
 static const char read_settings[] = "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0; PRAGMA cache_size = -2048;";
+
+#define READING "read a Porthole session from"
+#define OTHER_DATABASE "it is another program's SQLite file"
 
 /* Returns `file`, or closes it and returns NULL if it has failed. */
 static db *unless_failed(db *file, const char *doing, const char *path, failure *why)
@@ -56,7 +60,7 @@ static void check_format(db *file)
     int64_t version = DB_NUMBER(file, "PRAGMA user_version");
     if (application != SESSION_APPLICATION_ID || version < 1) {
         fail_with(&file->failure, FAILURE_BAD_FILE, "%s",
-                  DB_NUMBER(file, "PRAGMA page_count") == 0 ? "it is empty" : "it is another program's SQLite file");
+                  DB_NUMBER(file, "PRAGMA page_count") == 0 ? "it is empty" : OTHER_DATABASE);
     } else if (version > SESSION_FORMAT_VERSION) {
         fail_with(&file->failure, FAILURE_BAD_FILE,
                   "its format version is %lld, and this Porthole reads up to %d; use a newer Porthole",
@@ -71,6 +75,13 @@ static void check_format(db *file)
 /* `name` is what SQLite opens, which may be a URI. `path` is for messages. */
 static db *open_checked(const char *name, const char *path, int flags, failure *why)
 {
+    /* A folder of sessions may hold the game's own database, which SQLite must not open and close. */
+    foreign_kind foreign = vfs_foreign_kind(path, SESSION_APPLICATION_ID);
+    if (foreign != FOREIGN_NOT_KNOWN) {
+        fail_with(why, FAILURE_BAD_FILE, "cannot " READING " %s: %s", path,
+                  foreign == FOREIGN_DATABASE ? OTHER_DATABASE : "it is not a SQLite file");
+        return NULL;
+    }
     db *file = db_open(name, flags, why);
     if (file != NULL) {
         session_load_schema(file);
@@ -81,7 +92,7 @@ static db *open_checked(const char *name, const char *path, int flags, failure *
             db_script(file, session_is_in_wal(file) ? sync_in_wal : sync_each_commit);
         }
     }
-    return unless_failed(file, "read a Porthole session from", path, why);
+    return unless_failed(file, READING, path, why);
 }
 
 static db *adapted(db *file, const char *path, failure *why)
@@ -89,7 +100,7 @@ static db *adapted(db *file, const char *path, failure *why)
     if (file != NULL) {
         format_adapt(file);
     }
-    return unless_failed(file, "read a Porthole session from", path, why);
+    return unless_failed(file, READING, path, why);
 }
 
 db *session_open_to_inspect(const char *path, failure *why)

@@ -13,3 +13,9 @@ bool vfs_is_in_use(const char *path)
     (void)path;
     return false;
 }
+
+foreign_kind vfs_foreign_kind(const char *path, uint32_t application_id)
+{
+    (void)path, (void)application_id;
+    return FOREIGN_NOT_KNOWN;
+}
