@@ -147,6 +147,24 @@ static struct dl_phdr_info describe_program(void)
     return program;
 }
 
+const struct link_map *elf_first_link(void)
+{
+    struct dl_phdr_info program = describe_program();
+    for (const ElfW(Phdr) *segment = program.dlpi_phdr; segment < program.dlpi_phdr + program.dlpi_phnum; segment++) {
+        if (segment->p_type != PT_DYNAMIC) {
+            continue;
+        }
+        uintptr_t first = program.dlpi_addr + segment->p_vaddr;
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        for (const ElfW(Dyn) *it = (const void *)first; it->d_tag != DT_NULL; it++) {
+            if (it->d_tag == DT_DEBUG && it->d_un.d_ptr != 0) {
+                return ((const struct r_debug *)it->d_un.d_ptr)->r_map; /* NOLINT(performance-no-int-to-ptr) */
+            }
+        }
+    }
+    return NULL;
+}
+
 /* A library as the loader lists it. Any of this may be freed while it is read. */
 typedef struct library {
     const void *header;
@@ -167,29 +185,12 @@ static bool find_library(library *found, uint64_t address)
 
 #else
 
-/* Returns the start of the list that the loader keeps for debuggers, or NULL in a static program. */
-static const struct link_map *first_link(void)
-{
-    struct dl_phdr_info program = describe_program();
-    for (const ElfW(Phdr) *segment = program.dlpi_phdr; segment < program.dlpi_phdr + program.dlpi_phnum; segment++) {
-        if (segment->p_type != PT_DYNAMIC) {
-            continue;
-        }
-        for (const ElfW(Dyn) *it = (const void *)(program.dlpi_addr + segment->p_vaddr); it->d_tag != DT_NULL; it++) {
-            if (it->d_tag == DT_DEBUG && it->d_un.d_ptr != 0) {
-                return ((const struct r_debug *)it->d_un.d_ptr)->r_map;
-            }
-        }
-    }
-    return NULL;
-}
-
 /* Gives the nearest library below the address. Its segments then say whether it has that code. */
 static bool find_library(library *found, uint64_t address)
 {
     *found = (library){0};
     struct link_map link;
-    const struct link_map *at = first_link();
+    const struct link_map *at = elf_first_link();
     for (int i = 0; i < MAX_LIBRARIES && at != NULL && os_copy_if_mapped(&link, at, sizeof link); i++) {
         if (link.l_addr <= address && link.l_addr > (uintptr_t)found->header) {
             *found = (library){(const void *)link.l_addr, at};

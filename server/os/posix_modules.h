@@ -13,4 +13,7 @@ bool elf_read_build_id(char id[OS_BUILD_ID_BYTES], const void *entries, size_t s
 void elf_begin_file_id(char id[OS_BUILD_ID_BYTES], const ElfW(Phdr) * segments, size_t count);
 void elf_end_file_id(char id[OS_BUILD_ID_BYTES], const struct stat *file);
 
+/* Returns the start of the list that the loader keeps for debuggers, or NULL in a static program. It takes no lock. */
+const struct link_map *elf_first_link(void);
+
 #endif

@@ -11,8 +11,9 @@ static bool read_memory(void *user, void *to, uint64_t from, size_t size)
 
 #if OS_CAN_UNWIND
 
+#include "server/os/posix_modules.h"
+
 #include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -30,27 +31,15 @@ typedef struct found_object {
 static struct {
     int (*find_object)(void *address, found_object *found); /* glibc has it from 2.35 on. */
     uint64_t header;                                        /* The program's own ELF header. */
-    const struct r_debug *loader;                           /* The list that debuggers read, or NULL. */
+    const struct link_map *first_link;                      /* The program's own, or NULL. */
 } process;
 
 static void describe_process(void)
 {
     void *find_object = dlsym(RTLD_DEFAULT, "_dl_find_object");
     memcpy(&process.find_object, &find_object, sizeof find_object);
-    const Elf64_Phdr *segments = (const Elf64_Phdr *)getauxval(AT_PHDR);
-    process.header = (uintptr_t)segments & ~(getauxval(AT_PAGESZ) - 1);
-    uint64_t bias = 0;
-    for (size_t i = 0; i < getauxval(AT_PHNUM); i++) {
-        if (segments[i].p_type == PT_PHDR) {
-            bias = (uintptr_t)segments - segments[i].p_vaddr;
-        } else if (segments[i].p_type == PT_DYNAMIC && (bias != 0 || segments[i].p_vaddr > process.header)) {
-            for (const Elf64_Dyn *it = (const Elf64_Dyn *)(bias + segments[i].p_vaddr); it->d_tag != DT_NULL; it++) {
-                if (it->d_tag == DT_DEBUG) {
-                    process.loader = (const struct r_debug *)it->d_un.d_ptr;
-                }
-            }
-        }
-    }
+    process.header = getauxval(AT_PHDR) & ~(getauxval(AT_PAGESZ) - 1);
+    process.first_link = elf_first_link();
 }
 
 /* Reads the loader's list without its lock, so each link is read as memory that may be gone. The nearest module below
@@ -58,7 +47,7 @@ static void describe_process(void)
 static uint64_t search_loaded_modules(uint64_t address)
 {
     uint64_t nearest = process.header <= address ? process.header : 0;
-    struct link_map link = {.l_next = process.loader != NULL ? process.loader->r_map : NULL};
+    struct link_map link = {.l_next = (struct link_map *)process.first_link};
     for (int i = 0; i < MAX_MODULES && link.l_next != NULL && os_copy_if_mapped(&link, link.l_next, sizeof link); i++) {
         /* The dynamic section comes after a module's code. */
         if (link.l_addr <= address && link.l_addr > nearest && address < (uintptr_t)link.l_ld) {

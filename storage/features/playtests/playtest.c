@@ -72,11 +72,6 @@ static const char *text_of(const cJSON *object, const char *key)
     return json_get_text(object, key, "");
 }
 
-static int compare_numbers(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 /* A summary may come from anywhere, so its counts are kept where their sums cannot overflow. */
 static int64_t count_of(const cJSON *object, const char *key, int64_t least)
 {

@@ -94,14 +94,6 @@ cJSON *profile_extent_json(const profile_query *self)
 
 /* ---- What is not known ---- */
 
-bool profile_has_detail(const profile_query *self, int64_t from_ns, int64_t to_ns)
-{
-    int64_t cut_ns = zone_losses_in(self->reader, from_ns, to_ns).detail_cut_ns;
-    return from_ns >= cut_ns ||
-           DB_NUMBER(self->file, "SELECT count(*) FROM zone_kept_frames WHERE begin_ns <= ? AND end_ns >= ?",
-                     db_int(from_ns), db_int(min_i64(to_ns, cut_ns))) > 0;
-}
-
 void profile_note_losses(profile_query *self, bool needs_single_zones)
 {
     zone_losses losses = zone_losses_in(self->reader, self->from_ns, self->to_ns);
@@ -111,7 +103,7 @@ void profile_note_losses(profile_query *self, bool needs_single_zones)
                      "missing shows in the zones around it or in none.",
                      losses.dropped, losses.dropped == 1 ? "zone was" : "zones were");
     }
-    bool has_detail = profile_has_detail(self, self->from_ns, self->to_ns);
+    bool has_detail = zone_has_detail(self->reader, self->from_ns, self->to_ns);
     if (self->from_ns < losses.totals_cut_ns && !has_detail) {
         add_sentence(self->unknowns, "Before %.3f s, zones and their totals have been cut away.",
                      (double)losses.totals_cut_ns / 1e9);

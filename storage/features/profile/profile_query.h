@@ -39,8 +39,6 @@ cJSON *profile_extent_json(const profile_query *self);
 /* Adds what was dropped or cut in the query's range to its unknowns. Totals outlive single zones, so an answer says
  * whether it needs those. */
 void profile_note_losses(profile_query *self, bool needs_single_zones);
-/* Whether the size cap has left the single zones of a range. */
-bool profile_has_detail(const profile_query *self, int64_t from_ns, int64_t to_ns);
 /* Fills a zeroed `out` for the query's range and thread, and notes what it lacks. */
 void profile_read_statistics(profile_query *self, bool is_per_frame, zone_statistics *out);
 /* Adds `functions` and `sampling`, from the stacks that were sampled in the query's range. Track 0 means all. */

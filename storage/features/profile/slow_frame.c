@@ -51,17 +51,10 @@ typedef struct slow_frame {
     ARRAY_OF(zone_growth) growths;
 } slow_frame;
 
-static int compare_values(const void *a, const void *b)
-{
-    int64_t first = *(const int64_t *)a;
-    int64_t second = *(const int64_t *)b;
-    return (first > second) - (first < second);
-}
-
 /* Returns -1 for no values. */
 static int64_t median_of(int64_t *values, size_t count)
 {
-    qsort(values, count, sizeof *values, compare_values);
+    qsort(values, count, sizeof *values, compare_i64);
     return count > 0 ? values[(count - 1) / 2] : -1;
 }
 
@@ -180,7 +173,7 @@ static void read_time_outside_zones(slow_frame *self)
         self->typical_outside_ns = self->typical_ns;
         return;
     }
-    if (self->track == 0 || !profile_has_detail(query, query->from_ns, query->to_ns)) {
+    if (self->track == 0 || !zone_has_detail(query->reader, query->from_ns, query->to_ns)) {
         return;
     }
     zone_statistics_of_track(query->reader, self->track, query->from_ns, query->to_ns, &self->on_track);
@@ -189,7 +182,7 @@ static void read_time_outside_zones(slow_frame *self)
     size_t count = 0;
     for (size_t i = 0; i < self->neighbour_count; i++) {
         const timed_frame *frame = &self->neighbours[i];
-        if (profile_has_detail(query, frame->begin_ns, frame->end_ns)) {
+        if (zone_has_detail(query->reader, frame->begin_ns, frame->end_ns)) {
             zone_statistics statistics = {0};
             zone_statistics_of_track(query->reader, self->track, frame->begin_ns, frame->end_ns, &statistics);
             outside_ns[count++] = max_i64(0, frame_duration_ns(frame) - zoned_ns(&statistics));
@@ -233,7 +226,7 @@ static int by_growth(const void *a, const void *b)
 {
     const zone_growth *first = a;
     const zone_growth *second = b;
-    return compare_values(&second->growth_ns, &first->growth_ns);
+    return compare_i64(&second->growth_ns, &first->growth_ns);
 }
 
 static int ticking_thread_first(const void *a, const void *b)

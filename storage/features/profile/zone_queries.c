@@ -221,7 +221,7 @@ static cJSON *zone_json(profile_query *query)
                        .depth = json_get_int(query->arguments, "depth", -1),
                        .parents = cJSON_CreateArray()};
     zone_each(query->reader, query->track, self.time_ns - 1, self.time_ns + 1, add_to_stack, &self);
-    if (self.found == NULL && !profile_has_detail(query, self.time_ns, self.time_ns + 1)) {
+    if (self.found == NULL && !zone_has_detail(query->reader, self.time_ns, self.time_ns + 1)) {
         fail_with(&query->file->failure, FAILURE_NOT_FOUND, "the zones of that time have been cut away");
     } else if (self.found == NULL) {
         fail_with(&query->file->failure, FAILURE_NOT_FOUND, "that thread has no such zone at that time");

@@ -12,6 +12,11 @@ static bool is_in_kept_frame(zone_reader *self, int64_t from_ns, int64_t to_ns)
                      db_int(from_ns), db_int(min_i64(to_ns, self->detail_cut_ns))) > 0;
 }
 
+bool zone_has_detail(zone_reader *self, int64_t from_ns, int64_t to_ns)
+{
+    return from_ns >= self->detail_cut_ns || is_in_kept_frame(self, from_ns, to_ns);
+}
+
 /* What one walk along a range adds up. */
 typedef struct range_walk {
     zone_reader *reader;
@@ -27,7 +32,7 @@ static void add_sliced_frames(const range_walk *self, const zone_slices *slices,
 static void fill_slices(const range_walk *self, int64_t position, int64_t from_ns, int64_t to_ns, zone_slices *slices)
 {
     zone_reader *reader = self->reader;
-    bool has_detail = from_ns >= reader->detail_cut_ns || is_in_kept_frame(reader, from_ns, to_ns);
+    bool has_detail = zone_has_detail(reader, from_ns, to_ns);
     if (!has_detail) {
         slices->tree->lacks_durations = true;
         slices_load(reader, position, from_ns, to_ns, SLICES_BEGINNING, slices);

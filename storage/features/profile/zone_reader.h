@@ -25,6 +25,8 @@ typedef struct zone_losses {
 } zone_losses;
 
 zone_losses zone_losses_in(zone_reader *self, int64_t from_ns, int64_t to_ns);
+/* Whether the size cap has left the single zones of this whole range. */
+bool zone_has_detail(zone_reader *self, int64_t from_ns, int64_t to_ns);
 
 /* ---- Single zones ---- */
 

@@ -223,16 +223,11 @@ void timeline_end_span(timeline_store *store, const timeline_span *span, int64_t
     }
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 /* Writes each stale leaf again, and then the nodes above them, each once. */
 static void refresh_summaries(timeline_store *store)
 {
     const int64_t *leaves = store->stale_leaves.items;
-    qsort(store->stale_leaves.items, store->stale_leaves.count, sizeof *leaves, compare_numbers);
+    qsort(store->stale_leaves.items, store->stale_leaves.count, sizeof *leaves, compare_i64);
     for (int level = 0; level <= SUMMARY_MAX_LEVEL; level++) {
         int64_t done = -1;
         for (size_t i = 0; i < store->stale_leaves.count; i++) {

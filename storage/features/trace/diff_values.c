@@ -152,11 +152,6 @@ static const trace_write *first_unmatched(comparison *self, const series_pair *p
     return &writes[own].write;
 }
 
-static int compare_numbers(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 /* Compares two checkpoints by their place in the runs. */
 static int compare_checkpoints(const checkpoint *a, const checkpoint *b)
 {
