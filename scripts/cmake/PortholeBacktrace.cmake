@@ -41,7 +41,8 @@ endif()
 
 set(folder "${PROJECT_BINARY_DIR}/backtrace")
 set(PORTHOLE_BACKTRACE_COPY "${folder}/libporthole_backtrace.a")
-set(PORTHOLE_BACKTRACE_DEFINITIONS PORTHOLE_HAS_BACKTRACE)
+# Without glibc, the header has to be told that there is a stdint.h.
+set(PORTHOLE_BACKTRACE_DEFINITIONS PORTHOLE_HAS_BACKTRACE HAVE_STDINT_H)
 set(archives "${PORTHOLE_backtrace_LIBRARY}")
 set(wanted "")
 set(renames mmap=os_lines_mmap mmap64=os_lines_mmap64 munmap=os_lines_munmap dl_iterate_phdr=os_lines_list_modules)
