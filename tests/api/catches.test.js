@@ -85,8 +85,8 @@ test('a catch ends with its object, with its world, and where it would slow the 
   assert.deepEqual([first, second, third].map(({ id, ending }) => [id, ending]),
     [[health, 'untracked'], [armor, 'world_ended'], [seed, 'too_often']]);
   assert.deepEqual(await values(health), ['100 -> 90']);
-  assert.ok(third.writes >= 500 && third.writes < 100000, `${third.writes} of two million`);
-  assert.match(third.summary, /over 1000 writes a second would slow the game/);
+  assert.ok(third.writes >= 500 && third.writes <= 1000, `${third.writes} of two million`);
+  assert.match(third.summary, /over 1000 writes in a second or a frame would slow the game/);
   assert.equal(tracerOf(game), 0);
 });
 

@@ -97,11 +97,20 @@ static void record_write(catch_target *target, const os_watch_hit *hit)
     RECORD(&head, RECORD_VALUE(write), pack_stack(&stack, hit));
 }
 
+/* Where a hit takes over a millisecond, as under Wine or on a busy machine, the hits themselves keep the rate low while
+ * the game stands still. So a frame gets no more than a second does. */
 static bool is_within_budget(catch_target *target)
 {
+    if (target->is_ordered) {
+        return true;
+    }
+    int64_t frame = atomic_load_explicit(&world_slot_at(target->where.world)->frame, memory_order_relaxed);
+    target->writes_in_frame = frame == target->frame ? target->writes_in_frame + 1 : 1;
+    target->frame = frame;
     int64_t now_ns = os_monotonic_ns();
     target->budget_ns = (target->budget_ns > now_ns ? target->budget_ns : now_ns) + WRITE_INTERVAL_NS;
-    return target->is_ordered || target->budget_ns - now_ns <= CATCH_BURST_WRITES * WRITE_INTERVAL_NS;
+    return target->writes_in_frame <= CATCH_WRITES_PER_S &&
+           target->budget_ns - now_ns <= CATCH_BURST_WRITES * WRITE_INTERVAL_NS;
 }
 
 static void take_hit(catch_target *target, const os_watch_hit *hit)

@@ -29,6 +29,8 @@ typedef struct catch_target {
     /* These belong to the handler while it is in the list. */
     uint8_t value[CATCH_VALUE_BYTES];
     uint32_t writes;
+    int64_t frame; /* That of the latest write. */
+    uint32_t writes_in_frame;
     int64_t budget_ns;     /* When the writes so far would have been made, at the rate that is allowed. */
     atomic_bool has_ended; /* Whoever sets it records the end. */
 } catch_target;

@@ -103,8 +103,8 @@ static void append_ending(buffer *out, const cJSON *it)
         break;
     case CATCH_TOO_OFTEN:
         buffer_printf(out,
-                      "It ended in frame %" PRId64 ", as over %d writes a second would slow the game. `porthole catch "
-                      "--frame` takes all of one frame's.",
+                      "It ended in frame %" PRId64 ", as over %d writes in a second or a frame would slow the game. "
+                      "`porthole catch --frame` takes all of one frame's.",
                       frame, CATCH_WRITES_PER_S);
         break;
     case CATCH_TOO_MANY:
