@@ -54,6 +54,11 @@ void os_stack_prepare(void)
     os_unwind_this_process();
 }
 
+void os_append_named_frames(os_text *out, const os_frames *stack)
+{
+    os_append_frames(out, stack, os_append_code_place);
+}
+
 void os_append_stack(os_text *out, const void *innermost)
 {
     os_frames stack = {.innermost = innermost};

@@ -29,6 +29,8 @@ os_place_namer os_append_code_place;
 void os_append_module_offset(os_text *out, const char *module, uint64_t offset);
 /* Appends a numbered line for each frame. Repeats of one frame, as in a recursion, become one line with a count. */
 void os_append_frames(os_text *out, const os_frames *stack, os_place_namer *append_place);
+/* The same, with the best names that the platform has. On Windows that may take up to OS_MAX_NAMING_NS. */
+void os_append_named_frames(os_text *out, const os_frames *stack);
 
 typedef void os_function(void);
 /* Returns a function of the C++ runtime by its mangled name, or NULL. */

@@ -119,7 +119,7 @@ static DWORD WINAPI name_frames(void *unused)
 }
 
 /* Returns false if naming is already under way, fails, or takes too long. */
-static bool append_named_frames(os_text *out, const os_frames *stack)
+static bool name_on_own_thread(os_text *out, const os_frames *stack)
 {
     int users = 0;
     if (!atomic_compare_exchange_strong(&naming.users, &users, 2)) {
@@ -142,6 +142,13 @@ static bool append_named_frames(os_text *out, const os_frames *stack)
     return is_named;
 }
 
+void os_append_named_frames(os_text *out, const os_frames *stack)
+{
+    if (!name_on_own_thread(out, stack)) {
+        os_append_frames(out, stack, os_append_code_place);
+    }
+}
+
 void os_walk_stack(os_frames *stack)
 {
     stack->count = RtlCaptureStackBackTrace(0, OS_MAX_FRAMES, stack->addresses, NULL);
@@ -152,9 +159,7 @@ void os_append_stack(os_text *out, const void *innermost)
     DWORD error = GetLastError();
     os_frames stack = {.innermost = innermost};
     os_walk_stack(&stack);
-    if (!append_named_frames(out, &stack)) {
-        os_append_frames(out, &stack, os_append_code_place);
-    }
+    os_append_named_frames(out, &stack);
     SetLastError(error);
 }
 

@@ -77,7 +77,7 @@ static void append_frames(buffer *text, const uint64_t *addresses, size_t count)
     }
     frames.innermost = frames.addresses[0];
     os_text lines = {0};
-    os_append_frames(&lines, &frames, os_append_code_place);
+    os_append_named_frames(&lines, &frames);
     buffer_append(text, lines.data, lines.size);
 }
 
