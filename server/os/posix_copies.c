@@ -34,7 +34,11 @@ __attribute__((constructor)) static void warn_of_second_copy(void)
 
 #include <link.h>
 
-/* The mark is an ELF note, because that can be found even in a module which exports no names. */
+/* The mark is an ELF note, because that can be found even in a module which exports no names. Clang's AddressSanitizer
+ * would put a red zone behind it, among the module's other notes, and end the game when those are read. */
+#ifdef __clang__
+__attribute__((no_sanitize("address")))
+#endif
 __attribute__((used, aligned(4), section(".note.porthole"))) static const struct {
     ElfW(Nhdr) header;
     char name[12];
