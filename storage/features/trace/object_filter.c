@@ -239,8 +239,8 @@ static node *parse_number(parser *self)
         value = whole(false, strtoull(start, NULL, is_hex ? 16 : 10));
     }
     self->at = end;
-    const char *unit = self->subject != NULL ? self->subject->style.unit : "";
-    if (*unit != '\0' && next_operator(self) == NULL) {
+    const char *unit = self->subject != NULL ? self->subject->style.unit : NULL;
+    if (unit != NULL && *unit != '\0' && next_operator(self) == NULL) {
         take(self, unit);
     }
     return add_constant(self, value);
@@ -334,8 +334,9 @@ static node *fail_as_unknown_name(parser *self, word name)
     const stored_layout *layout = self->filter->layout;
     const described_field *subject = self->subject;
     int size = name.size < 80 ? (int)name.size : 80;
-    if (subject != NULL && (*subject->style.value_names != '\0' || *subject->style.bit_names != '\0')) {
-        bool has_bits = *subject->style.bit_names != '\0';
+    bool has_values = subject != NULL && *text_or(subject->style.value_names, "") != '\0';
+    bool has_bits = subject != NULL && *text_or(subject->style.bit_names, "") != '\0';
+    if (has_values || has_bits) {
         fail_with(self->why, FAILURE_INVALID, "%.80s has no %s named \"%.*s\"; it has %.*s", subject->name,
                   has_bits ? "bit" : "value", size, name.text, MAX_LISTED_BYTES,
                   has_bits ? subject->style.bit_names : subject->style.value_names);
@@ -414,7 +415,7 @@ static node *parse_name(parser *self, word name)
         return add_constant(self, whole(false, word_is(name, "true")));
     }
     if (word_is(name, "null")) {
-        return add_constant(self, (number){NUMBER_NONE});
+        return add_constant(self, (number){.kind = NUMBER_NONE});
     }
     if (word_is(name, "untracked")) {
         return add_constant(self, whole(false, LINK_UNTRACKED));
@@ -516,14 +517,14 @@ typedef struct candidate {
 static number number_of_lane(const value_style *style, const trace_value *value, size_t lane)
 {
     if (value->format == 0 || lane >= format_lanes(value->format)) {
-        return (number){NUMBER_NONE};
+        return (number){.kind = NUMBER_NONE};
     }
     uint64_t bits = value->lanes[lane];
     if (format_is_float(value->format) || style_is_scaled(style)) {
         return real(style_number(style, value->format, bits));
     }
     if ((style->flags & FIELD_LINK) && link_target(value->format, bits) == LINK_NULL) {
-        return (number){NUMBER_NONE};
+        return (number){.kind = NUMBER_NONE};
     }
     uint64_t magnitude;
     bool is_negative = lane_is_negative(value->format, bits, &magnitude);
@@ -573,7 +574,7 @@ static number combine(node_kind kind, number a, number b)
         return whole(false, are_equal(a, b) == (kind == NODE_EQUAL));
     }
     if (a.kind == NUMBER_NONE || b.kind == NUMBER_NONE) {
-        return (number){NUMBER_NONE};
+        return (number){.kind = NUMBER_NONE};
     }
     switch (kind) {
     case NODE_LESS:
@@ -587,9 +588,9 @@ static number combine(node_kind kind, number a, number b)
     case NODE_HAS:
         return whole(false, are_whole && (a.bits & b.bits) == b.bits);
     case NODE_BIT_OR:
-        return are_whole ? whole(false, a.bits | b.bits) : (number){NUMBER_NONE};
+        return are_whole ? whole(false, a.bits | b.bits) : (number){.kind = NUMBER_NONE};
     case NODE_BIT_AND:
-        return are_whole ? whole(false, a.bits & b.bits) : (number){NUMBER_NONE};
+        return are_whole ? whole(false, a.bits & b.bits) : (number){.kind = NUMBER_NONE};
     case NODE_ADD:
         return real(a.real + b.real);
     case NODE_SUBTRACT:
