@@ -55,8 +55,9 @@ static void a_closed_world_goes_whole_but_for_its_problems(void **state)
     assert_string_equal(sql("SELECT world, length(object_name) FROM events WHERE world_id = %lld", failed), "match|25");
     assert_json(ask("/sources?world=%lld", failed), "sources.*.errors", "[1]");
 
+    /* A sample is its thread's, and outlasts the world that the thread was ticking. It then has no frame. */
     cJSON *tables = json_split(sql("SELECT group_concat(name) FROM sqlite_master"
-                                   " WHERE type = 'table' AND sql LIKE '%%world_id%%'"));
+                                   " WHERE type = 'table' AND sql LIKE '%%world_id%%' AND name != 'sample_points'"));
     assert_true(cJSON_GetArraySize(tables) >= 12);
     for (const cJSON *table = tables->child; table != NULL; table = table->next) {
         assert_string_equal(sql("SELECT '%s' FROM %s WHERE world_id NOT IN (SELECT id FROM worlds) LIMIT 1",
