@@ -3,9 +3,18 @@
 if(PORTHOLE_TESTS)
     porthole_find_dependency(cmocka HEADER cmocka.h LIBRARIES cmocka DEBIAN libcmocka-dev TARGETS cmocka::cmocka)
     if(WIN32)
-        porthole_add_programs(porthole_test_programs platforms)
+        add_executable(windows_game platforms/windows_game.c)
+        target_link_libraries(windows_game PRIVATE Porthole::porthole ${PORTHOLE_SYSTEM_LIBRARIES})
+        foreach(kind shared static)
+            add_executable(windows_objects_${kind} platforms/windows_objects_game.c)
+            target_link_libraries(windows_objects_${kind} PRIVATE porthole_${kind} shell32)
+        endforeach()
+        add_custom_target(porthole_test_programs)
+        add_dependencies(porthole_test_programs windows_game windows_objects_shared windows_objects_static)
     else()
         porthole_add_programs(porthole_test_programs programs)
+        add_executable(linux_game EXCLUDE_FROM_ALL platforms/linux_game.c)
+        target_link_libraries(linux_game PRIVATE Porthole::porthole)
     endif()
 
     # What the JavaScript tests drive: everything but the unit tests, which take long to link.
@@ -80,5 +89,16 @@ if(PORTHOLE_FUZZERS)
         add_executable(${name} "${source}")
         target_link_libraries(${name} PRIVATE porthole_fuzz_support porthole_objects)
         target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    endforeach()
+
+    # A library of a few kilobytes, without the sanitizers, whose code and tables lie in memory as they do in its file.
+    set(sample "${CMAKE_CURRENT_BINARY_DIR}/fuzz_sample.so")
+    add_custom_command(OUTPUT "${sample}" DEPENDS fuzz/samples/library.c VERBATIM
+        COMMAND "${CMAKE_C_COMPILER}" -O1 -shared -fPIC -nostdlib -o "${sample}"
+            -Wl,--build-id,--entry=sample_fixed,-z,noseparate-code,-z,norelro "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/samples/library.c")
+    add_custom_target(porthole_fuzz_sample DEPENDS "${sample}")
+    foreach(name elf_fuzz unwind_fuzz)
+        add_dependencies(${name} porthole_fuzz_sample)
+        target_compile_definitions(${name} PRIVATE "FUZZ_SAMPLE_LIBRARY=\"${sample}\"")
     endforeach()
 endif()

@@ -19,6 +19,9 @@ static const char *const questions[] = {"/status",
                                         "/samples/functions",
                                         "SELECT * FROM samples JOIN sample_frames USING (stack_id)",
                                         "SELECT * FROM error_frames",
+                                        "/catches/1",
+                                        "/tracked?world=server",
+                                        "/profile/tree?world=server",
                                         "/logs",
                                         "/objects",
                                         "/frame",
@@ -38,10 +41,7 @@ void fuzz_set_up(void)
     db *file = session_open_to_write(path, &why);
     fuzz_require(file != NULL && db_script(file, "PRAGMA page_size = 512; VACUUM"), "a session");
     db_close(file);
-    buffer seed = {0};
-    fuzz_require(files_read(path, SIZE_MAX, &seed, &why), why.message);
-    fuzz_seed(seed.data, seed.size);
-    buffer_free(&seed);
+    fuzz_seed_file(path);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,9 +1,10 @@
 // Windows builds under Wine, used from outside: scripts/test-platforms makes the build and starts Wine.
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { before, describe, test } from 'node:test';
 import { HELLO, assertGameWorks, assertHelloWorks, buildConsumer, listedExports, run } from '../consumer/consumer.js';
+import { lineOf } from '../support/catch.js';
 import { numberedLines } from '../support/logs.js';
 import { BUILD_DIR, ROOT, runProgram, scratchDir, startProgram, waitUntil } from '../support/program.js';
 import { LiveClient, OPCODE, openSocket } from '../support/wire.js';
@@ -157,6 +158,18 @@ describe('a running game', () => {
     assert.equal((await logOf(game)).filter((text) => text === 'worker').length, 300);
   });
 
+  test('a busy loop is named by the samples, and by the warning of a hang', async (t) => {
+    const game = await startProgram(built('windows_game'), { env: { PORTHOLE_HANG_SECONDS: '1' } });
+    t.after(() => {
+      writeFileSync(join(game.dir, 'route-found'), '');
+      return game.stop();
+    });
+    game.send('loop');
+    const isHang = ({ text }) => /^Hang: [^]*#\d+ find_route /.test(text);
+    await waitUntil(async () => (await game.list('/logs', { severity: 'warning' })).some(isHang), 'the hang');
+    await waitUntil(async () => (await game.list('/samples/functions'))[0]?.name === 'find_route', 'its samples');
+  });
+
   test('numbers ignore its locale, which is kept', { skip: IS_MINGW && 'msvcrt.dll has one locale' }, async () => {
     const game = await startGame();
     assert.equal(await game.ask('german'), ',');
@@ -203,6 +216,118 @@ describe('a running game', () => {
     const { code, stderr } = await runProgram(built('arena'), { args: ['--fast', '--frames', '300'] });
     assert.equal(code, 0, stderr);
   });
+});
+
+// A new thread gets its watchpoints from a loader's callback, which each kind of library registers in its own way.
+for (const [library, program] of [['DLL', 'windows_objects_shared'], ['static library', 'windows_objects_static']]) {
+  describe(`tracked objects, catches and zones, with the ${library}`, () => {
+    const source = join(ROOT, 'tests/platforms/windows_objects_game.c');
+    const [hurt, poison] = [lineOf('the hurt', source), lineOf('the poison', source)];
+
+    async function start(t) {
+      const game = await startProgram(built(program), { env: { PORTHOLE_DIR: FOLDER } });
+      t.after(() => game.stop());
+      const ask = (field, object) => game.request('POST', '/catches', { body: { field, object } });
+      const begin = async (field, object) => {
+        const { status, json } = await ask(field, object);
+        assert.equal(status, 200, JSON.stringify(json));
+        return json.id;
+      };
+      const values = async (id) => (await game.list('/caught-writes', { catch: id }))
+        .map((write) => `${write.old} -> ${write.new}`);
+      const obey = async (...orders) => {
+        for (const order of orders) assert.equal(await game.ask(order), 'ok');
+      };
+      return { game, ask, begin, values, obey };
+    }
+
+    test('a write on the main, an older or a new thread has its stack and stage, until the stop', async (t) => {
+      const { game, begin, values, obey } = await start(t);
+      const id = await begin('health', '1');
+      await obey('fight', 'old', 'new');
+      await game.request('DELETE', `/catches/${id}`);
+      await obey('fight', 'new');
+      assert.deepEqual(await values(id), ['100 -> 90', '90 -> 89', '89 -> 88']);
+      const writes = await game.list('/caught-writes', { catch: id });
+      const stacks = () => Promise.all(writes.map(({ stack_id }) => game.get(`/stacks/${stack_id}`)));
+      await waitUntil(async () => (await stacks()).every((stack) => !stack.is_pending), 'the lines');
+      const frames = (await stacks()).map((stack) => stack.frames);
+      assert.deepEqual(frames.map(([top], i) => [top.function, top.line, writes[i].stage]),
+        [['hurt', hurt, 'fight'], ['poison', poison, 'old jobs'], ['poison', poison, 'new jobs']]);
+      assert.equal(frames[0][1].function, 'fight');
+      assert.equal(new Set(writes.map((write) => write.thread)).size, 3);
+    });
+
+    test('a fifth watchpoint is refused, and a catch ends with its object or in a storm', async (t) => {
+      const { game, ask, begin, values, obey } = await start(t);
+      const [health, place, seed] = [await begin('health', '1'), await begin('place', '1'), await begin('seed')];
+      const { status, json } = await ask('armor', '2');
+      assert.match(json.error.message, /this field needs 1, and 4 are in use for health, place, seed$/);
+      assert.equal(status, 409);
+      await obey('storm', 'fight', 'jump', 'kill');
+      const catches = await game.list('/catches');
+      assert.deepEqual([health, place, seed].map((id) => catches.find((it) => it.id === id).ending),
+        ['untracked', 'untracked', 'too_often']);
+      assert.deepEqual([await values(health), await values(place)], [['100 -> 90'], ['0,0,0 -> 0,0,1.5']]);
+      const { writes } = catches.find((it) => it.id === seed);
+      assert.ok(writes >= 500 && writes <= 1000, `${writes} of a million`);
+      assert.equal((await game.get('/tracked')).globals[0].value, 1000000);
+    });
+
+    test('a catch from C holds at once, and ph_stop ends one for the next session', async (t) => {
+      const { game, begin, values, obey } = await start(t);
+      await obey('c');
+      assert.deepEqual(await values(1), ['100 -> 90']);
+      await begin('health', '1');
+      const session = await game.ask('restart');
+      await game.stop();
+      assert.deepEqual(await column({ ...game, session }, "SELECT old || ' ' || new FROM caught_writes"), ['70 60']);
+    });
+
+    test('porthole catch passes awkward arguments on, and catches one frame', async () => {
+      const dir = scratchDir();
+      mkdirSync(join(dir, FOLDER));
+      copyFileSync(join(BUILD_DIR, `bin/${program}.exe`), join(dir, FOLDER, 'my game.exe'));
+      copyFileSync(join(BUILD_DIR, 'bin/libporthole.dll'), join(dir, FOLDER, 'libporthole.dll'));
+      const awkward = ['two words', '', 'say "hi"', 'C:\\my dir\\', '\\"', 'a\\\\b', '会话 🎮', '%PATH% & ^', '--json'];
+      const options = 'catch --json --object 1 --field health --frame 5'.split(' ');
+      const { code, stdout, stderr } = await porthole([...options, '--', `${FOLDER}\\my game`, ...awkward], dir);
+      assert.equal(code, 0, stderr);
+      assert.deepEqual([...stderr.matchAll(/^argument <(.*)>/gm)].map(([, text]) => text), awkward);
+      const { writes, ending } = JSON.parse(stdout);
+      assert.deepEqual(writes.map(({ frame, stage, old, stack: [top] }) => [frame, stage, old, top.function, top.line]),
+        [[5, 'fight', 60, 'hurt', hurt]]);
+      assert.equal(ending, 'frame_passed');
+    });
+
+    test('objects are listed and edited, a button is pressed, and zones nest on two threads', async (t) => {
+      const { game, obey } = await start(t);
+      const healths = async () => {
+        await obey('wait');
+        return (await game.get('/tracked', { field: 'health' })).objects.map(({ cells }) => cells[0].value);
+      };
+      await obey('fight', 'zones');
+      assert.deepEqual(await healths(), [90, 90]);
+      const [{ id: provider }] = await game.list('/snapshots');
+      const edit = { object: '2', field: 'health', value: '7' };
+      for (const [route, body] of [['/controls', { provider, key: 'Heal' }], ['/trace-edit', edit]]) {
+        const { status, text } = await game.request('POST', route, { body });
+        assert.equal(status, 200, text);
+      }
+      assert.deepEqual(await healths(), [100, 7]);
+      await game.stop();
+      const query = `SELECT thread || ' ' || name || ' ' || depth || ' ' || count(*) FROM zones
+        WHERE name IN ('update', 'think') GROUP BY thread, name, depth ORDER BY thread, depth`;
+      assert.deepEqual(await column({ ...game, session: `${FOLDER}/${basename(game.sessionPath)}` }, query),
+        ['Main update 0 1', 'Main think 1 1000', 'Worker update 0 1', 'Worker think 1 1000']);
+    });
+  });
+}
+
+test('porthole catch says why a program gave it nothing', async () => {
+  const failure = async (...command) => (await porthole(['catch', '--field', 'x', '--', ...command])).stderr;
+  assert.match(await failure('absent ü'), /cannot run absent ü: \w/);
+  assert.match(await failure(join(BUILD_DIR, 'bin/porthole.exe'), 'absent'), /exited with 2 without starting Porthole/);
 });
 
 describe('installed', () => {

@@ -116,6 +116,17 @@ static void log_error(void)
     ph_flush();
 }
 
+/* It ends when the test says so. */
+__declspec(noinline) static void find_route(void)
+{
+    ph_tick(PH_DEFAULT_WORLD);
+    while (GetFileAttributesA("route-found") == INVALID_FILE_ATTRIBUTES) {
+        for (int i = 0; i < 10000000; i++) {
+            sink = i;
+        }
+    }
+}
+
 static void stop(void)
 {
     ph_stop();
@@ -130,6 +141,7 @@ static const struct {
     {"fault\n", touch_forbidden}, {"overflow\n", overflow}, {"thread-overflow\n", overflow_on_thread},
     {"abort\n", crash_on_abort},  {"survive\n", survive},   {"workers\n", run_many_workers},
     {"german\n", log_in_german},  {"stop\n", stop},         {"error\n", log_error},
+    {"loop\n", find_route},
 };
 
 int main(int argc, char **argv)

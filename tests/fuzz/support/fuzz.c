@@ -50,6 +50,24 @@ void fuzz_seed_text(const char *text)
     fuzz_seed(text, strlen(text));
 }
 
+void fuzz_seed_file(const char *path)
+{
+    failure why = {0};
+    buffer seed = {0};
+    fuzz_require(files_read(path, SIZE_MAX, &seed, &why), why.message);
+    fuzz_seed(seed.data, seed.size);
+    buffer_free(&seed);
+}
+
+char *fuzz_take_text(bytes *input)
+{
+    char *text = input->left > 0 ? strndup((const char *)input->at, input->left) : strdup("");
+    fuzz_require(text != NULL, "memory");
+    size_t size = strlen(text);
+    bytes_take(input, size < input->left ? size + 1 : size);
+    return text;
+}
+
 const char *fuzz_path(const char *name)
 {
     buffer path = {0};
@@ -58,7 +76,7 @@ const char *fuzz_path(const char *name)
     return path.data;
 }
 
-void fuzz_ask(api *files, const char *const *questions, uint64_t choice)
+bool fuzz_ask(api *files, const char *const *questions, uint64_t choice)
 {
     size_t count = 1;
     while (questions[count] != NULL) {
@@ -77,7 +95,9 @@ void fuzz_ask(api *files, const char *const *questions, uint64_t choice)
                is_sql ? &(api_request){.method = "POST", .path = "/sql", .body = text, .body_size = strlen(text)}
                       : &(api_request){.method = "GET", .path = text, .query = query},
                &response);
+    bool is_answered = response.status == 200;
     api_response_free(&response);
+    return is_answered;
 }
 
 void fuzz_import(const uint8_t *data, size_t size, const char *path, const char *output_path)

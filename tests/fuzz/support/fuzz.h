@@ -3,6 +3,7 @@
 #define SUPPORT_FUZZ_H
 
 #include "server/api/api.h"
+#include "storage/base/bytes.h"
 #include "storage/exchange/exchange.h"
 
 #include <stdio.h>
@@ -27,13 +28,19 @@ static inline void fuzz_require(bool condition, const char *what)
 /* Adds an input to the folder that PORTHOLE_FUZZ_SEEDS names, if it names one. */
 void fuzz_seed(const void *data, size_t size);
 void fuzz_seed_text(const char *text);
+void fuzz_seed_file(const char *path);
+/* Takes the input up to its next zero byte or its end. The caller frees the result. */
+char *fuzz_take_text(bytes *input);
 /* A path in a folder that goes when the process exits. It lasts as long. */
 const char *fuzz_path(const char *name);
 
+/* Starts Porthole with no port, and with its session among the scratch files. */
+void fuzz_start(void);
 /* Records the scene, and returns its session's path. `before_stop` may be NULL. */
 const char *fuzz_record_scene(int event_count, void (*before_stop)(void));
-/* Calls one route of the list, as in "/events?limit=5", or runs it where it is a SELECT. The list ends with NULL. */
-void fuzz_ask(api *files, const char *const *questions, uint64_t choice);
+/* Calls one route of the list, as in "/events?limit=5", or runs it where it is a SELECT. The list ends with NULL.
+ * Returns whether it was answered. */
+bool fuzz_ask(api *files, const char *const *questions, uint64_t choice);
 
 /* Imports the bytes, and checks that the result is a sound session or a message. `path` may be NULL, but for a session.
  */
