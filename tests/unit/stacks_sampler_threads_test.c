@@ -91,7 +91,15 @@ static void a_thread_that_spins_and_then_waits_is_found_in_both_places(void **st
     await_stack("sample_points", &spin_caller);
     await_stack("log_stacks", &spin_caller);
     is_released = true;
+#if defined(__linux__) && !defined(__GLIBC__)
+    /* musl has no unwind tables, so a stack that is inside it ends there. */
+    for (int64_t until_ns = os_monotonic_ns() + PATIENCE_NS; sql_number("SELECT count(*) FROM log_stacks") < 2;) {
+        assert_true(os_monotonic_ns() < until_ns);
+        os_sleep_ns(50 * NS_PER_MS);
+    }
+#else
     await_stack("log_stacks", &wait_caller);
+#endif
     os_unlock(&door);
     os_thread_join(player);
     game_stop();
