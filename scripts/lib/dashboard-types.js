@@ -36,12 +36,12 @@ function typeOf(schema) {
   return schema.type === 'integer' ? 'number' : schema.type ?? 'unknown';
 }
 
-/** @param {string[]} lines which are broken after commas where they are too long */
+/** @param {string[]} lines which are broken at spaces where they are too long */
 function comment(lines) {
   if (lines.length === 1 && `/** ${lines[0]} */`.length <= MAX_COLUMNS) return `/** ${lines[0]} */`;
   const broken = [];
   for (const line of lines) {
-    const [first, ...rest] = line.split(/(?<=,) /);
+    const [first, ...rest] = line.split(/(?<=\S) /);
     broken.push(` * ${first}`);
     for (const piece of rest) {
       if (`${broken.at(-1)} ${piece}`.length <= MAX_COLUMNS) broken[broken.length - 1] += ` ${piece}`;

@@ -228,7 +228,10 @@ bool clickhouse_run(clickhouse *self, const char *statement, clickhouse_line_rea
 {
     self->read_line = read_line;
     self->reader_state = user;
-    return post(self, "", statement, strlen(statement));
+    bool has_run = post(self, "", statement, strlen(statement));
+    self->read_line = NULL;
+    self->reader_state = NULL;
+    return has_run;
 }
 
 bool clickhouse_insert(clickhouse *self, const char *statement, const buffer *rows)
@@ -237,7 +240,6 @@ bool clickhouse_insert(clickhouse *self, const char *statement, const buffer *ro
     buffer parameters = {0};
     buffer_append_text(&parameters, "&insert_distributed_sync=1&query=");
     text_append_percent_encoded(&parameters, statement);
-    self->read_line = NULL;
     if (parameters.failed || rows->failed) {
         fail_out_of_memory(self->why);
     }

@@ -18,7 +18,7 @@ typedef struct job {
     atomic_int outcome;    /* The game's thread releases this to publish what `step` wrote. */
     /* A step that puts its work off may say why, as a literal. It orders no other memory. */
     _Atomic(const char *) obstacle;
-    size_t slot;           /* job_post sets this and `ticket`. */
+    size_t slot; /* job_post sets this and `ticket`. */
     uint64_t ticket;
 } job;
 

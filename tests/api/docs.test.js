@@ -75,7 +75,8 @@ test('the examples record what the manual says', async () => {
     'Load slot 1|warning',
     'Pickup: 3 entries|success',
   ]);
-  assert.deepEqual(await rowsAfter('snapshots', 'SELECT DISTINCT json_array_length(rows) FROM snapshots ORDER BY 1'), ['4', '7']);
+  assert.deepEqual(await rowsAfter('snapshots', 'SELECT DISTINCT json_array_length(rows) FROM snapshots ORDER BY 1'),
+    ['4', '7']);
 });
 
 test('the curl samples work', async (t) => {

@@ -36,6 +36,9 @@ static void seed_from_live_annex(void)
         ph_zone_given(ph_zone_intern("GPU"), ph_zone_intern("pass"), 10, 20);
     }
     zone_annex annex = zone_annex_of(&pool_journal);
+    if (annex.words == NULL) {
+        abort();
+    }
     uint64_t words[ZONE_CHUNK_WORDS];
     memcpy(words, annex.words, sizeof words);
     size_t count = 0;

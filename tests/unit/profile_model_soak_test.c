@@ -35,7 +35,7 @@ typedef struct logged_zone {
 /* One thread's game. Its zones are in the order of their ends, and its open ones follow once it has finished. */
 typedef struct player {
     uint64_t random;
-    char name[8];
+    char name[16];
     logged_zone open[MAX_DEPTH];
     ph_zone handles[MAX_DEPTH]; /* 0 for a zone that was pushed. */
     size_t depth;

@@ -358,7 +358,7 @@ static void names_past_the_limit_share_one_and_leave_room_for_the_macros(void **
     (void)state;
     ph_zone_id id = 0;
     for (int i = 0; i <= 32000; i++) {
-        char name[16];
+        char name[32];
         snprintf(name, sizeof name, "name %d", i);
         id = ph_zone_intern(name);
     }

@@ -101,10 +101,10 @@ typedef struct ph_column_desc {
 } ph_column_desc;
 
 /* Starts tracking a column. The array is read now, and then in ph_stage_begin, ph_stage_end and ph_tick while no stage
- * of its world is open. It must be valid at those times, until ph_untrack or the world's end. Where stages nest on one
- * thread, or the ticking thread keeps one open for a whole frame, those calls read it too, in a way that cannot crash;
- * a job that writes to it meanwhile must call ph_stage_enter. Several columns may share a field, as the chunks of one
- * component do. Returns 0 on failure. May block. */
+ * of its world is open. It must be valid at those times, until ph_untrack or the world's end. Where the ticking thread
+ * keeps a stage open for a whole frame, or stages nest on one thread in a world that tracks objects, those calls read
+ * it too, in a way that cannot crash; a job that writes to it meanwhile must call ph_stage_enter. Several columns may
+ * share a field, as the chunks of one component do. Returns 0 on failure. May block. */
 #define ph_track(...) ph_track_sized(PH_OPTIONS_(ph_column_desc, __VA_ARGS__))
 PH_API ph_column ph_track_sized(const ph_column_desc *desc, size_t desc_size);
 /* Call this once the array has moved, grown or shrunk. `ids` is NULL for a column that has none. A column that

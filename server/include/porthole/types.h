@@ -159,6 +159,7 @@ template <class Type> static constexpr type_name<Type> name_of_type{};
 
 #define PH_WROTE_FUNCTION_(value) ::ph::detail::wrote
 #define PH_TYPE_AT_(...) ::ph::detail::type_at(static_cast<decltype(::ph::detail::first_of(__VA_ARGS__))>(nullptr))
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot be put in parentheses */
 #define PH_MEMBER_(Struct, member) (std::declval<Struct &>().member)
 #define PH_TYPE_OF_(value) ::ph::detail::field_type<decltype(value)>()
 #define PH_LINK_SIZE_(value) ::ph::detail::link_size<decltype(value)>()

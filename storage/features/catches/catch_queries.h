@@ -20,6 +20,6 @@ cJSON *catch_command_after_why(const cJSON *why);
 cJSON *catch_command_after_diff(const cJSON *diff);
 
 /* Where both runs have caught one field, returns the earliest write that only one of them made, and otherwise NULL. */
-cJSON *catch_diff(const diff_side sides[2], const cJSON *arguments);
+cJSON *catch_diff(const diff_side runs[2], const cJSON *arguments);
 
 #endif
