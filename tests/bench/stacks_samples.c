@@ -66,6 +66,7 @@ static __attribute__((noinline)) void measure_cost(size_t stack_bytes)
 #define TIMES_64(code) TIMES_4(TIMES_4(TIMES_4(code)))
 
 /* As in a game, a stack is 24 deep, its outer frames vary little, and hardly any two samples are at one address. */
+/* NOLINTNEXTLINE(readability-function-size): it needs thousands of addresses */
 static __attribute__((noinline)) void run_systems(int depth)
 {
     if (depth == 0) {
