@@ -71,7 +71,8 @@
  * @property {number} begin_frame
  * @property {number | null} end_ns
  * @property {number | null} end_frame
- * @property {'stopped' | 'untracked' | 'frame_passed' | 'world_ended' | 'too_often' | 'too_many' | 'failed' | null} ending
+ * @property {'stopped' | 'untracked' | 'frame_passed' | 'world_ended' | 'too_often' | 'too_many' | 'failed' | null}
+ *     ending
  * @property {string | null} note Why it failed
  * @property {boolean} is_running
  * @property {number} writes
@@ -135,7 +136,8 @@
  * @property {string} build_id
  * @property {string} load_address
  * @property {number} first_ns When a stack was first seen in it
- * @property {'lines' | 'names' | 'missing' | 'rebuilt' | 'unsupported' | null} symbols What its file gave. Null until it has been read
+ * @property {'lines' | 'names' | 'missing' | 'rebuilt' | 'unsupported' | null} symbols What its file gave. Null until
+ *     it has been read
  */
 
 /**
@@ -175,8 +177,8 @@
  * @property {number | null} thread
  * @property {Stack | null} stack
  * @property {string | null} stack_text The stack as the log has it, which is all an older session has
- * @property {{ name: string, begin_ns: number, file: string | null,
- *     line: number | null }[]} zones Those that its thread had open, innermost first
+ * @property {{ name: string, begin_ns: number, file: string | null, line: number | null }[]} zones Those that its
+ *     thread had open, innermost first
  * @property {{ seq: number, time_ns: number, channel: string, severity: Severity, text: string, file: string | null,
  *     line: number | null }[]} last_lines The ten log lines before it
  */
@@ -209,10 +211,11 @@
  * @property {number} difference_count
  * @property {{ run: 'a' | 'b', frame: number, object: ObjectId | null, object_name: string | null, field: string,
  *     stage: string, kind: string, old: TracedValue, old_text?: string, old_link?: ObjectId | null, new: TracedValue,
- *     new_text?: string, new_link?: ObjectId | null, file: string | null,
- *     line: number | null } | null} extra_write The first explicit write that only one run made
+ *     new_text?: string, new_link?: ObjectId | null, file: string | null, line: number | null } | null} extra_write The
+ *     first explicit write that only one run made
  * @property {LoneWrite | null} caught_write The first caught write that only one run made
- * @property {string | null} catch_command It finds the line of the first difference
+ * @property {string | null} catch_command It finds the first difference's line; worlds that differ in name or frame get
+ *     one line each
  * @property {{ frame: number, a: string[], b: string[] } | null} stage_order
  * @property {string} summary
  */
@@ -402,8 +405,8 @@
  * @property {string} name
  * @property {boolean} is_track The game gave its times, as for a GPU
  * @property {number} levels How many rows its flame chart has
- * @property {number[]} bars Six numbers for each: depth, begin minus `from_ns`, duration, index in `names`,
- *     how many zones it stands for, and 1 if it is open or 2 if it was cut short
+ * @property {number[]} bars Six numbers for each: depth, begin minus `from_ns`, duration, index in `names`, how many
+ *     zones it stands for, and 1 if it is open or 2 if it was cut short
  */
 
 /**
@@ -611,8 +614,8 @@
  * @property {number} [stack_id] Its call stack, where it has one
  * @property {number | null} thread
  * @property {string} cursor
- * @property {{ count: number, warnings: number, errors: number,
- *     may_grow: boolean }} [folded] What is hidden under a line that `fold` names
+ * @property {{ count: number, warnings: number, errors: number, may_grow: boolean }} [folded] What is hidden under a
+ *     line that `fold` names
  */
 
 /**
@@ -868,7 +871,8 @@
  * @property {PerFrame | null} frame_time
  * @property {ZoneStatistics[]} zones Most self time first
  * @property {number} zones_omitted
- * @property {number | null} [preempted_percent] In about how many of a hundred frames the ticking thread lost much time to preemption
+ * @property {number | null} [preempted_percent] In about how many of a hundred frames the ticking thread lost much time
+ *     to preemption
  * @property {number} dropped About how many zones were dropped while recording
  * @property {FunctionStatistics[]} functions Most self samples first
  * @property {Sampling} sampling
@@ -1198,10 +1202,9 @@
  * @property {Double} [branch_weight]
  * @property {{ kind: string, tint: string, at?: Point, from?: Point, to?: Point, origin?: Point, direction?: Point,
  *     center?: Point, normal?: Point, start?: Point, apex?: Point, base?: Point, radius?: Double, radians?: Double,
- *     length?: Double, half_size?: Double | Point, rotation?: Double[], corners?: Point[], text?: string,
- *     opacity?: Double, fill?: Double, size_px?: Double, depth_offset?: Double, pixels_per_unit?: Double,
- *     anchored?: boolean, screen_space?: boolean, alignment?: number, transform?: Double[],
- *     channel_number: number }[]} [shapes]
+ *     length?: Double, half_size?: Double | Point, rotation?: Double[], corners?: Point[], text?: string, opacity?:
+ *     Double, fill?: Double, size_px?: Double, depth_offset?: Double, pixels_per_unit?: Double, anchored?: boolean,
+ *     screen_space?: boolean, alignment?: number, transform?: Double[], channel_number: number }[]} [shapes]
  */
 
 /**
@@ -1326,8 +1329,8 @@
  * @property {boolean} is_finished
  * @property {number} pass
  * @property {number} passes
- * @property {{ field: string, before: TracedValue, before_text?: string, before_link?: ObjectId | null,
- *     after: TracedValue, after_text?: string, after_link?: ObjectId | null, scale?: number }[]} fields
+ * @property {{ field: string, before: TracedValue, before_text?: string, before_link?: ObjectId | null, after:
+ *     TracedValue, after_text?: string, after_link?: ObjectId | null, scale?: number }[]} fields
  * @property {Stage[]} stages
  */
 
@@ -1456,7 +1459,8 @@
  * @property {number} begin_frame
  * @property {number | null} end_ns
  * @property {number | null} end_frame
- * @property {'stopped' | 'untracked' | 'frame_passed' | 'world_ended' | 'too_often' | 'too_many' | 'failed' | null} ending
+ * @property {'stopped' | 'untracked' | 'frame_passed' | 'world_ended' | 'too_often' | 'too_many' | 'failed' | null}
+ *     ending
  * @property {string | null} note Why it failed
  * @property {boolean} is_running
  * @property {number} writes
@@ -1601,8 +1605,8 @@
  * @property {ProfileFrame | null} frame Where one frame was asked for
  * @property {string} name
  * @property {number} count
- * @property {{ low_ns: number, high_ns: number, count: number }[]} buckets Of its instances' durations,
- *     on a log scale. Empty ones are left out
+ * @property {{ low_ns: number, high_ns: number, count: number }[]} buckets Of its instances' durations, on a log scale.
+ *     Empty ones are left out
  * @property {ZoneInstance | null} slowest
  * @property {{ file: string | null, line: number | null }[]} sites
  * @property {string[]} unknowns What this answer cannot know, as sentences to show with it
@@ -1663,37 +1667,37 @@
  * @typedef {{
  *   '/status': Status,
  *   '/openapi.json': unknown,
- *   '/worlds': { worlds: World[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[], has_older_worlds: boolean },
- *   '/totals': { totals: Total[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
+ *   '/worlds': { worlds: World[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[], has_older_worlds: boolean },
+ *   '/totals': { totals: Total[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[] },
  *   '/frame': { frame: Frame | null, first_tick: number | null, last_tick: number | null },
- *   '/objects': { objects: NamedObject[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
+ *   '/objects': { objects: NamedObject[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[] },
  *   '/problems': { problems: RecordedProblem[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[] },
- *   '/processes': { processes: Process[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[], problem: string | null },
+ *   '/processes': { processes: Process[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[], problem: string | null },
  *   '/switches': { switches: Record<string, boolean>, not_answering?: number[] },
- *   '/events': { events: EventRow[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
+ *   '/events': { events: EventRow[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[] },
  *   '/events/{seq}': EventDetails,
- *   '/spans': { spans: SpanRow[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
- *   '/longest-spans': { spans: SpanRow[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[], spans_unread: boolean },
- *   '/sources': { sources: SourceCount[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
+ *   '/spans': { spans: SpanRow[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[] },
+ *   '/longest-spans': { spans: SpanRow[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[], spans_unread: boolean },
+ *   '/sources': { sources: SourceCount[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[] },
  *   '/timeline': Timeline,
- *   '/seen': { seen: { kind: 'category' | 'source' | 'channel', name: string }[], next: string | null,
- *     progress?: number, complete_ns?: number, not_answering?: number[] },
+ *   '/seen': { seen: { kind: 'category' | 'source' | 'channel', name: string }[], next: string | null, progress?:
+ *     number, complete_ns?: number, not_answering?: number[] },
  *   '/providers': { providers: Provider[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[], not_ticking: number[] },
  *   '/snapshots': { snapshots: Snapshot[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[], not_ticking: number[] },
  *   '/history': { rate_hz: number, categories: string[] },
- *   '/reports': { reports: Report[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
+ *   '/reports': { reports: Report[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[] },
  *   '/reports/{id}': { frame: number | null, world: string, object: ObjectId | null, object_name: string | null,
  *     object_class: string | null, source: string, type: string, title: string, result: Result, duration_ns: number,
  *     warnings: number, errors: number, dropped: number, id: number, time_ns: number, world_id: number, cursor: string,
@@ -1701,28 +1705,27 @@
  *   '/reports/compare': { a: AnyReport, b: AnyReport, steps: ComparedStep[] },
  *   '/report-files': { files: ReportFile[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[], unreadable: string[] },
- *   '/report-files/content': { frame: number | null, world: string, object: ObjectId | null,
- *     object_name: string | null, object_class: string | null, source: string, type: string, title: string,
- *     result: Result, duration_ns: number, warnings: number, errors: number, dropped: number, path: string,
- *     unix_ms: number, app: string, session: string, metadata: { key: string, value: string }[], nodes: ReportNode[] },
- *   '/plots': { plots: Plot[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
- *   '/plots/{id}': { points: { time_ns: number, frame: number | null, value: Double, cursor: string }[],
- *     next: string | null, progress?: number, complete_ns?: number, not_answering?: number[] },
- *   '/notes': { notes: Note[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
+ *   '/report-files/content': { frame: number | null, world: string, object: ObjectId | null, object_name: string |
+ *     null, object_class: string | null, source: string, type: string, title: string, result: Result, duration_ns:
+ *     number, warnings: number, errors: number, dropped: number, path: string, unix_ms: number, app: string, session:
+ *     string, metadata: { key: string, value: string }[], nodes: ReportNode[] },
+ *   '/plots': { plots: Plot[], next: string | null, progress?: number, complete_ns?: number, not_answering?: number[]
+ *     },
+ *   '/plots/{id}': { points: { time_ns: number, frame: number | null, value: Double, cursor: string }[], next: string |
+ *     null, progress?: number, complete_ns?: number, not_answering?: number[] },
+ *   '/notes': { notes: Note[], next: string | null, progress?: number, complete_ns?: number, not_answering?: number[]
+ *     },
  *   '/trim/notes': { kept: number, left_out: number },
- *   '/commands': { commands: Command[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
+ *   '/commands': { commands: Command[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[] },
  *   '/variables': { variables: Variable[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[] },
- *   '/pages': { pages: PluginPage[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
- *   '/shapes': { shapes: Shape[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[], count: number, frame: DrawnFrame, invalid: InvalidShapes[], dropped: number,
- *     truncated: boolean },
- *   '/shapes/geometry': { frame: DrawnFrame, invalid: InvalidShapes[], dropped: number, truncated: boolean,
- *     anchor: Vec3 | null, still_key: string, still: PackedLayer | null, moving: PackedLayer },
+ *   '/pages': { pages: PluginPage[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[] },
+ *   '/shapes': { shapes: Shape[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[], count: number, frame: DrawnFrame, invalid: InvalidShapes[], dropped: number, truncated: boolean },
+ *   '/shapes/geometry': { frame: DrawnFrame, invalid: InvalidShapes[], dropped: number, truncated: boolean, anchor:
+ *     Vec3 | null, still_key: string, still: PackedLayer | null, moving: PackedLayer },
  *   '/shapes/channels': { channels: DrawChannel[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[] },
  *   '/profile/frames': FrameStrip,
@@ -1738,26 +1741,26 @@
  *   '/profile/slow-frame': SlowFrame,
  *   '/profile/compare': ProfileComparison,
  *   '/traced': Traced,
- *   '/writes': { writes: Write[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
+ *   '/writes': { writes: Write[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[] },
  *   '/why': Why,
  *   '/tracked': Tracked,
  *   '/positions': Positions,
  *   '/diff': Diff,
- *   '/logs': { logs: LogLine[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
+ *   '/logs': { logs: LogLine[], next: string | null, progress?: number, complete_ns?: number, not_answering?: number[]
+ *     },
  *   '/logs/counts': { channels: LogCount[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[], last_read: string },
  *   '/logs/channels': { channels: LogChannel[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[], dropped: number, cleared_lines: number },
  *   '/stacks/{id}': { id: number, frames: StackFrame[], notes: string[], is_cut: boolean, is_pending: boolean,
  *     not_answering?: number[] },
- *   '/modules': { modules: CodeModule[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
+ *   '/modules': { modules: CodeModule[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[] },
  *   '/crash': { crash: Crash | null, not_answering?: number[] },
  *   '/samples/functions': { functions: FunctionStatistics[], sampling: Sampling, not_answering?: number[] },
- *   '/catches': { catches: Catch[], next: string | null, progress?: number, complete_ns?: number,
- *     not_answering?: number[] },
+ *   '/catches': { catches: Catch[], next: string | null, progress?: number, complete_ns?: number, not_answering?:
+ *     number[] },
  *   '/catches/{id}': WholeCatch,
  *   '/caught-writes': { writes: CaughtWrite[], next: string | null, progress?: number, complete_ns?: number,
  *     not_answering?: number[] },
