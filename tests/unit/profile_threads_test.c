@@ -147,6 +147,9 @@ static void the_child_of_a_fork_leaves_its_parents_zones_alone(void **state)
 #ifdef __SANITIZE_THREAD__
     skip(); /* ThreadSanitizer lets no child of a threaded process start a thread. */
 #endif
+    if (*os_environment("PORTHOLE_TESTS_UNDER_QEMU") != '\0') {
+        skip(); /* QEMU 7.2 fails an assertion of its own when such a child starts a thread. */
+    }
     ph_thread_name("Main");
     ph_zone outer = ph_zone_begin(ph_zone_intern("outer"));
     pid_t child = fork();
