@@ -73,7 +73,9 @@ static void end_run(series_packer *self)
     buffer_append_varint(out, self->write_count);
     buffer_append_varint(out, self->spans.size);
     buffer_append(out, self->spans.data, self->spans.size);
-    pack_planes(out, self->residuals.items, self->write_count * format_lanes(run->format), format_width(run->format));
+    /* A run of removals has no residuals. */
+    size_t residual_count = run->format == 0 ? 0 : self->write_count * format_lanes(run->format);
+    pack_planes(out, self->residuals.items, residual_count, format_width(run->format));
     out->failed |= self->spans.failed;
 
     self->block.last_step = state->step = run->step;
