@@ -67,12 +67,20 @@ const char *zone_shapes(const char *track_name)
     return zone_shapes_in(ph_session_path(), track_name);
 }
 
+/* Porthole's connections run no triggers. This index overflows in abs() once the count of commits rises. */
 void fail_commits(bool is_on)
 {
-    db *file = session_open_to_write(ph_session_path(), &(failure){0});
+    db *file = db_open(ph_session_path(), SQLITE_OPEN_READWRITE, &(failure){0});
     assert_non_null(file);
-    assert_true(db_script(file, is_on ? "CREATE TRIGGER fail BEFORE INSERT ON journal_progress"
-                                        " BEGIN SELECT raise(ABORT, 'the test refuses this commit'); END"
-                                      : "DROP TRIGGER fail"));
+    assert_true(db_begin_write(file));
+    buffer change = {0};
+    if (is_on) {
+        buffer_printf(&change, "CREATE INDEX fail ON journal_progress (abs(-9223372036854775807 - (commits > %lld)))",
+                      (long long)DB_NUMBER(file, "SELECT commits FROM journal_progress"));
+    } else {
+        buffer_append_text(&change, "DROP INDEX fail");
+    }
+    assert_true(db_script(file, buffer_text(&change)) && db_end(file));
+    buffer_free(&change);
     db_close(file);
 }

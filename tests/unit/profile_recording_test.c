@@ -309,7 +309,11 @@ static void a_flood_of_zones_loses_only_zones_and_those_around_it_stay(void **st
     game_start((ph_config){.journal_bytes = 1 << 20});
     fail_commits(true);
     ph_zone before = ph_zone_begin(ph_zone_intern("before"));
-    empty_zones(FLOOD);
+    /* The writer reads and rolls back in between, which must free nothing. */
+    for (int i = 0; i < 10; i++) {
+        empty_zones(FLOOD / 10);
+        ph_flush();
+    }
     ph_zone_end(before);
     ph_zone during = ph_zone_begin(ph_zone_intern("during"));
     uint64_t dropped = ph_dropped();
