@@ -91,7 +91,7 @@ test('whoever opens a crashed session reads the cause and the stack on Overview,
   await page.goBack();
 
   await page.getByRole('alert').getByRole('link', { name: 'SIGSEGV (invalid memory access)' }).click();
-  await expectText(selectedLine(page), /apply_damage/);
+  await expectText(page.getByRole('group', { name: 'Text' }), /apply_damage/);
   await page.getByText('Earlier lines are hidden by Clear.').waitFor();
   await screenshot('logs-crash');
   assert.equal(await button(page, 'Undo Clear').count(), 0);

@@ -270,8 +270,9 @@ class FlameChart extends TrackView {
   }
 
   #emptyHint() {
-    if (!recording.value || this.#lanes.length) return nothing;
-    const hint = recording.value.threads.length ? emptyHint('Every thread is hidden') : noZonesHint();
+    const isLoading = !recording.value && mainWorld() !== undefined;
+    if (isLoading || this.#lanes.length) return nothing;
+    const hint = recording.value?.threads.length ? emptyHint('Every thread is hidden') : noZonesHint();
     return html`<div class="pf-flame-empty">${hint}</div>`;
   }
 

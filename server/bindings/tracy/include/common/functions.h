@@ -19,12 +19,24 @@
 
 /* Only the zones are taken from porthole.h, because the rest needs C++17, and these games may be C++11. */
 #ifndef PORTHOLE_H
+/* Tracy's own headers bring no <stdbool.h> into a C game. */
+#ifndef PORTHOLE_OWN_BOOL
+#define PORTHOLE_OWN_BOOL
+#define PH_TRACY_KEEPS_BOOL_
+#endif
+#include <porthole/push_bool.h>
+#ifdef PH_TRACY_KEEPS_BOOL_
+#undef PORTHOLE_OWN_BOOL
+#endif
+
 #include <porthole/compiler.h>
 typedef uint32_t ph_color;
 typedef struct ph_ref ph_ref;
 #define PH_SWITCH_PROFILE PH_TRACY_ZONES_
 #include <porthole/profile.h>
 #undef PH_SWITCH_PROFILE
+
+#include <porthole/pop_bool.h>
 #endif
 
 #ifdef __GNUC__

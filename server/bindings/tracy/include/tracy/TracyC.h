@@ -89,7 +89,7 @@ struct ___tracy_gpu_calibration_data { int64_t gpuTime, cpuDelta; uint8_t contex
 #endif
 
 /* While zones are being recorded, this is all that PH_ZONE does and no more. */
-PH_TRACY_INLINE_ TracyCZoneCtx ph_tracy_begin_(ph_zone_site *site, bool is_active)
+PH_TRACY_INLINE_ TracyCZoneCtx ph_tracy_begin_(ph_zone_site *site, int is_active)
 {
     TracyCZoneCtx context = {0, 0};
     if (is_active && (PH_ON_(PH_TRACY_ZONES_) || (!PH_ON_(PH_RUNNING_) && PH_TRACY_ASK_(___tracy_connected())))) {
@@ -114,7 +114,7 @@ PH_TRACY_INLINE_ TracyCZoneCtx ph_tracy_begin_(ph_zone_site *site, bool is_activ
 
 #define TracyCZoneNC(context, name, color, active)                             \
     PH_TRACY_DECLARE_(PH_TRACY_SITE_(PH_TRACY_SITE_OF_(context), name, color); \
-                      TracyCZoneCtx context = ph_tracy_begin_(&PH_TRACY_SITE_OF_(context), active))
+                      TracyCZoneCtx context = ph_tracy_begin_(&PH_TRACY_SITE_OF_(context), !!(active)))
 #define PH_TRACY_SITE_OF_(variable) TracyConcat(TracyConcat(ph_tracy_site_, variable), __LINE__)
 #define TracyCZone(context, active) TracyCZoneNC(context, NULL, 0, active)
 #define TracyCZoneN(context, name, active) TracyCZoneNC(context, name, 0, active)
