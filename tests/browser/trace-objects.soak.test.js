@@ -100,7 +100,7 @@ test('many objects come in pages, and are dots on the World page', async (t) => 
   await page.getByRole('link', { name: 'World', exact: true }).click();
   await page.getByRole('checkbox', { name: 'Tracked objects' }).waitFor();
   await page.getByRole('searchbox', { name: 'Find an object' }).fill('923');
-  await press('#923');
+  await press('#923 Monster');
   await page.getByRole('link', { name: 'Show its fields' }).waitFor();
   await screenshot('objects-world');
   await page.getByRole('link', { name: 'Show its fields' }).click();

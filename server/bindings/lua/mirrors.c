@@ -16,6 +16,7 @@ typedef union cell {
 } cell;
 
 typedef struct mirror {
+    phl_kept kept; /* A finalizer would not do, as a mirror that is made while the state closes gets none. */
     ph_world world;
     size_t count;
     cell cells[];
@@ -79,7 +80,7 @@ static int new_mirror(lua_State *lua)
     size_t count = (size_t)luaL_checkinteger(lua, 1);
     const mirror *earlier = luaL_testudata(lua, 2, MIRROR);
     mirror *self = phl_new(lua, MIRROR, sizeof *self + count * sizeof(cell));
-    self->world = PH_NO_WORLD;
+    self->kept = (phl_kept){0};
     self->count = count;
     if (earlier != NULL && earlier->count <= count) {
         memcpy(self->cells, earlier->cells, earlier->count * sizeof(cell));
@@ -134,6 +135,21 @@ static int set_link(lua_State *lua)
     return 0;
 }
 
+/* The host may have closed the world or restarted Porthole since. */
+static void remove_from_porthole(phl_kept *kept)
+{
+    mirror *self = (mirror *)kept;
+    if (ph_ref_of(self->world, self->cells).has_object) {
+        ph_untrack_object(self->world, self->cells);
+    }
+}
+
+static int untrack(lua_State *lua)
+{
+    phl_release(lua, luaL_checkudata(lua, 1, MIRROR));
+    return 0;
+}
+
 /* Takes a place and a layout. Returns the object, or nil and the cause. */
 static int track(lua_State *lua)
 {
@@ -141,28 +157,20 @@ static int track(lua_State *lua)
     ph_ref wanted = phl_place(lua, 2);
     ph_layout layout = (ph_layout)luaL_checkinteger(lua, 3);
     ph_ref object = ph_in(wanted.world);
-    if (layout != 0 && !phl_is_closing(lua)) {
+    lua_settop(lua, 1);
+    if (phl_keep(lua, &self->kept, remove_from_porthole) && layout != 0) {
         object = ph_track_object(wanted, layout, self->cells);
     }
     if (!object.has_object) {
+        phl_release(lua, &self->kept);
         lua_pushnil(lua);
         lua_pushstring(lua, ph_last_error());
         return 2;
     }
+    self->kept.handle = 1;
     self->world = object.world;
     phl_push_place(lua, object);
     return 1;
-}
-
-/* This is also the finalizer. The host may have closed the world or restarted Porthole since. */
-static int untrack(lua_State *lua)
-{
-    mirror *self = luaL_checkudata(lua, 1, MIRROR);
-    if (self->world != PH_NO_WORLD && ph_ref_of(self->world, self->cells).has_object) {
-        ph_untrack_object(self->world, self->cells);
-    }
-    self->world = PH_NO_WORLD;
-    return 0;
 }
 
 /* Checks the arguments of ph.track, and returns its place as a table. */
@@ -181,9 +189,8 @@ static int check_tracking(lua_State *lua)
 void phl_open_mirrors(lua_State *lua)
 {
     static const luaL_Reg methods[] = {
-        {"set_number", set_number}, {"get_number", get_number}, {"set_text", set_text},
-        {"get_text", get_text},     {"set_link", set_link},     {"track", track},
-        {"untrack", untrack},       {"__gc", untrack},          {NULL, NULL},
+        {"set_number", set_number}, {"get_number", get_number}, {"set_text", set_text}, {"get_text", get_text},
+        {"set_link", set_link},     {"track", track},           {"untrack", untrack},   {NULL, NULL},
     };
     static const luaL_Reg internal[] = {
         {"add_layout", add_layout}, {"show_layout", show_layout},       {"hash_text", hash_text},

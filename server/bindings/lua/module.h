@@ -55,8 +55,8 @@ void *phl_new(lua_State *lua, const char *class_name, size_t size);
 /* Pushes true, or nil and the error message. Returns how many values it pushed. */
 int phl_push_status(lua_State *lua, ph_status status);
 
-/* The first member of a provider, command or variable. Porthole points to the object, so it is anchored in the registry
- * against garbage collection until it is removed. Closing the state removes it too. */
+/* The first member of a provider, command, variable or mirror. Porthole points to the object, so it is anchored in the
+ * registry against garbage collection until it is removed. Closing the state removes it too. */
 typedef struct phl_kept {
     lua_State *main; /* Callbacks run on this thread, as the caller's coroutine may be gone by then. */
     uint64_t handle; /* It is 0 while the object is not added to Porthole. */
