@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { buildContractProgram } from '../support/contract.js';
-import { porthole, runProgram, scratchDir, sharedFile, startProgram } from '../support/program.js';
+import { porthole, runProgram, sharedFile, startProgram } from '../support/program.js';
 
 async function record(program, ...args) {
-  const { stdout } = await runProgram(program, { args, dir: scratchDir() });
+  const { stdout } = await runProgram(program, { args, env: { ASAN_OPTIONS: 'handle_segv=0:use_sigaltstack=0' } });
   return stdout.split('\n')[1];
 }
 
