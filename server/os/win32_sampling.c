@@ -7,6 +7,7 @@
 #if OS_CAN_UNWIND
 
 #include "server/os/other_threads.h"
+#include "server/os/watchpoints.h"
 #include "server/os/win32.h"
 
 #define IDLE_WAIT_NS (50 * NS_PER_MS)
@@ -115,6 +116,13 @@ static void copy_stack(const CONTEXT *context, os_stack_copy *out)
     out->monotonic_ns = os_monotonic_ns();
 }
 
+/* Under Wine, a thread that is suspended on its way from a watchpoint to the handler may never run again. */
+static bool is_suspending_unsafe(void)
+{
+    return watch_wanted_registers().control != 0 &&
+           GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") != NULL;
+}
+
 static os_thread_state suspend_and_copy(const os_sampled_thread *thread, bool even_if_blocked, os_stack_copy *out)
 {
     DWORD earlier_suspensions = SuspendThread(thread->handle);
@@ -151,6 +159,9 @@ uint64_t os_collect_samples(os_sample_visitor *visit, failure *why)
         return 0;
     }
     sampling.collected_ns += elapsed_ns;
+    if (is_suspending_unsafe()) {
+        return 0;
+    }
     /* After a breakpoint or a suspend, most of that time has not been run. */
     int64_t longest_ns = sampling.period_ns + IDLE_WAIT_NS;
     sampling.copy.cpu_ns = elapsed_ns < longest_ns ? elapsed_ns : longest_ns;
@@ -168,6 +179,10 @@ uint64_t os_collect_samples(os_sample_visitor *visit, failure *why)
 
 os_thread_state os_inspect_thread(os_sampled_thread *thread, os_stack_copy *out, failure *why)
 {
+    if (is_suspending_unsafe()) {
+        fail_with(why, FAILURE_CONFLICT, "under Wine, no thread can be suspended during a catch");
+        return OS_THREAD_UNKNOWN;
+    }
     os_thread_state state = suspend_and_copy(thread, true, out);
     if (state == OS_THREAD_UNKNOWN) {
         win32_fail(why, "suspend", "the thread");
