@@ -86,6 +86,7 @@ static cJSON *run(api_call *call, const char *method, const char *path, const cJ
                     arguments_add(call, called, body) && arguments_complete(call, called);
     cJSON *answer = is_valid ? merge_run(call, called) : NULL;
     processes_end_request(call->api);
+    sources_remove_closed_copies(call->api);
     cJSON_Delete(in_path);
     cJSON_Delete(call->arguments);
     if (has_failed(call->why)) {
@@ -178,7 +179,8 @@ static uint64_t revision_of_files(api *self)
 {
     size_t count = atomic_load(&self->source_count);
     for (size_t i = 0; i < count; i++) {
-        if (self->sources[i]->is_growing) {
+        const api_source *source = self->sources[i];
+        if (source->is_growing && !source->is_closed) {
             return count + (uint64_t)(os_monotonic_ns() / GROWING_FILE_PERIOD_NS);
         }
     }

@@ -74,9 +74,9 @@ static int64_t offset_for(api *self, wall_clock own, failure *why)
     if (own.kind >= SESSION_CLOCK_ELAPSED) {
         return 0;
     }
-    size_t count = atomic_load(&self->source_count);
-    for (size_t i = 0; i < count; i++) {
-        api_source *source = self->sources[i];
+    open_sources open = sources_open(self);
+    for (size_t i = 0; i < open.count; i++) {
+        api_source *source = open.items[i];
         wall_clock other = source_wall_clock(self, source, why);
         int64_t other_offset_ns = atomic_load(&source->offset_ns) - atomic_load(&source->nudge_ns);
         double offset_ns = (double)own.started_unix_ns - (double)other.started_unix_ns + (double)other_offset_ns;

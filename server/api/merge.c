@@ -91,12 +91,12 @@ static bool add_if_asked(source_list *list, const api_call *call, const route *c
 /* Another process is included only if an id or a world picks it, or if it stands in for the server's own game. */
 static void choose_sources(source_list *list, const api_call *call, const route *called)
 {
-    size_t count = sources_visible_count(call->api);
+    open_sources visible = sources_visible(call->api);
     if (called->scope == SCOPE_GAME) {
-        count = call->api->has_game ? 1 : 0;
+        visible.count = call->api->has_game ? 1 : 0;
     }
-    for (size_t i = 0; i < count; i++) {
-        add_if_asked(list, call, called, call->api->sources[i]);
+    for (size_t i = 0; i < visible.count; i++) {
+        add_if_asked(list, call, called, visible.items[i]);
     }
     process_list processes = processes_list(call->api);
     for (size_t i = 0; i < processes.count; i++) {

@@ -24,6 +24,7 @@ api *api_create(bool read_only)
     if (self != NULL) {
         self->is_read_only = read_only;
         os_mutex_init(&self->lock);
+        os_mutex_init(&self->visiting);
     }
     return self;
 }
@@ -36,14 +37,19 @@ static void close_connection(api_connection *connection)
     }
 }
 
+static void remove_copy(api_source *source)
+{
+    if (!source->is_growing && source->recovered_copy.size > 0 && !atomic_exchange(&source->is_copy_removed, true)) {
+        os_file_remove(source->recovered_copy.data);
+    }
+}
+
 static void free_source(api_source *source)
 {
     for (size_t i = 0; i < API_IDLE_CONNECTIONS; i++) {
         close_connection(source->idle[i]);
     }
-    if (source->recovered_copy.size > 0) {
-        os_file_remove(source->recovered_copy.data);
-    }
+    remove_copy(source);
     buffer_free(&source->recovered_copy);
     free(source->path);
     free(source->label);
@@ -61,17 +67,40 @@ void api_destroy(api *self)
         }
         free_source(self->sources[i]);
     }
+    for (size_t i = 0; i < self->replaced.count; i++) {
+        free_source(self->replaced.items[i]);
+    }
+    free((void *)self->replaced.items);
     for (size_t i = 0; i < self->folders.count; i++) {
         free(self->folders.items[i]);
     }
     free((void *)self->folders.items);
     os_mutex_destroy(&self->lock);
+    os_mutex_destroy(&self->visiting);
     free(self);
 }
 
 void api_interrupt(api *self)
 {
     atomic_store(&self->is_interrupted, true);
+}
+
+/* Returns API_MAX_SOURCES if there is no room. A place is a range of ids, so one is used again as late as possible. The
+ * caller holds the lock. */
+static size_t take_place(api *self)
+{
+    size_t count = atomic_load(&self->source_count);
+    if (count < API_MAX_SOURCES) {
+        return count;
+    }
+    api_source *oldest = NULL;
+    for (size_t i = 0; i < count; i++) {
+        api_source *it = self->sources[i];
+        if (it->is_closed && (oldest == NULL || it->used_ns < oldest->used_ns)) {
+            oldest = it;
+        }
+    }
+    return oldest != NULL && ARRAY_PUSH(&self->replaced, oldest) ? (size_t)(oldest->first_id / QUERY_MAX_ID) : count;
 }
 
 api_source *sources_add(api *self, const api_source *description, failure *why)
@@ -85,13 +114,14 @@ api_source *sources_add(api *self, const api_source *description, failure *why)
     source->path = text_copy(description->path);
     source->label = description->label != NULL ? text_copy(description->label) : NULL;
     os_lock(&self->lock);
-    size_t index = atomic_load(&self->source_count);
     bool has_copies = source->path != NULL && (source->label != NULL || description->label == NULL);
-    bool is_added = has_copies && index < API_MAX_SOURCES;
+    size_t index = has_copies ? take_place(self) : API_MAX_SOURCES;
+    bool is_added = index < API_MAX_SOURCES;
     if (is_added) {
         source->first_id = (int64_t)index * QUERY_MAX_ID;
+        source->used_ns = os_monotonic_ns();
         self->sources[index] = source;
-        atomic_store(&self->source_count, index + 1);
+        atomic_fetch_add(&self->source_count, index == atomic_load(&self->source_count));
     }
     os_unlock(&self->lock);
     if (!is_added) {
@@ -102,18 +132,58 @@ api_source *sources_add(api *self, const api_source *description, failure *why)
     return source;
 }
 
-size_t sources_visible_count(api *self)
+void source_close(api *self, api_source *source)
 {
-    if (relay_is_serving()) {
-        return self->has_game ? 1 : 0;
+    os_lock(&self->lock);
+    source->is_closed = true;
+    for (size_t i = 0; i < API_IDLE_CONNECTIONS; i++) {
+        close_connection(source->idle[i]);
+        source->idle[i] = NULL;
     }
-    return atomic_load(&self->source_count);
+    os_unlock(&self->lock);
+}
+
+/* A request that begins after the count was read cannot find a source that was closed before. */
+void sources_remove_closed_copies(api *self)
+{
+    for (size_t i = 0; i < atomic_load(&self->source_count); i++) {
+        api_source *it = self->sources[i];
+        if (it->is_closed && atomic_load(&self->request_count) == 0) {
+            remove_copy(it);
+        }
+    }
+}
+
+open_sources sources_open(api *self)
+{
+    open_sources open = {0};
+    for (size_t i = 0; i < atomic_load(&self->source_count); i++) {
+        api_source *it = self->sources[i];
+        if (!it->is_closed) {
+            open.items[open.count++] = it;
+        }
+    }
+    return open;
+}
+
+open_sources sources_visible(api *self)
+{
+    open_sources open = sources_open(self);
+    if (relay_is_serving()) {
+        open.count = self->has_game ? 1 : 0;
+    }
+    return open;
 }
 
 api_source *source_of_id(api *self, int64_t id)
 {
     if (id >= 0 && (size_t)(id / QUERY_MAX_ID) < atomic_load(&self->source_count)) {
-        return self->sources[id / QUERY_MAX_ID];
+        api_source *source = self->sources[id / QUERY_MAX_ID];
+        if (source->is_closed) {
+            return NULL;
+        }
+        source->used_ns = os_monotonic_ns();
+        return source;
     }
     if (id < API_MAX_SOURCES * QUERY_MAX_ID) {
         return NULL;
@@ -188,13 +258,16 @@ static bool recover_source(api_source *source, failure *why)
     return true;
 }
 
-api_source *sources_add_file(api *self, const char *path, failure *why)
+api_source *sources_add_file(api *self, const char *path, bool is_visited, failure *why)
 {
     buffer absolute = {0};
     api_source *added = NULL;
     if (find_file(&absolute, path, why)) {
         char *whole_path = (char *)buffer_text(&absolute);
-        api_source file = {.path = whole_path, .label = (char *)os_path_name(whole_path), .is_growing = true};
+        api_source file = {.path = whole_path,
+                           .label = (char *)os_path_name(whole_path),
+                           .is_visited = is_visited,
+                           .is_growing = true};
         added = recover_source(&file, why) ? sources_add(self, &file, why) : NULL;
     }
     buffer_free(&absolute);
@@ -203,7 +276,7 @@ api_source *sources_add_file(api *self, const char *path, failure *why)
 
 bool api_add_file(api *self, const char *path, failure *why)
 {
-    return sources_add_file(self, path, why) != NULL;
+    return sources_add_file(self, path, false, why) != NULL;
 }
 
 void sources_notice_endings(api *self)
@@ -213,8 +286,9 @@ void sources_notice_endings(api *self)
         !atomic_compare_exchange_strong(&self->next_ending_check_ns, &due_ns, INT64_MAX)) {
         return;
     }
-    for (size_t i = 0; i < atomic_load(&self->source_count); i++) {
-        api_source *source = self->sources[i];
+    open_sources open = sources_open(self);
+    for (size_t i = 0; i < open.count; i++) {
+        api_source *source = open.items[i];
         if (atomic_load(&source->is_growing)) {
             recover_source(source, &(failure){0});
             atomic_fetch_add(&self->edits, !atomic_load(&source->is_growing));
@@ -297,7 +371,8 @@ void source_disconnect(api_source *source, api_connection *connection, failure *
     }
     api *self = connection->owner;
     os_lock(&self->lock);
-    for (size_t i = 0; i < API_IDLE_CONNECTIONS && connection != NULL && connection->may_be_kept; i++) {
+    bool may_be_kept = connection->may_be_kept && !source->is_closed;
+    for (size_t i = 0; i < API_IDLE_CONNECTIONS && connection != NULL && may_be_kept; i++) {
         if (source->idle[i] == NULL) {
             source->idle[i] = connection;
             connection = NULL;

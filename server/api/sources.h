@@ -8,7 +8,11 @@
 
 #include <stdatomic.h>
 
-enum { API_MAX_SOURCES = 256, API_IDLE_CONNECTIONS = 3 };
+enum {
+    API_MAX_SOURCES = 256,
+    API_MAX_VISITED = 32, /* A request that names no world reads every open file, so few of a folder's stay open. */
+    API_IDLE_CONNECTIONS = 3,
+};
 
 /* One session that the server shows. Once it has been added, only its atomics and its connections change, and
  * what `is_growing` publishes. */
@@ -20,7 +24,11 @@ typedef struct api_source {
     char *path;
     char *label; /* The file's name as the user knows it, or NULL for the running game. */
     bool is_imported;
-    bool is_temporary;        /* The file is removed when the server ends. */
+    bool is_temporary;     /* The file is removed when the server ends. */
+    bool is_visited;       /* It was opened from a folder's list, and is closed again to make room for others. */
+    atomic_bool is_closed; /* Only a request that had it already still sees it. */
+    atomic_bool is_copy_removed;
+    _Atomic int64_t used_ns;  /* When a request last named it, on the monotonic clock. */
     buffer recovered_copy;    /* If not empty, the path to read in place of a crashed session in a read-only folder. */
     atomic_bool is_immutable; /* SQLite must open the file without locks or a write-ahead log. */
     atomic_bool is_growing;   /* A game still writes it. Clearing this publishes `recovered_copy` and `caveat`. */
@@ -33,11 +41,13 @@ struct api {
     bool has_game;             /* If so, the game is the first source. */
     bool mcp_may_control_game; /* The game lets MCP clients use the tools that act on it. */
     atomic_bool is_interrupted;
-    _Atomic uint64_t edits;               /* Counts the times that a route has written to a file. */
-    _Atomic int64_t next_ending_check_ns; /* On the monotonic clock. INT64_MAX while a thread is checking. */
-    os_mutex lock;                        /* Guards adding a source, and the connection pools. */
-    _Atomic size_t source_count;          /* Storing it publishes the source that was added. */
-    api_source *sources[API_MAX_SOURCES];
+    _Atomic uint64_t edits;                       /* Counts the times that a route has written to a file. */
+    _Atomic int64_t next_ending_check_ns;         /* On the monotonic clock. INT64_MAX while a thread is checking. */
+    os_mutex lock;                                /* Guards adding a source, and the connection pools. */
+    os_mutex visiting;                            /* Held while a file is opened from a folder's list. */
+    _Atomic size_t source_count;                  /* Storing it publishes the source that was added. */
+    api_source *_Atomic sources[API_MAX_SOURCES]; /* A server has closed ones among them: use sources_open there. */
+    ARRAY_OF(api_source *) replaced;              /* Closed sources whose places have gone to others. */
     ARRAY_OF(char *) folders; /* Their files can be listed and opened. They do not change once requests run. */
     struct process_table *_Atomic processes; /* Storing it publishes the table. NULL while nothing serves the api. */
     _Atomic uint64_t process_changes;        /* Counts the changes that were seen in other processes. */
@@ -48,12 +58,23 @@ struct api {
  * lasts as long as the api. */
 api_source *sources_add(api *self, const api_source *description, failure *why);
 /* Does what api_add_file does, and returns the source or NULL. */
-api_source *sources_add_file(api *self, const char *path, failure *why);
-/* How many of the api's `sources` the running request may see. One that another server relayed sees only the game. */
-size_t sources_visible_count(api *self);
+api_source *sources_add_file(api *self, const char *path, bool is_visited, failure *why);
+/* Lets go of the file. Requests that are running may still read it. */
+void source_close(api *self, api_source *source);
+/* Removes the recovered copies of closed sources, unless a request is running. */
+void sources_remove_closed_copies(api *self);
+
+typedef struct open_sources {
+    size_t count;
+    api_source *items[API_MAX_SOURCES];
+} open_sources;
+
+open_sources sources_open(api *self);
+/* Those of them that the running request may see. One that another server relayed sees only the game. */
+open_sources sources_visible(api *self);
 /* Recovers each growing file whose game has ended since, so that it is not shown as running. */
 void sources_notice_endings(api *self);
-/* The source that an id in the API belongs to, or NULL. */
+/* The open source that an id in the API belongs to, or NULL. */
 api_source *source_of_id(api *self, int64_t id);
 
 static inline bool source_is_game(const api_source *source)

@@ -124,9 +124,9 @@ static cJSON *get_status(api_call *call)
     json_set(status, "revision", json_int((int64_t)api_wait_for_change(self, 0, 0)));
     cJSON *warnings = json_set(status, "warnings", cJSON_CreateArray());
     cJSON *runs = json_set(status, "runs", cJSON_CreateArray());
-    size_t count = sources_visible_count(self);
-    for (size_t i = 0; i < count; i++) {
-        add_file_to_status(call, self->sources[i], status);
+    open_sources visible = sources_visible(self);
+    for (size_t i = 0; i < visible.count; i++) {
+        add_file_to_status(call, visible.items[i], status);
     }
     for (size_t i = 0; i < processes.count; i++) {
         const cJSON *run = json_push(runs, run_of_process(processes.items[i]));

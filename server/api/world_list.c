@@ -181,9 +181,9 @@ cJSON *world_list(api *self, const cJSON *arguments, const process_list *process
 {
     cJSON *answer = list_reply("worlds", cJSON_CreateArray());
     json_add(answer, "has_older_worlds", cJSON_CreateFalse());
-    size_t count = sources_visible_count(self);
-    for (size_t i = 0; i < count; i++) {
-        add_part(answer, ask_source(self, self->sources[i], arguments, why));
+    open_sources visible = sources_visible(self);
+    for (size_t i = 0; i < visible.count; i++) {
+        add_part(answer, ask_source(self, visible.items[i], arguments, why));
     }
     for (size_t i = 0; i < processes->count; i++) {
         add_part(answer, ask_process(processes->items[i], arguments));

@@ -53,9 +53,10 @@ static bool add_own(api *self, const char *text, cJSON *ids, failure *why)
         return true;
     }
     bool is_found = false;
-    for (size_t i = 0; i < atomic_load(&self->source_count); i++) {
+    open_sources open = sources_open(self);
+    for (size_t i = 0; i < open.count; i++) {
         is_found |=
-            add_found(self, self->sources[i], "SELECT max(id) + 1 FROM worlds WHERE name = ?", db_text(text), ids, why);
+            add_found(self, open.items[i], "SELECT max(id) + 1 FROM worlds WHERE name = ?", db_text(text), ids, why);
     }
     if (is_found) {
         return true;
@@ -91,13 +92,14 @@ static void append_suggestion(buffer *known, const char *name)
 static bool fail_as_unknown(api *self, const char *name, failure *why)
 {
     buffer known = {0};
-    for (size_t i = 0; i < atomic_load(&self->source_count); i++) {
-        api_connection *connection = source_connect(self, self->sources[i], why);
+    open_sources open = sources_open(self);
+    for (size_t i = 0; i < open.count; i++) {
+        api_connection *connection = source_connect(self, open.items[i], why);
         sqlite3_stmt *row = connection != NULL ? DB_QUERY(connection->file, "SELECT DISTINCT name FROM worlds") : NULL;
         while (row != NULL && known.size < MAX_SUGGESTION_BYTES && db_next(connection->file, row)) {
             append_suggestion(&known, db_column_text(row, 0));
         }
-        source_disconnect(self->sources[i], connection, why);
+        source_disconnect(open.items[i], connection, why);
     }
     process_list processes = processes_list(self);
     for (size_t i = 0; i < processes.count; i++) {

@@ -4,9 +4,6 @@
 #include "server/cli/import.h"
 #include "server/cli/output.h"
 
-/* A request that names no world reads every open file, so only so many are opened unasked. */
-enum { SMALL_FOLDER_FILES = 32 };
-
 bool cli_is_folder(const char *path)
 {
     os_file_info info;
@@ -65,7 +62,7 @@ void cli_show_folder(api *files, const char *path, failure *why)
     folder_index index = {0};
     if (os_append_absolute_path(&folder, path, why) &&
         index_with_progress(&index, files->folders.items, files->folders.count, why)) {
-        bool is_small = index.file_count <= SMALL_FOLDER_FILES;
+        bool is_small = index.file_count <= API_MAX_VISITED;
         sqlite3_stmt *row = folder_index_rows(&index, NULL);
         while ((is_small || files->source_count == count_before) && db_next(index.file, row)) {
             const char *listed = db_column_text(row, 1);

@@ -1,12 +1,13 @@
 // What released builds recorded with tests/fixtures/every_record.c opens whole, through every route and command.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
+import { lockedOut } from '../support/locked-out.js';
 import { holdInSqlite } from '../support/outside-lock.js';
-import { BUILD_DIR, Program, ROOT, porthole, scratchDir, startViewer } from '../support/program.js';
+import { Program, ROOT, porthole, scratchDir, startViewer } from '../support/program.js';
 
 const sqlite = (path, query) => execFileSync('sqlite3', [path, query], { encoding: 'utf8' }).trim();
 const contentsOf = (folder) => readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))]);
@@ -18,18 +19,6 @@ function unpack(fixture) {
   }
   const name = readdirSync(folder).find((each) => each.endsWith('.db'));
   return { folder, path: join(folder, name) };
-}
-
-/** Runs the porthole command as a user who cannot write to the folder. Permissions mean nothing to root. */
-function lockedOut(t, folder) {
-  const home = scratchDir();
-  copyFileSync(join(BUILD_DIR, 'bin/porthole'), join(home, 'porthole'));
-  chmodSync(home, 0o777);
-  for (const name of readdirSync(folder)) chmodSync(join(folder, name), 0o444);
-  chmodSync(folder, 0o555);
-  t.after(() => chmodSync(folder, 0o755));
-  const asUser = process.getuid() === 0 ? ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups'] : [];
-  return (args) => new Program('/usr/bin/env', { dir: home, args: [...asUser, join(home, 'porthole'), ...args] });
 }
 
 /** These are about a running game, or need a WebSocket. They may refuse, but not fail. */

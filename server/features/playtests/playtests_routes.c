@@ -1,9 +1,9 @@
 /* Routes for the sessions in the viewer's folders, or in the folder that the game records into. */
-#include "server/api/imports.h"
 #include "server/api/route.h"
 #include "server/api/runs.h"
 #include "server/features/playtests/folder_index.h"
 #include "server/features/playtests/listed_file.h"
+#include "server/features/playtests/visits.h"
 
 /* clang-format off */
 static const answer_type listed_type = RECORD_TYPE("ListedSession",
@@ -145,21 +145,6 @@ static cJSON *answer_findings(api_call *call, folder_index *index)
 
 /* ---- Opening a listed file ---- */
 
-/* Returns the run of a file that is shown already, or NULL. Another session may have taken that file's name since. */
-static cJSON *find_run(api *self, const char *path, const char *id)
-{
-    for (size_t i = 0; i < atomic_load(&self->source_count); i++) {
-        if (strcmp(self->sources[i]->path, path) == 0) {
-            cJSON *run = run_of_source(self, self->sources[i], &(failure){0});
-            if (strcmp(json_get_text(run, "session_id", ""), id) == 0) {
-                return run;
-            }
-            cJSON_Delete(run);
-        }
-    }
-    return NULL;
-}
-
 static cJSON *open_file(api_call *call, const cJSON *listed)
 {
     const char *path = json_get_text(listed, "path", "");
@@ -168,20 +153,7 @@ static cJSON *open_file(api_call *call, const cJSON *listed)
         fail_with(call->why, FAILURE_BAD_FILE, "cannot open %s: %s", path, json_get_text(listed, "problem", ""));
         return NULL;
     }
-    /* A path that is a link is shown under its target's. */
-    buffer absolute = {0};
-    cJSON *run = NULL;
-    if (os_append_absolute_path(&absolute, path, call->why)) {
-        run = find_run(call->api, buffer_text(&absolute), id);
-    }
-    api_source *added = run == NULL && !has_failed(call->why) ? sources_add_file(call->api, path, call->why) : NULL;
-    if (added != NULL) {
-        source_align(call->api, added, call->why);
-        atomic_fetch_add(&call->api->edits, 1);
-        run = run_of_source(call->api, added, call->why);
-    }
-    buffer_free(&absolute);
-    return run;
+    return visit_run(call->api, path, id, call->why);
 }
 
 /* Only a file of the list can be opened. Of those with one id, the one that counts is taken. */
