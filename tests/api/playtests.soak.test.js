@@ -6,6 +6,7 @@ import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
+import { lockedOut } from '../support/locked-out.js';
 import { addRun, cloneSession, recordPlaytest, sqlite, startRun } from '../support/playtest.js';
 import { ROOT, porthole, scratchDir, startViewer, waitUntil } from '../support/program.js';
 import { Schemas } from '../support/schemas.js';
@@ -30,6 +31,13 @@ async function view(t, ...operands) {
 const contentsOf = (dir) => Object.fromEntries(fs.readdirSync(dir).map((name) =>
   [name, createHash('sha1').update(fs.readFileSync(join(dir, name))).digest('hex')]));
 const brief = (groups) => groups.map((group) => [group.count, group.function, group.first_build]);
+
+/** A temp folder that any user can write to. */
+function sharedTemp() {
+  const dir = scratchDir();
+  fs.chmodSync(dir, 0o1777);
+  return dir;
+}
 
 /** A new folder with copies of these ended sessions. */
 function folderOf(...sessions) {
@@ -99,6 +107,22 @@ test('a crash of format 1 takes part, and one without lines joins its group', as
   assert.equal(sessions.find(({ app }) => app === 'every').ended, 'crashed');
 });
 
+test('a run that has one hang with lines and without counts once in its group', async () => {
+  const dir = folderOf(paths[6]);
+  const sameHangs = async () => (await ask('sessions', dir)).hangs
+    .filter(({ frames }) => frames.some((frame) => frame.function === 'wait_for_lobby'));
+  sqlite(join(dir, basename(paths[6])), `
+    CREATE TEMP TABLE waits AS SELECT place_id FROM stack_lines JOIN stack_functions f ON f.id = function_id
+      WHERE name = 'wait_for_lobby';
+    UPDATE stack_lines SET depth = depth + 100 WHERE place_id IN waits;
+    INSERT INTO stack_functions VALUES (9999, 'inlined_wait', 'lobby.h');
+    INSERT INTO stack_lines SELECT DISTINCT place_id, 99, 9999, 7 FROM waits;
+    INSERT INTO log_lines (seq, severity, time_ns, text)
+      SELECT 9999, 1, time_ns, text FROM log_lines WHERE text GLOB 'Hang:*wait_for_lobby*' LIMIT 1`);
+  assert.deepEqual((await sameHangs()).map((hang) => [hang.function, hang.count, hang.sessions]),
+    [['inlined_wait', 2, 1]]);
+});
+
 test('a handler is left out where the C library has no symbols, but a callback’s caller is not', async () => {
   const [abort, nameless] = [['?', 'gsignal', 'abort'], ['?']].map((names) => names.map((name) => [name, 'libc.so.6']));
   const own = (...names) => names.map((name) => [name, 'castle']);
@@ -160,9 +184,9 @@ test('a folder that is read-only, and an index that is damaged or has no place, 
   const expected = await ask('sessions', folder);
   const [indexFolder] = fs.readdirSync(env.TMPDIR).map((name) => join(env.TMPDIR, name));
   for (const name of fs.readdirSync(indexFolder)) fs.writeFileSync(join(indexFolder, name), 'damaged'.repeat(999));
-  fs.chmodSync(folder, 0o555);
-  t.after(() => fs.chmodSync(folder, 0o755));
   assert.deepEqual(await ask('sessions', folder), expected);
+  const asReader = await lockedOut(t, folder)(['sessions', folder, '--json'], { TMPDIR: sharedTemp() }).ended();
+  assert.deepEqual(JSON.parse(asReader.stdout), expected);
   const { stdout } = await porthole(['sessions', folderOf(paths[0]), '--json'], { env: { TMPDIR: '/nonexistent' } });
   assert.equal(JSON.parse(stdout).counted_sessions, 1);
 });
@@ -236,6 +260,48 @@ test('a viewer lists a folder of 300, keeps only opened files open, and answers 
     const targets = execFileSync('ls', ['-l', `/proc/${viewer.pid}/fd`], { encoding: 'utf8' }).match(/\S+\.db$/gm);
     assert.equal(new Set(targets).size, 2);
   }
+});
+
+test('a viewer opens every run of 300 in turn, each once, and keeps the 32 that were used last', async (t) => {
+  const dir = folderOf(paths[0]);
+  const clones = cloneSession(paths[0], dir, 299);
+  const viewer = await view(t, dir);
+  const open = (path) => viewer.post('/sessions/open', { path });
+  const atOnce = await Promise.all(Array.from({ length: 6 }, () => open(clones[0])));
+  assert.equal(new Set(atOnce.map(({ id }) => id)).size, 1);
+  const [watched, forgotten] = [atOnce[0], await open(clones[1])];
+  for (const [index, path] of [...clones.entries()].slice(2)) {
+    const [run] = await Promise.all([open(path), viewer.get('/status'), viewer.get('/frame', { world: watched.id })]);
+    assert.equal(run.path, path);
+    if (index === 100) {
+      const { status, json } = await viewer.request('GET', '/events', { query: { world: forgotten.id + 1 } });
+      assert.equal(status, 404, JSON.stringify(json));
+    }
+  }
+  const { runs } = await viewer.get('/status');
+  assert.deepEqual(runs.map(({ path }) => basename(path)).sort(),
+    [paths[0], clones[0], ...clones.slice(-31)].map((path) => basename(path)).sort());
+  assert.equal((await viewer.list('/events', { world: (await open(clones[1])).id + 1 })).length, 12);
+  if (process.platform === 'linux') {
+    const targets = execFileSync('ls', ['-l', `/proc/${viewer.pid}/fd`], { encoding: 'utf8' }).match(/\S+\.db$/gm);
+    assert.ok(new Set(targets).size <= 33, targets.join());
+  }
+});
+
+test('the recovered copy of a crash in a read-only folder goes when its run is closed', async (t) => {
+  const dir = folderOf(paths[0]);
+  const crash = await addRun(dir, '1.0', 'null');
+  await addRun(dir, '1.0', 'clean');
+  const clones = cloneSession(paths[0], dir, 32);
+  const temp = sharedTemp();
+  const viewer = await lockedOut(t, dir)(['view', '--no-open', dir], { TMPDIR: temp });
+  t.after(() => viewer.stop('SIGTERM'));
+  viewer.url = await viewer.readLine();
+  const before = fs.readdirSync(temp);
+  assert.equal((await viewer.post('/sessions/open', { path: crash })).ended, 'crashed');
+  assert.equal(fs.readdirSync(temp).length, before.length + 1);
+  for (const path of clones) await viewer.post('/sessions/open', { path });
+  assert.deepEqual(fs.readdirSync(temp), before);
 });
 
 test('an MCP client finds the commonest crash, and opens its example', async () => {

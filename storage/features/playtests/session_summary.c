@@ -158,6 +158,41 @@ static cJSON *find_by_key(const cJSON *findings, const char *key)
     return NULL;
 }
 
+static bool are_alike(const cJSON *a, const cJSON *b)
+{
+    return strcmp(json_get_text(a, "likeness", ""), json_get_text(b, "likeness", "")) == 0;
+}
+
+/* Returns the one that stands for all hangs like this one, or NULL where they are different faults. */
+static cJSON *find_best_alike(const cJSON *hangs, const cJSON *hang)
+{
+    cJSON *best = NULL;
+    int exact_count = 0;
+    cJSON *it;
+    cJSON_ArrayForEach (it, hangs) {
+        if (are_alike(it, hang)) {
+            bool is_exact = cJSON_IsTrue(json_get(it, "is_exact"));
+            exact_count += is_exact;
+            best = best == NULL || is_exact ? it : best;
+        }
+    }
+    return exact_count <= 1 ? best : NULL;
+}
+
+/* A game that is killed may leave its last hang without lines. The playtest would join that to an earlier one with
+ * them, and then count this session twice. */
+static void join_alike(cJSON *hangs)
+{
+    for (cJSON *hang = cJSON_GetArrayItem(hangs, 0), *next = NULL; hang != NULL; hang = next) {
+        next = hang->next;
+        cJSON *best = find_best_alike(hangs, hang);
+        if (best != NULL && best != hang) {
+            json_set(best, "count", json_int(json_get_int(best, "count", 0) + json_get_int(hang, "count", 0)));
+            cJSON_Delete(cJSON_DetachItemViaPointer(hangs, hang));
+        }
+    }
+}
+
 /* Porthole's own lines have no call site, which tells them from a game's line with the same words. */
 static cJSON *list_hangs(db *file)
 {
@@ -180,6 +215,7 @@ static cJSON *list_hangs(db *file)
             json_push(hangs, hang);
         }
     }
+    join_alike(hangs);
     return hangs;
 }
 
