@@ -7,7 +7,6 @@
 #if OS_CAN_UNWIND
 
 #include "server/os/other_threads.h"
-#include "server/os/watchpoints.h"
 #include "server/os/win32.h"
 
 #define IDLE_WAIT_NS (50 * NS_PER_MS)
@@ -19,6 +18,7 @@ struct os_sampled_thread {
 };
 
 static struct {
+    bool has_wine_watchpoints;
     int64_t period_ns;
     int64_t collected_ns;
     HMODULE kernel_gates[2]; /* The modules whose functions enter the kernel. */
@@ -26,14 +26,21 @@ static struct {
     os_stack_copy copy;
 } sampling;
 
+static bool may_suspend(failure *why)
+{
+    return !sampling.has_wine_watchpoints ||
+           fail_with(why, FAILURE_CONFLICT,
+                     WIN32_WINE_WATCHPOINTS " is set, and Wine cannot safely suspend a watched thread");
+}
+
 bool os_sampling_start(int64_t period_ns, failure *why)
 {
-    (void)why;
-    sampling.period_ns = period_ns;
+    sampling.has_wine_watchpoints = win32_has_wine_watchpoints();
+    sampling.period_ns = sampling.has_wine_watchpoints ? 0 : period_ns;
     sampling.collected_ns = os_monotonic_ns();
     sampling.kernel_gates[0] = GetModuleHandleW(L"ntdll.dll");
     sampling.kernel_gates[1] = GetModuleHandleW(L"win32u.dll");
-    return true;
+    return may_suspend(why);
 }
 
 void os_sampling_stop(void)
@@ -116,13 +123,6 @@ static void copy_stack(const CONTEXT *context, os_stack_copy *out)
     out->monotonic_ns = os_monotonic_ns();
 }
 
-/* Under Wine, a thread that is suspended on its way from a watchpoint to the handler may never run again. */
-static bool is_suspending_unsafe(void)
-{
-    return watch_wanted_registers().control != 0 &&
-           GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") != NULL;
-}
-
 static os_thread_state suspend_and_copy(const os_sampled_thread *thread, bool even_if_blocked, os_stack_copy *out)
 {
     DWORD earlier_suspensions = SuspendThread(thread->handle);
@@ -159,9 +159,6 @@ uint64_t os_collect_samples(os_sample_visitor *visit, failure *why)
         return 0;
     }
     sampling.collected_ns += elapsed_ns;
-    if (is_suspending_unsafe()) {
-        return 0;
-    }
     /* After a breakpoint or a suspend, most of that time has not been run. */
     int64_t longest_ns = sampling.period_ns + IDLE_WAIT_NS;
     sampling.copy.cpu_ns = elapsed_ns < longest_ns ? elapsed_ns : longest_ns;
@@ -179,8 +176,7 @@ uint64_t os_collect_samples(os_sample_visitor *visit, failure *why)
 
 os_thread_state os_inspect_thread(os_sampled_thread *thread, os_stack_copy *out, failure *why)
 {
-    if (is_suspending_unsafe()) {
-        fail_with(why, FAILURE_CONFLICT, "under Wine, no thread can be suspended during a catch");
+    if (!may_suspend(why)) {
         return OS_THREAD_UNKNOWN;
     }
     os_thread_state state = suspend_and_copy(thread, true, out);

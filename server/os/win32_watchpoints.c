@@ -1,4 +1,8 @@
-/* Watchpoints on Windows: they are set in each thread's context, and a hit is an exception on the writing thread. */
+/* Watchpoints on Windows: they are set in each thread's context, and a hit is an exception on the writing thread.
+ *
+ * Setting them suspends each thread, and two threads that suspend each other both stay so. A thread of the game's may
+ * be suspended at any time, by its garbage collector or for a sample. So a thread of Porthole's own does the setting.
+ */
 #include "server/os/other_threads.h"
 #include "server/os/watchpoints.h"
 #include "server/os/win32.h"
@@ -13,6 +17,17 @@ static struct {
     void *exception_handler; /* It stays until the module is unloaded, as a hit may be on its way to it. */
     atomic_bool is_handling; /* A spin lock. */
 } watching;
+
+static struct {
+    bool is_running;
+    os_thread thread;
+    os_signal *requests;
+    os_signal *answers;
+    uint64_t request_count;
+    _Atomic uint64_t answered_count; /* Storing it publishes `error`. */
+    _Atomic DWORD error;
+    atomic_bool should_end;
+} setter;
 
 static void put_wanted(CONTEXT *context)
 {
@@ -82,57 +97,114 @@ __attribute__((section(".CRT$XLP"), used)) const PIMAGE_TLS_CALLBACK ph_at_threa
 __declspec(allocate(".CRT$XLP")) const PIMAGE_TLS_CALLBACK ph_at_thread_start_ = watch_new_thread;
 #endif
 
-/* A thread that cannot be opened or suspended has ended. */
-static void update_other_thread(DWORD id, failure *why)
+/* Returns 0 or an error. A thread that cannot be opened or suspended has ended. */
+static DWORD update_other_thread(DWORD id)
 {
     HANDLE thread = OpenThread(THREAD_SUSPEND_RESUME | THREAD_GET_CONTEXT | THREAD_SET_CONTEXT, FALSE, id);
     if (thread == NULL) {
-        return;
+        return 0;
     }
+    DWORD error = 0;
     if (SuspendThread(thread) != (DWORD)-1) {
         /* Suspending only asks. Reading the context waits until the thread has stopped. */
         CONTEXT context = {.ContextFlags = CONTEXT_CONTROL};
-        bool is_refused = GetThreadContext(thread, &context) && !update_thread(thread);
-        DWORD error = GetLastError();
-        ResumeThread(thread);
-        if (is_refused) {
-            SetLastError(error);
-            win32_fail(why, "set", "a watchpoint");
+        if (GetThreadContext(thread, &context) && !update_thread(thread)) {
+            error = GetLastError();
         }
+        ResumeThread(thread);
     }
     CloseHandle(thread);
+    return error;
 }
 
-static void update_all_threads(failure *why)
+/* Returns 0 or the last error. */
+static DWORD update_other_threads(void)
 {
     HANDLE threads = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
     if (threads == INVALID_HANDLE_VALUE) {
-        win32_fail(why, "list", "the game's threads");
-        return;
+        return GetLastError();
     }
+    DWORD last_error = 0;
     THREADENTRY32 it = {.dwSize = sizeof it};
     for (BOOL has_more = Thread32First(threads, &it); has_more; has_more = Thread32Next(threads, &it)) {
         if (it.th32OwnerProcessID == GetCurrentProcessId() && it.th32ThreadID != GetCurrentThreadId()) {
-            update_other_thread(it.th32ThreadID, why);
+            DWORD error = update_other_thread(it.th32ThreadID);
+            last_error = error != 0 ? error : last_error;
         }
     }
     CloseHandle(threads);
-    if (!update_thread(GetCurrentThread())) {
-        win32_fail(why, "set", "a watchpoint");
+    return last_error;
+}
+
+static void run_setter(void *unused)
+{
+    (void)unused;
+    for (uint64_t answered = 0; !atomic_load(&setter.should_end);) {
+        uint64_t asked = os_signal_wait(setter.requests, answered, 60 * NS_PER_S);
+        if (asked != answered) {
+            atomic_store(&setter.error, update_other_threads());
+            answered = asked;
+            atomic_store(&setter.answered_count, answered);
+            os_signal_raise(setter.answers);
+        }
     }
+}
+
+static void forget_setter(void)
+{
+    os_signal_destroy(setter.requests);
+    os_signal_destroy(setter.answers);
+    memset(&setter, 0, sizeof setter);
+}
+
+static bool start_setter(failure *why)
+{
+    setter.requests = os_signal_create();
+    setter.answers = os_signal_create();
+    if (setter.requests == NULL || setter.answers == NULL) {
+        fail_out_of_memory(why);
+    } else {
+        setter.is_running = os_thread_start(&setter.thread, "porthole-catch", run_setter, NULL, why);
+    }
+    if (!setter.is_running) {
+        forget_setter();
+    }
+    return setter.is_running;
+}
+
+/* Returns 0 or an error. The wait has an end, as a new thread cannot run while the caller holds the loader's lock. */
+static DWORD apply(const os_watchpoint points[OS_WATCHPOINTS])
+{
+    watch_want(points);
+    setter.request_count++;
+    os_signal_raise(setter.requests);
+    int64_t until_ns = os_monotonic_ns() + NS_PER_S;
+    uint64_t seen = os_signal_wait(setter.answers, 0, 0);
+    while (atomic_load(&setter.answered_count) != setter.request_count) {
+        int64_t left_ns = until_ns - os_monotonic_ns();
+        if (left_ns <= 0) {
+            return 0;
+        }
+        seen = os_signal_wait(setter.answers, seen, left_ns);
+    }
+    return atomic_load(&setter.error);
 }
 
 static void remove_all(void)
 {
-    if (watching.exception_handler != NULL) {
-        watch_want((const os_watchpoint[OS_WATCHPOINTS]){0});
-        update_all_threads(&(failure){0});
+    if (setter.is_running) {
+        apply((const os_watchpoint[OS_WATCHPOINTS]){0});
     }
 }
 
 bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], const os_watch_handlers *handlers, failure *why)
 {
-    if (!os_watch_maintain(why)) {
+    if (win32_is_wine() && !win32_has_wine_watchpoints()) {
+        return fail_with(why, FAILURE_CONFLICT,
+                         "Wine can hang a thread that is suspended just as it hits a watchpoint. To take that risk, "
+                         "and do without samples, start the game with " WIN32_WINE_WATCHPOINTS "=1");
+    }
+    if (!os_watch_maintain(why) || (!setter.is_running && !start_setter(why))) {
         return false;
     }
     if (watching.exception_handler == NULL) {
@@ -142,12 +214,13 @@ bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], const os_watch_han
         return fail_out_of_memory(why);
     }
     atomic_store(&watching.handlers, handlers);
-    watch_want(points);
-    update_all_threads(why);
-    if (has_failed(why)) {
+    DWORD error = apply(points);
+    if (error != 0) {
         remove_all();
+        SetLastError(error);
+        return win32_fail(why, "set", "a watchpoint");
     }
-    return !has_failed(why);
+    return true;
 }
 
 /* A debugger would get each hit first, and stop the game for it. */
@@ -162,8 +235,12 @@ bool os_watch_maintain(failure *why)
 
 void os_watch_stop(void)
 {
-    if (atomic_load(&watching.handlers) != NULL) {
+    if (setter.is_running) {
         remove_all();
+        atomic_store(&setter.should_end, true);
+        os_signal_raise(setter.requests);
+        os_thread_join(setter.thread);
+        forget_setter();
         atomic_store(&watching.handlers, NULL);
     }
 }

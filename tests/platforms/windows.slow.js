@@ -12,6 +12,7 @@ import { LiveClient, OPCODE, openSocket } from '../support/wire.js';
 const TOOLCHAIN = basename(BUILD_DIR);
 const IS_MINGW = TOOLCHAIN === 'mingw';
 const OWN_EXIT_CODE = 42;
+const WINE_WATCHPOINTS = { PORTHOLE_WINE_WATCHPOINTS: '1' };
 const FOLDER = 'Sitzungen ü 会话 🎮';
 process.env.LC_ALL = 'C.UTF-8'; // Wine reads names in the locale's encoding.
 
@@ -31,7 +32,7 @@ function underWine(program, token = TOKEN) {
   return script;
 }
 const built = (name, token) => underWine(join(BUILD_DIR, 'bin', name), token);
-const porthole = (args, dir) => runProgram(built('porthole'), { args, dir });
+const porthole = (args, dir, env) => runProgram(built('porthole'), { args, dir, env });
 
 async function startGame({ args, dir = scratchDir(), folder = FOLDER } = {}) {
   const game = await startProgram(built('windows_game'), { args, dir, env: { PORTHOLE_DIR: folder } });
@@ -224,8 +225,8 @@ for (const [library, program] of [['DLL', 'windows_objects_shared'], ['static li
     const source = join(ROOT, 'tests/platforms/windows_objects_game.c');
     const [hurt, poison] = [lineOf('the hurt', source), lineOf('the poison', source)];
 
-    async function start(t) {
-      const game = await startProgram(built(program), { env: { PORTHOLE_DIR: FOLDER } });
+    async function start(t, env = WINE_WATCHPOINTS) {
+      const game = await startProgram(built(program), { env: { PORTHOLE_DIR: FOLDER, ...env } });
       t.after(() => game.stop());
       const ask = (field, object) => game.request('POST', '/catches', { body: { field, object } });
       const begin = async (field, object) => {
@@ -284,6 +285,23 @@ for (const [library, program] of [['DLL', 'windows_objects_shared'], ['static li
       assert.deepEqual(await column({ ...game, session }, "SELECT old || ' ' || new FROM caught_writes"), ['70 60']);
     });
 
+    test('catches begin and end on a thread that a garbage collector keeps suspending', async (t) => {
+      const { game, obey } = await start(t);
+      await obey('collector');
+      assert.equal((await game.list('/catches')).length, 100);
+    });
+
+    test('under Wine there are samples or catches, and the one that is missing says why', async (t) => {
+      const notesOf = async ({ game }) => (await game.get('/profile/statistics')).sampling.notes;
+      const plain = await start(t, {});
+      const { status, json } = await plain.ask('health', '1');
+      assert.match(json.error.message, /^Wine can hang .* PORTHOLE_WINE_WATCHPOINTS=1/);
+      assert.equal(status, 409);
+      await plain.obey('fight');
+      assert.deepEqual(await notesOf(plain), []);
+      assert.match((await notesOf(await start(t))).join(), /^No samples are taken: PORTHOLE_WINE_WATCHPOINTS is set/);
+    });
+
     test('porthole catch passes awkward arguments on, and catches one frame', async () => {
       const dir = scratchDir();
       mkdirSync(join(dir, FOLDER));
@@ -291,7 +309,8 @@ for (const [library, program] of [['DLL', 'windows_objects_shared'], ['static li
       copyFileSync(join(BUILD_DIR, 'bin/libporthole.dll'), join(dir, FOLDER, 'libporthole.dll'));
       const awkward = ['two words', '', 'say "hi"', 'C:\\my dir\\', '\\"', 'a\\\\b', '会话 🎮', '%PATH% & ^', '--json'];
       const options = 'catch --json --object 1 --field health --frame 5'.split(' ');
-      const { code, stdout, stderr } = await porthole([...options, '--', `${FOLDER}\\my game`, ...awkward], dir);
+      const args = [...options, '--', `${FOLDER}\\my game`, ...awkward];
+      const { code, stdout, stderr } = await porthole(args, dir, WINE_WATCHPOINTS);
       assert.equal(code, 0, stderr);
       assert.deepEqual([...stderr.matchAll(/^argument <(.*)>/gm)].map(([, text]) => text), awkward);
       const { writes, ending } = JSON.parse(stdout);

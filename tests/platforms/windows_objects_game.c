@@ -11,7 +11,7 @@
 
 #define WORLD PH_DEFAULT_WORLD
 
-enum { BOTS = 2, FRAME_MS = 5, STORM_WRITES = 1000000, OWN_ERROR = 1234 };
+enum { BOTS = 2, FRAME_MS = 5, STORM_WRITES = 1000000, COLLECTED_CATCHES = 100, OWN_ERROR = 1234 };
 
 typedef struct bot {
     volatile int32_t health;
@@ -24,6 +24,7 @@ static const ph_field fields[] = {
 
 static bot *bots[BOTS];
 static volatile uint64_t seed;
+static volatile BOOL is_collecting;
 static ph_stage jobs;
 static HANDLE job_is_posted;
 static HANDLE old_thread;
@@ -102,6 +103,36 @@ static void catch_from_c(void)
     hurt(bots[0]);
 }
 
+/* A garbage collector stops the world like this. */
+static DWORD WINAPI collect_garbage(void *thread)
+{
+    while (is_collecting) {
+        CONTEXT context = {.ContextFlags = CONTEXT_CONTROL};
+        SuspendThread(thread);
+        GetThreadContext(thread, &context);
+        ResumeThread(thread);
+        SwitchToThread();
+    }
+    return 0;
+}
+
+static void catch_beside_collector(void)
+{
+    is_collecting = TRUE;
+    HANDLE self = OpenThread(THREAD_SUSPEND_RESUME | THREAD_GET_CONTEXT, FALSE, GetCurrentThreadId());
+    HANDLE collector = CreateThread(NULL, 0, collect_garbage, self, 0, NULL);
+    for (int i = 0; i < COLLECTED_CATCHES; i++) {
+        if (ph_catch(ph_obj(WORLD, 1), "health") != PH_OK) {
+            answer = ph_last_error();
+        }
+        ph_uncatch(ph_obj(WORLD, 1), "health");
+    }
+    is_collecting = FALSE;
+    WaitForSingleObject(collector, INFINITE);
+    CloseHandle(collector);
+    CloseHandle(self);
+}
+
 static void restart(void)
 {
     ph_stop();
@@ -143,6 +174,7 @@ static const struct {
     {"jump\n", jump},
     {"storm\n", storm},
     {"c\n", catch_from_c},
+    {"collector\n", catch_beside_collector},
     {"restart\n", restart},
     {"zones\n", record_zones_on_two_threads},
 };
