@@ -5,6 +5,7 @@
 #include "server/os/crash_report.h"
 #include "server/os/os.h"
 #include "server/os/posix_fork.h"
+#include "server/os/watchpoints.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -221,6 +222,9 @@ static void judge_after_handler(const caught_signal *caught)
  * that. */
 static void handle(int number, siginfo_t *info, void *context)
 {
+    if (number == SIGTRAP && info != NULL && os_watch_is_stray_hit(info->si_code)) {
+        return;
+    }
     if (give_up != NULL) {
         siglongjmp(*give_up, 1);
     }

@@ -342,6 +342,10 @@ void tracer_run(tracer_link *link, int host)
     tracer.host = host;
     tracer.count = 0;
     tracer.version = atomic_load(&watch_version) - 1;
+    read_wishes();
+    if (link->is_taking_over && is_leaving()) {
+        seize_all();
+    }
     for (;;) {
         read_wishes();
         bool is_done = interrupt_stale_threads();

@@ -15,6 +15,7 @@ typedef struct tracer_link {
     const os_watch_handlers *handlers;
     int game;
     _Atomic int asking_thread; /* It is alive, so a failure to trace it is a refusal. It may be 0. */
+    bool is_taking_over;       /* The tracer before this one was killed, and has left its watchpoints behind. */
     atomic_bool should_end;
     _Atomic int error;             /* The errno of the last refusal. E2BIG is for too many threads. */
     _Atomic uint32_t done_version; /* Every thread has this watch_version. It is a futex, and publishes `error`. */

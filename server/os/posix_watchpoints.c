@@ -30,6 +30,8 @@ static struct {
     int host_id;
     _Atomic int process;         /* The tracer's id once it may run, 0 before that, or else a negated errno. */
     atomic_bool has_tracer_died; /* A sandbox ends a process that makes a forbidden call. */
+    atomic_bool has_ever_started;
+    atomic_bool was_tracer_killed;
     struct sigaction on_trap;
 } watching;
 
@@ -68,7 +70,7 @@ static int run_tracer_to_its_end(void)
     return ending.si_code == CLD_EXITED ? 0 : ending.si_status;
 }
 
-/* Watchpoints outlive a tracer that someone kills, and their next hit would end the game. So another takes over. */
+/* Watchpoints outlive a tracer that someone kills, and only a tracer can remove them. So another takes over. */
 static void host_tracer(void *unused)
 {
     (void)unused;
@@ -76,8 +78,10 @@ static void host_tracer(void *unused)
     watching.link.handlers->prepare();
     int signal_number;
     while ((signal_number = run_tracer_to_its_end()) == SIGKILL) {
+        atomic_store(&watching.was_tracer_killed, true);
         waitpid(atomic_exchange(&watching.process, 0), NULL, (int)__WCLONE);
         atomic_store(&watching.link.asking_thread, 0);
+        watching.link.is_taking_over = true;
     }
     atomic_store(&watching.has_tracer_died, signal_number != 0);
 }
@@ -96,6 +100,8 @@ static bool start_tracer(const os_watch_handlers *handlers, failure *why)
 {
     watching.link.handlers = handlers;
     watching.link.game = getpid();
+    watching.link.is_taking_over = false;
+    atomic_store(&watching.has_ever_started, true);
     atomic_store(&watching.link.should_end, false);
     atomic_store(&watching.has_tracer_died, false);
     watching.is_started = os_thread_start(&watching.host, "porthole-catch", host_tracer, NULL, why);
@@ -148,6 +154,7 @@ bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], const os_watch_han
 {
     if (watch_wanted_registers().control == 0) {
         sigaction(SIGTRAP, NULL, &watching.on_trap);
+        atomic_store(&watching.was_tracer_killed, false);
     }
     if (!watching.is_started && !start_tracer(handlers, why)) {
         return false;
@@ -173,11 +180,19 @@ bool os_watch_maintain(failure *why)
 {
     keep_trap_handler();
     int error = atomic_load(&watching.has_tracer_died) ? EPERM : atomic_load(&watching.link.error);
+    if (error == 0 && !atomic_load(&watching.was_tracer_killed)) {
+        return true;
+    }
+    wait_for_version(watch_want((const os_watchpoint[OS_WATCHPOINTS]){0}));
     if (error != 0) {
-        wait_for_version(watch_want((const os_watchpoint[OS_WATCHPOINTS]){0}));
         return fail_with_refusal(error, why);
     }
-    return true;
+    return fail_with(why, FAILURE_SYSTEM, "the process porthole-catch was killed, so the last writes may be missing");
+}
+
+bool os_watch_is_stray_hit(int code)
+{
+    return code == TRAP_HWBKPT && atomic_load(&watching.has_ever_started);
 }
 
 bool os_watch_is_tracer(uint32_t process)
@@ -231,6 +246,12 @@ bool os_watch_maintain(failure *why)
 bool os_watch_is_tracer(uint32_t process)
 {
     (void)process;
+    return false;
+}
+
+bool os_watch_is_stray_hit(int code)
+{
+    (void)code;
     return false;
 }
 

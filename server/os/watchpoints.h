@@ -40,6 +40,8 @@ bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], const os_watch_han
 bool os_watch_maintain(failure *why);
 /* On Linux, whether this process is the one that serves the watchpoints, and so is no debugger. */
 bool os_watch_is_tracer(uint32_t process);
+/* On Linux, whether a SIGTRAP with this si_code is a hit, which reaches the game only if that process is killed. */
+bool os_watch_is_stray_hit(int code);
 /* Removes all watchpoints, and ends whatever served them. */
 void os_watch_stop(void);
 /* For the child of a fork, which has no watchpoints. */

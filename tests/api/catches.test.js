@@ -90,16 +90,12 @@ test('a catch ends with its object, with its world, and where it would slow the 
   assert.equal(tracerOf(game), 0);
 });
 
-test('a catch from C holds at once, and its writes outlive the tracer and the game', NEEDS_WATCHPOINTS, async (t) => {
+test('a catch from C holds at once, and its writes outlive the game', NEEDS_WATCHPOINTS, async (t) => {
   const { game, begin, values } = await start(t);
   assert.match(await game.ask('c'), /^ph_catch: no layout or column tracks "health" of object 9 now/);
   assert.deepEqual(await values(1), ['100 -> 90']);
 
   const id = await begin('health');
-  const tracer = tracerOf(game);
-  process.kill(tracer, 'SIGKILL');
-  await waitUntil(() => ![0, tracer].includes(tracerOf(game)), 'another tracer');
-  await begin('armor');
   game.noteJournal();
   game.send('crash');
   await game.kill(0);
@@ -114,6 +110,18 @@ test('a catch from C holds at once, and its writes outlive the tracer and the ga
   const sql = 'SELECT old, new, field FROM caught_writes JOIN catches c ON c.id = catch_id';
   const rows = await porthole(['sql', trimmed, sql, '--json']);
   assert.deepEqual(JSON.parse(rows.stdout), [{ old: 80, new: 70, field: 'health' }]);
+});
+
+test('killing the tracer ends a catch, and later writes leave the game alone', NEEDS_WATCHPOINTS, async (t) => {
+  const { game, begin } = await start(t);
+  for (let round = 0; round < 10; round++) {
+    const id = await begin('armor');
+    assert.equal(await game.ask('orphan'), 'ok');
+    await waitUntil(async () => (await game.get(`/catches/${id}`)).ending, 'its end');
+    assert.match((await game.get(`/catches/${id}`)).summary, /porthole-catch was killed, so the last writes may be/);
+  }
+  assert.equal(tracerOf(game), 0);
+  assert.equal(await game.ask('check'), UNDISTURBED);
 });
 
 test('an agent starts a catch, reads the line and stops it', NEEDS_WATCHPOINTS, async (t) => {

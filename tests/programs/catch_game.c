@@ -17,7 +17,7 @@
 
 #define NOT_INLINED __attribute__((noinline))
 
-enum { BOTS = 3, FRAME_MS = 5, STORM_WRITES = 2000000 };
+enum { BOTS = 3, FRAME_MS = 5, STORM_WRITES = 2000000, UNTRACED_WRITES = 20 };
 
 typedef struct bot {
     struct bot *target;
@@ -112,6 +112,26 @@ static void crash(void)
     kill(getpid(), SIGKILL);
 }
 
+/* The writes come before another tracer can take over. */
+static void kill_tracer(void)
+{
+    char line[256];
+    int tracer = 0;
+    FILE *status = fopen("/proc/self/status", "r");
+    while (fgets(line, sizeof line, status) != NULL) {
+        if (strncmp(line, "TracerPid:", strlen("TracerPid:")) == 0) {
+            tracer = (int)strtol(line + strlen("TracerPid:"), NULL, 10);
+        }
+    }
+    fclose(status);
+    if (tracer <= 0 || kill(tracer, SIGKILL) != 0) {
+        strcpy(answer, "no tracer");
+    }
+    for (int i = 0; i < UNTRACED_WRITES; i++) {
+        bots[0]->armor += 1;
+    }
+}
+
 static void fork_child(void)
 {
     pid_t child = fork();
@@ -156,7 +176,7 @@ static const struct {
 } orders[] = {
     {"fight\n", fight},   {"thread\n", start_thread}, {"rest\n", change_the_rest}, {"move\n", move},
     {"kill\n", kill_bot}, {"storm\n", storm},         {"crash\n", crash},          {"fork\n", fork_child},
-    {"check\n", check},   {"close\n", close_world},   {"c\n", catch_from_c},
+    {"check\n", check},   {"close\n", close_world},   {"c\n", catch_from_c},       {"orphan\n", kill_tracer},
 };
 
 /* The kernel restarts neither of these by itself after a stop. */
