@@ -108,6 +108,15 @@ recorder *recorder_of_thread(void)
     return self;
 }
 
+recorder *recorder_loose(void)
+{
+    static recorder loose = {.thread = FIRST_SHARED_STREAM + 2 * SHARED_RECORDERS, .never_waits = true};
+    if (!atomic_load(&loose.in_use)) {
+        add_to_list(&loose);
+    }
+    return &loose;
+}
+
 void recorder_switch_to_spare(void)
 {
     static recorder spare;

@@ -47,6 +47,9 @@ extern _Atomic uint32_t first_site_id;
 
 /* Gives the calling thread a recorder on first use. Returns NULL if memory runs out. */
 recorder *recorder_of_thread(void);
+/* A recorder of no thread's, which never waits. It is for the handler of a watchpoint, which may not allocate one. One
+ * thread at a time may make it its recorder_current. */
+recorder *recorder_loose(void);
 /* For a signal handler, which may have interrupted a record: the thread goes on with a fresh recorder, which takes
  * no allocation and never waits. There is one of them. */
 void recorder_switch_to_spare(void);

@@ -197,7 +197,7 @@ static bool take_hit(const traced_thread *thread)
                                         it.r10, it.r11, it.r12, it.r13, it.r14, it.r15, it.rip},
                                        OS_ALL_REGISTERS};
         hit.thread_locals_offset = it.fs_base - (uintptr_t)pthread_self();
-        tracer.link->handlers->hit(&hit);
+        tracer.link->handler(&hit);
     }
     request(PTRACE_POKEUSER, thread->id, debug_register(DR6), 0);
     return true;

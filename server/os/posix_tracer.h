@@ -2,7 +2,7 @@
  * Debian, Ubuntu and Docker refuse perf_event_open. It also sees hits on threads that block every signal.
  *
  * A process cannot trace itself, so this is a clone that shares the game's memory and descriptors. It copies nothing,
- * runs no fork handlers, and is invisible to the game's wait and SIGCHLD. It borrows the stack and the thread-locals of
+ * runs no fork handler, and is invisible to the game's wait and SIGCHLD. It borrows the stack and the thread-locals of
  * a host thread, which sleeps until it ends. It makes raw system calls, as a sanitizer's wrappers would take it for a
  * thread. */
 #ifndef OS_POSIX_TRACER_H
@@ -12,7 +12,7 @@
 
 /* What the game's process and the tracer share. SIGCHLD wakes the tracer after a change. */
 typedef struct tracer_link {
-    const os_watch_handlers *handlers;
+    os_watch_handler *handler;
     int game;
     _Atomic int asking_thread; /* It is alive, so a failure to trace it is a refusal. It may be 0. */
     bool is_taking_over;       /* The tracer before this one was killed, and has left its watchpoints behind. */

@@ -75,7 +75,6 @@ static void host_tracer(void *unused)
 {
     (void)unused;
     watching.host_id = (int)os_thread_id();
-    watching.link.handlers->prepare();
     int signal_number;
     while ((signal_number = run_tracer_to_its_end()) == SIGKILL) {
         atomic_store(&watching.was_tracer_killed, true);
@@ -96,9 +95,9 @@ static void join_host(void)
     watching.is_started = false;
 }
 
-static bool start_tracer(const os_watch_handlers *handlers, failure *why)
+static bool start_tracer(os_watch_handler *handler, failure *why)
 {
-    watching.link.handlers = handlers;
+    watching.link.handler = handler;
     watching.link.game = getpid();
     watching.link.is_taking_over = false;
     atomic_store(&watching.has_ever_started, true);
@@ -150,13 +149,13 @@ static bool fail_with_refusal(int error, failure *why)
     return fail_with(why, FAILURE_SYSTEM, "cannot set a watchpoint: %s", strerror(error));
 }
 
-bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], const os_watch_handlers *handlers, failure *why)
+bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], os_watch_handler *handler, failure *why)
 {
     if (watch_wanted_registers().control == 0) {
         sigaction(SIGTRAP, NULL, &watching.on_trap);
         atomic_store(&watching.was_tracer_killed, false);
     }
-    if (!watching.is_started && !start_tracer(handlers, why)) {
+    if (!watching.is_started && !start_tracer(handler, why)) {
         return false;
     }
     atomic_store(&watching.link.error, 0);
@@ -230,9 +229,9 @@ bool os_watch_read_thread_local(const os_watch_hit *hit, const void *variable, v
 
 #else
 
-bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], const os_watch_handlers *handlers, failure *why)
+bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], os_watch_handler *handler, failure *why)
 {
-    (void)points, (void)handlers;
+    (void)points, (void)handler;
     return fail_with(why, FAILURE_CONFLICT, "watchpoints need x86-64 on Linux or Windows, and this is %s",
                      os_platform());
 }

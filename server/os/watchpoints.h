@@ -25,17 +25,13 @@ typedef struct os_watch_hit {
     uintptr_t thread_locals_offset;
 } os_watch_hit;
 
-typedef struct os_watch_handlers {
-    /* Runs once, with the thread-locals that `hit` will have where that is not the writing thread's own. */
-    void (*prepare)(void);
-    /* Runs for one hit at a time, while the writing thread waits. That thread may hold any lock, so this must take
-     * none, and must not allocate. */
-    void (*hit)(const os_watch_hit *hit);
-} os_watch_handlers;
+/* Runs for one hit at a time, while the writing thread waits. That thread may hold any lock, so this must take none,
+ * and must not allocate. */
+typedef void os_watch_handler(const os_watch_hit *hit);
 
 /* Replaces all watchpoints, and returns once every thread has them, or after a second. Calls must not overlap, and must
- * all give the same handlers. On failure no watchpoint is set. */
-bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], const os_watch_handlers *handlers, failure *why);
+ * all give the same handler. On failure no watchpoint is set. */
+bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], os_watch_handler *handler, failure *why);
 /* Call it now and then while a watchpoint is set, but not during os_watch_set. It fails as that does. */
 bool os_watch_maintain(failure *why);
 /* On Linux, whether this process is the one that serves the watchpoints, and so is no debugger. */

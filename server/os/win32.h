@@ -37,12 +37,6 @@ bool win32_fail(failure *why, const char *verb, const char *what);
 
 /* Looks up a function that older systems lack, or returns NULL. The module must be loaded already. */
 void (*win32_find_function(const wchar_t *module, const char *name))(void);
-bool win32_is_wine(void);
-/* Wine's handler for a watchpoint's hit asks its server for the thread's registers. If the thread is being suspended,
- * that waits for a signal which the handler has blocked, and so for ever. Under Wine a process therefore has samples,
- * or with this variable watchpoints, and never both. */
-#define WIN32_WINE_WATCHPOINTS "PORTHOLE_WINE_WATCHPOINTS"
-bool win32_has_wine_watchpoints(void);
 int64_t win32_unix_ns(FILETIME time);
 /* Converts a timeout to milliseconds, rounding up so that a wait does not end early. */
 DWORD win32_timeout_ms(int64_t timeout_ns);

@@ -66,16 +66,6 @@ void (*win32_find_function(const wchar_t *module, const char *name))(void)
     return loaded != NULL ? (void (*)(void))GetProcAddress(loaded, name) : NULL;
 }
 
-bool win32_is_wine(void)
-{
-    return win32_find_function(L"ntdll.dll", "wine_get_version") != NULL;
-}
-
-bool win32_has_wine_watchpoints(void)
-{
-    return win32_is_wine() && strcmp(os_environment(WIN32_WINE_WATCHPOINTS), "1") == 0;
-}
-
 typedef struct kept_text {
     struct kept_text *next;
     char text[];

@@ -1,13 +1,12 @@
 /* Samples on Windows: Porthole's thread suspends each thread that has run, and copies its stack.
  *
- * A suspended thread may hold any lock, so until it is resumed only the kernel is called. Suspending cuts no wait
- * short. A thread that is inside the kernel gives no sample, as it may be waiting there. */
+ * Suspending cuts no wait short. A thread that is inside the kernel gives no sample, as it may be waiting there. */
 #include "server/os/sampling.h"
 
 #if OS_CAN_UNWIND
 
 #include "server/os/other_threads.h"
-#include "server/os/win32.h"
+#include "server/os/win32_suspend.h"
 
 #define IDLE_WAIT_NS (50 * NS_PER_MS)
 
@@ -35,6 +34,7 @@ static bool may_suspend(failure *why)
 
 bool os_sampling_start(int64_t period_ns, failure *why)
 {
+    win32_prepare_to_suspend();
     sampling.has_wine_watchpoints = win32_has_wine_watchpoints();
     sampling.period_ns = sampling.has_wine_watchpoints ? 0 : period_ns;
     sampling.collected_ns = os_monotonic_ns();
@@ -125,7 +125,7 @@ static void copy_stack(const CONTEXT *context, os_stack_copy *out)
 
 static os_thread_state suspend_and_copy(const os_sampled_thread *thread, bool even_if_blocked, os_stack_copy *out)
 {
-    DWORD earlier_suspensions = SuspendThread(thread->handle);
+    DWORD earlier_suspensions = win32_suspend(thread->handle);
     if (earlier_suspensions == (DWORD)-1) {
         return OS_THREAD_UNKNOWN;
     }
@@ -141,7 +141,7 @@ static os_thread_state suspend_and_copy(const os_sampled_thread *thread, bool ev
         out->thread = thread->id;
         copy_stack(&context, out);
     }
-    ResumeThread(thread->handle);
+    win32_resume(thread->handle);
     return state;
 }
 

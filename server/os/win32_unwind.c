@@ -79,9 +79,23 @@ static void pop(unwind_rule *rule, unsigned number)
     release(rule, 8);
 }
 
+/* An optimizer splits a function into several entries, and jumps between them. Those after the first are chained to it,
+ * or with GCC have a frame but no prologue. */
+static bool is_tail_call(unwind_cursor *memory, uint64_t module, uint64_t target)
+{
+    function_entry entry;
+    if (!find_entry(memory, module, target, &entry)) {
+        return true;
+    }
+    bool is_chained = unwind_read_at(memory, entry.info, 1) >> 3 & FLAG_CHAINED;
+    bool has_prologue = unwind_read(memory, 1) > 0;
+    bool has_frame = unwind_read(memory, 1) > 0;
+    return target == entry.begin && !is_chained && (has_prologue || !has_frame);
+}
+
 /* The tables describe only prologues. So an epilogue is recognized by its fixed form: pops, and then a return or a
  * jump out of the function. Before its first pop, the prologue's rule still holds. */
-static bool undo_epilogue(unwind_cursor *code, const function_entry *entry, uint64_t address, unwind_rule *rule)
+static bool undo_epilogue(unwind_cursor *code, uint64_t module, uint64_t address, unwind_rule *rule)
 {
     unwind_rule popped = *rule;
     code->at = address;
@@ -99,8 +113,7 @@ static bool undo_epilogue(unwind_cursor *code, const function_entry *entry, uint
         bool leaves = opcode == 0xC3;
         if (opcode == 0xE9 || opcode == 0xEB) {
             int64_t distance = unwind_read_signed(code, opcode == 0xE9 ? 4 : 1);
-            uint64_t target = code->at + (uint64_t)distance;
-            leaves = target <= entry->begin || target >= entry->end;
+            leaves = is_tail_call(code, module, code->at + (uint64_t)distance);
         } else if (opcode == 0xFF) {
             uint64_t modrm = unwind_read(code, 1);
             leaves = modrm == 0x25 || ((prefix & 0xF8) == 0x48 && (modrm & 0x38) == 0x20);
@@ -175,7 +188,7 @@ bool unwind_find_rule(unwind_cursor *memory, uint64_t module, uint64_t address, 
         pop(rule, OS_RIP); /* Only a leaf that leaves the stack alone may have no entry. */
         return is_interrupted && !memory->failed;
     }
-    if (!is_interrupted || !undo_epilogue(memory, &entry, address, rule)) {
+    if (!is_interrupted || !undo_epilogue(memory, module, address, rule)) {
         uint64_t chained = undo_prologue(memory, entry.info, address - entry.begin, rule);
         for (int i = 0; i < MAX_CHAINED && chained != 0 && !memory->failed; i++) {
             chained = undo_prologue(memory, read_entry(memory, module, chained).info, UINT64_MAX, rule);

@@ -1,11 +1,8 @@
 /* Watchpoints on Windows: they are set in each thread's context, and a hit is an exception on the writing thread.
- *
- * Setting them suspends each thread, and two threads that suspend each other both stay so. A thread of the game's may
- * be suspended at any time, by its garbage collector or for a sample. So a thread of Porthole's own does the setting.
- */
+ * Setting them suspends the threads, so the setter, a thread of Porthole's own, does that. */
 #include "server/os/other_threads.h"
 #include "server/os/watchpoints.h"
-#include "server/os/win32.h"
+#include "server/os/win32_suspend.h"
 
 #include <errno.h>
 #include <tlhelp32.h>
@@ -13,9 +10,10 @@
 #if OS_CAN_UNWIND
 
 static struct {
-    const os_watch_handlers *_Atomic handlers;
-    void *exception_handler; /* It stays until the module is unloaded, as a hit may be on its way to it. */
-    atomic_bool is_handling; /* A spin lock. */
+    os_watch_handler *_Atomic handler;
+    void *exception_handler;        /* It stays until the module is unloaded, as a hit may be on its way to it. */
+    _Atomic uintptr_t thread_entry; /* Where the system starts every thread. */
+    atomic_bool is_handling;        /* A spin lock. */
 } watching;
 
 static struct {
@@ -41,6 +39,19 @@ static void put_wanted(CONTEXT *context)
     context->Dr7 = wanted.control;
 }
 
+/* Porthole's watchpoints are all on writes. A library that hooks functions may have its own, on execution. */
+static bool is_foreign_hit(const CONTEXT *context)
+{
+    enum { ON_WRITE = 1 };
+    for (size_t i = 0; i < OS_WATCHPOINTS; i++) {
+        bool is_hit = (context->Dr6 >> i & 1) && (context->Dr7 >> (2 * i) & 3);
+        if (is_hit && (context->Dr7 >> (16 + 4 * i) & 3) != ON_WRITE) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The thread goes on with the context's debug registers, so they are brought up to date. */
 static LONG WINAPI handle(EXCEPTION_POINTERS *caught)
 {
@@ -48,20 +59,20 @@ static LONG WINAPI handle(EXCEPTION_POINTERS *caught)
     CONTEXT *context = caught->ContextRecord;
     bool is_games_own = (context->Dr6 & STEP_BIT) || (context->EFlags & TRAP_FLAG);
     /* Setting a thread's registers clears DR6, also while its hit is on the way here. */
-    if (caught->ExceptionRecord->ExceptionCode != EXCEPTION_SINGLE_STEP ||
+    if (caught->ExceptionRecord->ExceptionCode != EXCEPTION_SINGLE_STEP || is_foreign_hit(context) ||
         (is_games_own && !(context->Dr6 & HIT_BITS))) {
         return EXCEPTION_CONTINUE_SEARCH;
     }
     debug_registers had = {{context->Dr0, context->Dr1, context->Dr2, context->Dr3}, context->Dr7};
     os_watch_hit hit = {.thread = GetCurrentThreadId(), .registers = os_registers_of_context(context)};
-    const os_watch_handlers *handlers = atomic_load(&watching.handlers);
-    if (handlers != NULL && watch_decode_hit(&hit, &had, context->Dr6)) {
+    os_watch_handler *handler = atomic_load(&watching.handler);
+    if (handler != NULL && watch_decode_hit(&hit, &had, context->Dr6)) {
         DWORD games_error = GetLastError();
         int games_errno = errno;
         while (atomic_exchange(&watching.is_handling, true)) {
             os_yield_core();
         }
-        handlers->hit(&hit);
+        handler(&hit);
         atomic_store(&watching.is_handling, false);
         errno = games_errno;
         SetLastError(games_error);
@@ -77,12 +88,33 @@ static bool update_thread(HANDLE thread)
     return SetThreadContext(thread, &context);
 }
 
+/* Once the loader is done with a new thread, it gives it the context that it was created with, debug registers and all.
+ * That lies near the top of the thread's stack. Returns NULL if it is not found. */
+static CONTEXT *find_first_context(void)
+{
+    ULONG_PTR bottom = 0;
+    ULONG_PTR top = 0;
+    GetCurrentThreadStackLimits(&bottom, &top);
+    for (uintptr_t at = (top - sizeof(CONTEXT)) & ~(uintptr_t)15; at > (uintptr_t)&top; at -= 16) {
+        CONTEXT *context = (CONTEXT *)at;
+        if (context->Rip == watching.thread_entry && (context->ContextFlags & CONTEXT_CONTROL) == CONTEXT_CONTROL &&
+            context->Rsp > at && context->Rsp <= top) {
+            return context;
+        }
+    }
+    return NULL;
+}
+
 /* A new thread starts with no watchpoints, and the loader calls this on it before any of the game's code. */
 static void NTAPI watch_new_thread(void *module, DWORD reason, void *unused)
 {
     (void)module, (void)unused;
     if (reason == DLL_THREAD_ATTACH && watch_wanted_registers().control != 0) {
         update_thread(GetCurrentThread());
+        CONTEXT *first = find_first_context();
+        if (first != NULL) {
+            put_wanted(first);
+        }
     } else if (reason == DLL_PROCESS_DETACH && watching.exception_handler != NULL) {
         RemoveVectoredExceptionHandler(watching.exception_handler);
     }
@@ -105,13 +137,13 @@ static DWORD update_other_thread(DWORD id)
         return 0;
     }
     DWORD error = 0;
-    if (SuspendThread(thread) != (DWORD)-1) {
+    if (win32_suspend(thread) != (DWORD)-1) {
         /* Suspending only asks. Reading the context waits until the thread has stopped. */
         CONTEXT context = {.ContextFlags = CONTEXT_CONTROL};
         if (GetThreadContext(thread, &context) && !update_thread(thread)) {
             error = GetLastError();
         }
-        ResumeThread(thread);
+        win32_resume(thread);
     }
     CloseHandle(thread);
     return error;
@@ -159,6 +191,8 @@ static void forget_setter(void)
 
 static bool start_setter(failure *why)
 {
+    win32_prepare_to_suspend();
+    watching.thread_entry = (uintptr_t)win32_find_function(L"ntdll.dll", "RtlUserThreadStart");
     setter.requests = os_signal_create();
     setter.answers = os_signal_create();
     if (setter.requests == NULL || setter.answers == NULL) {
@@ -197,7 +231,7 @@ static void remove_all(void)
     }
 }
 
-bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], const os_watch_handlers *handlers, failure *why)
+bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], os_watch_handler *handler, failure *why)
 {
     if (win32_is_wine() && !win32_has_wine_watchpoints()) {
         return fail_with(why, FAILURE_CONFLICT,
@@ -213,7 +247,7 @@ bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], const os_watch_han
     if (watching.exception_handler == NULL) {
         return fail_out_of_memory(why);
     }
-    atomic_store(&watching.handlers, handlers);
+    atomic_store(&watching.handler, handler);
     DWORD error = apply(points);
     if (error != 0) {
         remove_all();
@@ -241,15 +275,15 @@ void os_watch_stop(void)
         os_signal_raise(setter.requests);
         os_thread_join(setter.thread);
         forget_setter();
-        atomic_store(&watching.handlers, NULL);
+        atomic_store(&watching.handler, NULL);
     }
 }
 
 #else
 
-bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], const os_watch_handlers *handlers, failure *why)
+bool os_watch_set(const os_watchpoint points[OS_WATCHPOINTS], os_watch_handler *handler, failure *why)
 {
-    (void)points, (void)handlers;
+    (void)points, (void)handler;
     return fail_with(why, FAILURE_CONFLICT, "watchpoints need x86-64, and this is %s", os_platform());
 }
 

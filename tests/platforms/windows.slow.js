@@ -171,6 +171,13 @@ describe('a running game', () => {
     await waitUntil(async () => (await game.list('/samples/functions'))[0]?.name === 'find_route', 'its samples');
   });
 
+  test('a game that exits without ph_stop is not left suspended by a sample', async () => {
+    for (let run = 0; run < 20; run++) {
+      const env = { PORTHOLE_SAMPLE_HZ: '1000' };
+      assert.equal((await runProgram(built('windows_game'), { env, input: 'exit\n' })).code, OWN_EXIT_CODE);
+    }
+  });
+
   test('numbers ignore its locale, which is kept', { skip: IS_MINGW && 'msvcrt.dll has one locale' }, async () => {
     const game = await startGame();
     assert.equal(await game.ask('german'), ',');
@@ -289,6 +296,11 @@ for (const [library, program] of [['DLL', 'windows_objects_shared'], ['static li
       const { game, obey } = await start(t);
       await obey('collector');
       assert.equal((await game.list('/catches')).length, 100);
+    });
+
+    test("the game's own breakpoint reaches its handler after a catch", async (t) => {
+      const { obey } = await start(t);
+      await obey('c', 'hook');
     });
 
     test('under Wine there are samples or catches, and the one that is missing says why', async (t) => {

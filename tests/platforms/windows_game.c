@@ -41,6 +41,14 @@ __declspec(noinline) static void touch_forbidden(void)
     *(volatile char *)forbidden = 1; /* the line of the crash */
 }
 
+static void exit_while_sampled(void)
+{
+    for (DWORD start = GetTickCount(); GetTickCount() - start < 50;) {
+        ph_tick(PH_DEFAULT_WORLD);
+    }
+    ExitProcess(OWN_EXIT_CODE);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): the overflow is the point */
 __declspec(noinline) static void recurse(void)
 {
@@ -138,10 +146,17 @@ static const struct {
     const char *order;
     void (*run)(void);
 } orders[] = {
-    {"fault\n", touch_forbidden}, {"overflow\n", overflow}, {"thread-overflow\n", overflow_on_thread},
-    {"abort\n", crash_on_abort},  {"survive\n", survive},   {"workers\n", run_many_workers},
-    {"german\n", log_in_german},  {"stop\n", stop},         {"error\n", log_error},
+    {"fault\n", touch_forbidden},
+    {"overflow\n", overflow},
+    {"thread-overflow\n", overflow_on_thread},
+    {"abort\n", crash_on_abort},
+    {"survive\n", survive},
+    {"workers\n", run_many_workers},
+    {"german\n", log_in_german},
+    {"stop\n", stop},
+    {"error\n", log_error},
     {"loop\n", find_route},
+    {"exit\n", exit_while_sampled},
 };
 
 int main(int argc, char **argv)

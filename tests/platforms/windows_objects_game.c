@@ -133,6 +133,26 @@ static void catch_beside_collector(void)
     CloseHandle(self);
 }
 
+/* A library that hooks functions may do it with a breakpoint of the processor's. */
+static LONG WINAPI run_hook(EXCEPTION_POINTERS *caught)
+{
+    answer = "ok";
+    caught->ContextRecord->ContextFlags |= CONTEXT_DEBUG_REGISTERS;
+    caught->ContextRecord->Dr7 = 0;
+    return EXCEPTION_CONTINUE_EXECUTION;
+}
+
+static void call_hooked_function(void)
+{
+    answer = "the hook did not run";
+    void *handler = AddVectoredExceptionHandler(FALSE, run_hook);
+    CONTEXT context = {.ContextFlags = CONTEXT_DEBUG_REGISTERS, .Dr0 = (uintptr_t)hurt, .Dr7 = 1};
+    SetThreadContext(GetCurrentThread(), &context);
+    void (*volatile hooked)(bot *) = hurt;
+    hooked(bots[1]);
+    RemoveVectoredExceptionHandler(handler);
+}
+
 static void restart(void)
 {
     ph_stop();
@@ -175,6 +195,7 @@ static const struct {
     {"storm\n", storm},
     {"c\n", catch_from_c},
     {"collector\n", catch_beside_collector},
+    {"hook\n", call_hooked_function},
     {"restart\n", restart},
     {"zones\n", record_zones_on_two_threads},
 };

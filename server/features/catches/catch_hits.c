@@ -137,8 +137,10 @@ static bool is_touched(const catch_target *target, const os_watch_hit *hit)
     return false;
 }
 
-static void handle(const os_watch_hit *hit)
+void catch_handle_hit(const os_watch_hit *hit)
 {
+    recorder *own = recorder_current;
+    recorder_current = recorder_loose();
     atomic_store(&is_handling, true);
     for (size_t i = 0; i < OS_WATCHPOINTS; i++) {
         catch_target *target = atomic_load(&targets[i]);
@@ -147,15 +149,5 @@ static void handle(const os_watch_hit *hit)
         }
     }
     atomic_store(&is_handling, false);
+    recorder_current = own;
 }
-
-/* A thread's first record allocates. And the writer is among the threads that wait for the handler. */
-static void prepare(void)
-{
-    recorder *own = recorder_of_thread();
-    if (own != NULL) {
-        own->never_waits = true;
-    }
-}
-
-const os_watch_handlers catch_handlers = {prepare, handle};

@@ -69,7 +69,7 @@ static void set_watchpoints(void)
     os_watchpoint points[OS_WATCHPOINTS] = {0};
     list_watchpoints(points);
     failure why = {0};
-    if (!os_watch_set(points, &catch_handlers, &why)) {
+    if (!os_watch_set(points, catch_handle_hit, &why)) {
         fail_all(&why);
     }
 }

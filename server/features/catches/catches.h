@@ -70,7 +70,7 @@ void catches_reset(void);
 
 /* ---- catch_hits.c. Only one thread at a time may change the list. ---- */
 
-extern const os_watch_handlers catch_handlers;
+os_watch_handler catch_handle_hit;
 
 /* Returns false if memory runs out. */
 bool targets_add(catch_target *target);
