@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { NEEDS_WATCHPOINTS, lineOf } from '../support/catch.js';
 import { buildContractProgram } from '../support/contract.js';
+import { sqlite } from '../support/playtest.js';
 import { BUILD_DIR, porthole, runProgram, sharedFile } from '../support/program.js';
 
 const GAME = join(BUILD_DIR, 'bin/catch_game');
@@ -39,6 +40,18 @@ test('what cannot be caught ends with its cause', NEEDS_WATCHPOINTS, async () =>
     assert.match(stderr, message);
     assert.deepEqual([code, stdout], [2, '']);
   }));
+});
+
+test('diff blames no write for a longer run, or for lines that only one session has', NEEDS_WATCHPOINTS, async () => {
+  const options = '--object 1 --field health --world server'.split(' ');
+  const [short, long] = await Promise.all(['10', '20'].map((count) => caught([...options, '--', GAME, 'hurt', count])));
+  const blamed = async () =>
+    JSON.parse((await porthole(['diff', short.session, long.session, '--json'])).stdout).caught_write ?? null;
+  assert.equal(await blamed(), null);
+  sqlite(short.session, 'DELETE FROM stack_lines');
+  assert.equal(await blamed(), null);
+  sqlite(short.session, "UPDATE stack_modules SET build_id = build_id || '00'");
+  assert.equal(await blamed(), null);
 });
 
 const heapSource = sharedFile('contract/heap.c');

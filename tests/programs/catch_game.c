@@ -1,6 +1,7 @@
 /* A game whose fields are there to be caught. It takes orders from stdin, one a line, and answers each with a line once
  * its effect is in the session file. The worlds "server" and "client" each have three bots, with the ids 1 to 3. With
- * the argument `hurt` it takes no orders, hurts a bot in every frame, and never ends. */
+ * the argument `hurt` it takes no orders, hurts a bot in every frame, and never ends, unless a number of frames
+ * follows. */
 #include <porthole.h>
 
 #include <errno.h>
@@ -239,10 +240,13 @@ int main(int argc, char **argv)
     setvbuf(stdout, NULL, _IOLBF, 0);
     printf("%s\n%s\n", ph_url(), ph_session_path());
     if (argc > 1 && strcmp(argv[1], "hurt") == 0) {
-        for (;; poll(NULL, 0, FRAME_MS)) {
+        for (long left = argc > 2 ? strtol(argv[2], NULL, 10) : -1; left != 0; left--) {
             fight();
             tick();
+            poll(NULL, 0, FRAME_MS);
         }
+        ph_stop();
+        return 0;
     }
     for (char order[32];; tick()) {
         if (poll(&(struct pollfd){.fd = 0, .events = POLLIN}, 1, FRAME_MS) <= 0) {

@@ -21,28 +21,52 @@ typedef struct catch_side {
     db *file;
     int64_t catch_id;
     int64_t frame_offset;
+    const cJSON *shared_modules; /* The names of those that the other run had too, in the same build. */
+    bool lacks_lines;            /* Some write is in a module that is not shared, and has no line. */
     ARRAY_OF(listed_write) writes;
 } catch_side;
 
 /* Only the frames that a catch saw from start to end can be compared, and only if none of its writes is missing. */
-#define WHOLE_FRAMES                                                                                         \
-    "SELECT id, object, field, coalesce(only_frame, begin_frame + 1) AS first,"                              \
-    " min(coalesce(only_frame, 1 << 62), coalesce(end_frame - (ending NOT IN ('untracked', 'world_ended'))," \
-    "  (SELECT max(frame) - 1 FROM caught_writes WHERE catch_id = c.id))) AS last FROM catches c"            \
-    " WHERE world_id = ?1 AND ending IS NOT 'failed' AND (only_frame IS NULL OR begin_frame <= only_frame)"  \
+#define WHOLE_FRAMES                                                                                        \
+    "SELECT id, object, field, coalesce(only_frame, begin_frame + 1) AS first,"                             \
+    " min(coalesce(only_frame, 1 << 62), coalesce(end_frame - (ending != 'untracked'),"                     \
+    "  (SELECT max(frame) - 1 FROM caught_writes WHERE catch_id = c.id))) AS last FROM catches c"           \
+    " WHERE world_id = ?1 AND ending IS NOT 'failed' AND (only_frame IS NULL OR begin_frame <= only_frame)" \
     " AND writes = (SELECT count(*) FROM caught_writes WHERE catch_id = c.id)"
 
-/* Lines where there are any, so that two builds can be compared, and otherwise addresses within their modules. */
-static uint64_t hash_stack(db *file, int64_t stack_id)
+/* Returns an object with a member for each such module's name. */
+static cJSON *list_shared_modules(db *file, db *other)
 {
-    cJSON *stack = stack_json(file, stack_id);
+    cJSON *names = cJSON_CreateObject();
+    sqlite3_stmt *row = DB_QUERY(file, "SELECT DISTINCT name, build_id FROM stack_modules");
+    while (db_next(file, row)) {
+        if (DB_NUMBER(other, "SELECT count(*) FROM stack_modules WHERE build_id = ?", db_text(db_column_text(row, 1))) >
+            0) {
+            json_set(names, db_column_text(row, 0), cJSON_CreateTrue());
+        }
+    }
+    return names;
+}
+
+/* Within one build, addresses are compared, as only one of the sessions may have its lines yet. Between builds, only
+ * functions and lines mean anything. */
+static uint64_t hash_stack(catch_side *side, int64_t stack_id)
+{
+    cJSON *stack = stack_json(side->file, stack_id);
+    const cJSON *frames = json_get(stack, "frames");
     buffer text = {0};
     const cJSON *frame;
-    cJSON_ArrayForEach (frame, json_get(stack, "frames")) {
+    cJSON_ArrayForEach (frame, frames) {
+        const char *module = json_get_text(frame, "module", NULL);
         int64_t line = json_get_int(frame, "line", 0);
-        const char *place = json_get_text(frame, line > 0 ? "function" : "address", "");
-        bool is_in_module = cJSON_IsString(json_get(frame, "module"));
-        buffer_printf(&text, "%s %" PRId64 "\n", is_in_module ? place : "", line);
+        if (module != NULL && json_get(side->shared_modules, module) != NULL) {
+            bool is_inlined = cJSON_IsTrue(json_get(frame, "is_inlined"));
+            buffer_append_text(&text, is_inlined ? "" : json_get_text(frame, "address", ""));
+        } else if (line > 0) {
+            buffer_printf(&text, "\n%s %" PRId64 "\n", json_get_text(frame, "function", ""), line);
+        } else {
+            side->lacks_lines |= module != NULL && frame == frames->child;
+        }
     }
     uint64_t hash = hash_bytes(buffer_text(&text), text.size);
     buffer_free(&text);
@@ -63,7 +87,7 @@ static void load_writes(catch_side *side, int64_t first_frame, int64_t last_fram
         int64_t code;
         bool has_room = true;
         if (!map_get(&codes, &stack_id, sizeof stack_id, &code)) {
-            code = (int64_t)hash_stack(side->file, stack_id);
+            code = (int64_t)hash_stack(side, stack_id);
             has_room = map_put(&codes, &stack_id, sizeof stack_id, code);
         }
         listed_write write = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), (uint64_t)code};
@@ -162,7 +186,9 @@ cJSON *catch_diff(const diff_side runs[2], const cJSON *arguments)
     int64_t last_frame = json_get_int(arguments, "to_frame", INT64_MAX);
     cJSON *earliest = NULL;
     cJSON *catches[2];
+    cJSON *modules[2];
     for (int side = 0; side < 2; side++) {
+        modules[side] = list_shared_modules(runs[side].file, runs[1 - side].file);
         catches[side] = DB_OBJECTS(runs[side].file, WHOLE_FRAMES, db_int(runs[side].world_id));
     }
     for (const cJSON *a = cJSON_GetArrayItem(catches[0], 0); a != NULL; a = a->next) {
@@ -179,11 +205,12 @@ cJSON *catch_diff(const diff_side runs[2], const cJSON *arguments)
                 {.file = runs[0].file, .catch_id = json_get_int(a, "id", 0)},
                 {.file = runs[1].file, .catch_id = json_get_int(b, "id", 0), .frame_offset = offset}};
             for (int side = 0; side < 2; side++) {
+                sides[side].shared_modules = modules[side];
                 load_writes(&sides[side], max_i64(first, json_get_int(arguments, "from_frame", INT64_MIN)),
                             min_i64(last, last_frame));
             }
             const listed_write *lone = NULL;
-            int side = find_lone_write(sides, &lone);
+            int side = sides[0].lacks_lines || sides[1].lacks_lines ? -1 : find_lone_write(sides, &lone);
             if (side >= 0) {
                 cJSON_Delete(earliest);
                 earliest = describe(&sides[side], lone, &runs[side], side == 0 ? "a" : "b");
@@ -193,7 +220,9 @@ cJSON *catch_diff(const diff_side runs[2], const cJSON *arguments)
             ARRAY_FREE(&sides[1].writes);
         }
     }
-    cJSON_Delete(catches[0]);
-    cJSON_Delete(catches[1]);
+    for (int side = 0; side < 2; side++) {
+        cJSON_Delete(catches[side]);
+        cJSON_Delete(modules[side]);
+    }
     return earliest;
 }
