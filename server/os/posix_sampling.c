@@ -459,14 +459,18 @@ bool os_sampling_start(int64_t period_ns, failure *why)
     return !sampling.is_refused || refuse(why);
 }
 
-/* The library may be unloaded next, so a flag that the handler clears would come too early. But the kernel keeps the
- * handler's mask until it has returned, and no other code blocks that much for long. */
+/* The kernel keeps the handler's mask until it has returned, and no other code blocks that much for long. */
+static bool is_in_handler(uint32_t thread)
+{
+    return read_status(thread, "\nSigBlk:", 16) == ~(1ULL << (SIGKILL - 1) | 1ULL << (SIGSTOP - 1));
+}
+
+/* The library may be unloaded next, so a flag that the handler clears would come too early. */
 static bool wait_for_handlers(void)
 {
-    const unsigned long long handler_mask = ~(1ULL << (SIGKILL - 1) | 1ULL << (SIGSTOP - 1));
     int64_t until_ns = os_monotonic_ns() + HANDLER_PATIENCE_NS;
     for (const os_sampled_thread *it = sampling.threads; it < sampling.threads + OS_MAX_SAMPLED_THREADS; it++) {
-        while (it->last_id != 0 && read_status(it->last_id, "\nSigBlk:", 16) == handler_mask) {
+        while (it->last_id != 0 && is_in_handler(it->last_id)) {
             if (os_monotonic_ns() > until_ns) {
                 return false;
             }
@@ -712,6 +716,8 @@ os_thread_state os_inspect_thread(os_sampled_thread *thread, os_stack_copy *out,
     char call[256];
     if (!read_about_thread(thread->id, "syscall", call, sizeof call)) {
         fail_with(why, FAILURE_SYSTEM, "/proc does not say where it waits: %s", strerror(errno));
+    } else if (is_in_handler(thread->id)) {
+        return OS_THREAD_ASKED; /* It waits for a page there, on a stack that has none of the game's frames. */
     } else if (copy_blocked_stack(thread, call, out)) {
         return OS_THREAD_BLOCKED;
     }

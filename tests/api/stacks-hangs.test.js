@@ -58,7 +58,7 @@ describe('hangs', { skip, concurrency: true }, () => {
     await game.stop();
     const lines = await columnOf(game.sessionPath, LINES);
     assert.equal(lines.length, 2, lines.join('\n'));
-    assert.match(lines[0], /^Hang: world "Last"/);
+    assert.match(lines[0], /^Hang: world "Last" .* It was the last of this thread's 2 worlds to tick\. Thread/);
     assert.match(lines[1], /^The hang is over after \d+\.\d s: world "Last" has ended$/);
   });
 

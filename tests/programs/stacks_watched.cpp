@@ -461,9 +461,12 @@ static void no_hangs()
     while (ready_count < 3) {
         usleep(1000);
     }
+    ph_world earlier = ph_world_open("Earlier", PH_ROLE_STANDALONE);
     ph_world last = ph_world_open("Last", PH_ROLE_STANDALONE);
+    ph_tick(earlier);
     run_frames(last, 100);
     wait_for_line();
+    ph_world_close(earlier);
     ph_world_close(last);
     is_released = true;
     for (std::thread &it : threads) {

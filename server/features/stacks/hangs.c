@@ -92,6 +92,19 @@ static void name_world(thread_silence *silence, ph_world world)
     buffer_free(&name);
 }
 
+/* The thread may be stuck in the work of any of its worlds, so the one that is named must not seem the only one. */
+static void append_other_worlds(buffer *text, const watched_thread *thread)
+{
+    int count = 0;
+    size_t position = 0;
+    for (ph_world world; (world = world_next(&position)) != PH_NO_WORLD;) {
+        count += atomic_load(&stacks_world_of(world)->thread) == thread;
+    }
+    if (count > 1) {
+        buffer_printf(text, "It was the last of this thread's %d worlds to tick. ", count);
+    }
+}
+
 static void report_hang(watched_thread *thread, ph_world world, os_thread_state state, const failure *why)
 {
     thread_silence *silence = &thread->silence;
@@ -101,6 +114,7 @@ static void report_hang(watched_thread *thread, ph_world world, os_thread_state 
     buffer text = {0};
     buffer_printf(&text, "Hang: %s has not ticked for %.1f s, in frame %lld. ", silence->world_name,
                   (double)silence->silent_ns / 1e9, (long long)atomic_load(&world_slot_at(world)->frame));
+    append_other_worlds(&text, thread);
     uint64_t addresses[STACK_MAX_DEPTH];
     size_t count = 0;
     if (state == OS_THREAD_RUNNING || state == OS_THREAD_BLOCKED) {
