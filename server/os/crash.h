@@ -42,7 +42,8 @@ void os_crash_note_alive(void);
 /* Drops the pending faults that other threads have evidently survived. Call it several times a second. */
 void os_crash_review(void);
 
-/* For a signal handler: creates a file of `file_size` bytes that starts with `data`. */
+/* For a signal handler: creates a file of `file_size` bytes that starts with `data`. On POSIX, runs of
+ * zeros take no room on the disk. */
 void os_crash_save(const char *path, const void *data, size_t size, size_t file_size);
 
 #endif

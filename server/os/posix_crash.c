@@ -344,9 +344,13 @@ void os_crash_save(const char *path, const void *data, size_t size, size_t file_
     if (file < 0) {
         return;
     }
+    enum { BLOCK_BYTES = 1 << 16 };
     size_t done = 0;
     while (done < size) {
-        ssize_t count = write(file, (const char *)data + done, size - done);
+        const char *block = (const char *)data + done;
+        size_t length = size - done < BLOCK_BYTES ? size - done : BLOCK_BYTES;
+        bool is_zeros = block[0] == 0 && memcmp(block, block + 1, length - 1) == 0;
+        ssize_t count = is_zeros ? (ssize_t)length : pwrite(file, block, length, (off_t)done);
         if (count <= 0) {
             break;
         }
