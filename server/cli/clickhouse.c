@@ -76,7 +76,8 @@ struct clickhouse {
     /* These belong to the request that is under way. */
     clickhouse_line_reader *read_line;
     void *reader_state;
-    buffer unread; /* The line that has begun, or all that has come of an error. */
+    buffer unread;  /* The line that has begun, or all that has come of an error. */
+    bool can_queue; /* The server has the setting async_insert. An older one refuses a request that names it. */
     bool is_unreadable;
 };
 
@@ -236,9 +237,10 @@ bool clickhouse_run(clickhouse *self, const char *statement, clickhouse_line_rea
 
 bool clickhouse_insert(clickhouse *self, const char *statement, const buffer *rows)
 {
-    /* By default a Distributed table only queues the rows, and says nothing of a shard that is down. */
+    /* By default a Distributed table only queues the rows, and says nothing of a shard that is down. A user's profile
+     * can have a newer server do the same with any insert. */
     buffer parameters = {0};
-    buffer_append_text(&parameters, "&insert_distributed_sync=1&query=");
+    buffer_printf(&parameters, "&insert_distributed_sync=1%s&query=", self->can_queue ? "&async_insert=0" : "");
     text_append_percent_encoded(&parameters, statement);
     if (parameters.failed || rows->failed) {
         fail_out_of_memory(self->why);
@@ -321,6 +323,7 @@ clickhouse *clickhouse_open(cli_input *input, const char *url)
         if (clickhouse_count(self, "SELECT 6 * 7") != 42 && !has_failed(&input->why)) {
             fail_with_answer(self);
         }
+        self->can_queue = clickhouse_count(self, "SELECT count() FROM system.settings WHERE name = 'async_insert'") > 0;
     }
     if (has_failed(&input->why)) {
         clickhouse_close(self);

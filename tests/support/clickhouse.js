@@ -128,6 +128,7 @@ export async function startChdb() {
     const { query, ...settings } = Object.fromEntries(new URL(request.url, 'http://127.0.0.1').searchParams);
     delete settings.wait_end_of_query; // It belongs to the HTTP interface.
     try {
+      assert.ok(!query || settings.async_insert === '0', 'this profile would answer an insert before it is stored');
       for (const [name, value] of Object.entries(settings)) session.query(`SET ${name} = ${value}`);
       writeFileSync(join(dir, 'rows'), body);
       const statement = query?.replace(/ FORMAT \w+$/, ` FROM INFILE '${dir}/rows'$&`) ?? body.toString();
