@@ -64,7 +64,7 @@ static int run(cli_input *input)
 
 const cli_command why_command = {
     "why",
-    "FILE [--object ID] --field NAME",
+    "FILE [--object ID] [--field NAME]",
     "Show which stages changed a field of an object, and which did not",
     1,
     1,

@@ -52,7 +52,7 @@ PH_API double ph_arg_float(const ph_call *call, const char *name);
 PH_API uint64_t ph_arg_object(const ph_call *call, const char *name);
 /* For a choice, this gives its index. */
 PH_API int64_t ph_arg_int(const ph_call *call, const char *name);
-/* This gives an argument of any type as it was typed. The call owns the string. */
+/* This gives an argument of any type as it was typed, and a choice as the game spells it. The call owns the string. */
 PH_API const char *ph_arg_string(const ph_call *call, const char *name);
 /* Gives the world that the command runs in. */
 PH_API ph_world ph_call_world(const ph_call *call);
