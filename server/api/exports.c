@@ -291,7 +291,7 @@ api_source *export_leading_source(api *self, const cJSON *arguments)
         return leader;
     }
     api_process *stand_in = processes_stand_in(self);
-    return stand_in != NULL ? &stand_in->source : source_of_id(self, 0);
+    return stand_in != NULL ? &stand_in->source : sources_first(self);
 }
 
 static const cJSON *find_run(const cJSON *status, const api_source *source)
@@ -330,7 +330,7 @@ static void add_start(export_job *job, api_source *leader, const cJSON *run, cJS
 static void add_worlds(export_job *job, const cJSON *status, bool names_worlds, cJSON *head)
 {
     static const char *const facts[] = {"id", "name", "role"};
-    bool takes_processes = names_worlds || source_of_id(job->api, 0) == NULL;
+    bool takes_processes = names_worlds || sources_first(job->api) == NULL;
     cJSON *worlds = json_add(head, "worlds", cJSON_CreateArray());
     const cJSON *listed = json_get(status, "worlds");
     const cJSON *world;

@@ -145,6 +145,8 @@ static cJSON *run_part(api_call *whole, const route *called, const source_list *
     cJSON_Delete(arguments);
     if (is_missing && (size_t)cJSON_GetArraySize(missing) + 1 < list->count) {
         json_push(missing, json_int(source->first_id));
+    } else if (why.kind == FAILURE_BAD_FILE && list->count > 1 && !source_is_game(source)) {
+        fail_with(whole->why, why.kind, "%s: %s", source->label, why.message);
     } else if (has_failed(&why)) {
         fail_as(whole->why, &why);
     }

@@ -6,6 +6,7 @@
 #include "server/api/relay.h"
 #include "server/api/switch_routes.h"
 #include "server/core/clock.h"
+#include "server/core/problems.h"
 #include "server/core/recover.h"
 #include "server/core/writer.h"
 #include "server/os/files.h"
@@ -143,6 +144,18 @@ void source_close(api *self, api_source *source)
     os_unlock(&self->lock);
 }
 
+void source_close_or_fail(api *self, api_source *source, const failure *cause, failure *why)
+{
+    bool is_lost = cause->kind == FAILURE_BAD_FILE || !os_file_stat(source->path, NULL);
+    if (!is_lost || source_is_game(source) || (!source->is_closed && sources_open(self).count < 2)) {
+        fail_as(why, cause);
+        return;
+    }
+    source_close(self, source);
+    problem_report("file_closed", "%s is no longer shown: %s", source->label, cause->message);
+    atomic_fetch_add(&self->edits, 1);
+}
+
 /* A request that begins after the count was read cannot find a source that was closed before. */
 void sources_remove_closed_copies(api *self)
 {
@@ -164,6 +177,17 @@ open_sources sources_open(api *self)
         }
     }
     return open;
+}
+
+api_source *sources_first(api *self)
+{
+    return sources_open(self).items[0];
+}
+
+bool sources_have_closed(api *self, int64_t id)
+{
+    return id >= 0 && (size_t)(id / QUERY_MAX_ID) < atomic_load(&self->source_count) &&
+           self->sources[id / QUERY_MAX_ID]->is_closed;
 }
 
 open_sources sources_visible(api *self)

@@ -61,6 +61,9 @@ api_source *sources_add(api *self, const api_source *description, failure *why);
 api_source *sources_add_file(api *self, const char *path, bool is_visited, failure *why);
 /* Lets go of the file. Requests that are running may still read it. */
 void source_close(api *self, api_source *source);
+/* Closes a file that has failed with `cause` because it is damaged or gone, so that the other sources are still shown.
+ * Where it is not such a file, or there is no other, this passes the failure on to `why`. */
+void source_close_or_fail(api *self, api_source *source, const failure *cause, failure *why);
 /* Removes the recovered copies of closed sources, unless a request is running. */
 void sources_remove_closed_copies(api *self);
 
@@ -70,6 +73,10 @@ typedef struct open_sources {
 } open_sources;
 
 open_sources sources_open(api *self);
+/* The first of them, or NULL. */
+api_source *sources_first(api *self);
+/* Whether the id was of a source that has been closed. */
+bool sources_have_closed(api *self, int64_t id);
 /* Those of them that the running request may see. One that another server relayed sees only the game. */
 open_sources sources_visible(api *self);
 /* Recovers each growing file whose game has ended since, so that it is not shown as running. */

@@ -83,7 +83,14 @@ static void widen_time(cJSON *status, const cJSON *run, bool has_game)
 /* The facts at the top of the status are the first run's. Other files add to its counts and problems. */
 static void add_file_to_status(api_call *call, api_source *source, cJSON *status)
 {
-    cJSON *run = json_push(json_get(status, "runs"), run_of_source(call->api, source, call->why));
+    failure cause = {0};
+    cJSON *run = run_of_source(call->api, source, &cause);
+    if (has_failed(&cause)) {
+        cJSON_Delete(run);
+        source_close_or_fail(call->api, source, &cause, call->why);
+        return;
+    }
+    run = json_push(json_get(status, "runs"), run);
     cJSON *facts = run_facts(run);
     losses_add_warnings(json_get(status, "warnings"), run, source->label);
     if (json_get(status, "session_id") == NULL) {

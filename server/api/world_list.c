@@ -183,7 +183,14 @@ cJSON *world_list(api *self, const cJSON *arguments, const process_list *process
     json_add(answer, "has_older_worlds", cJSON_CreateFalse());
     open_sources visible = sources_visible(self);
     for (size_t i = 0; i < visible.count; i++) {
-        add_part(answer, ask_source(self, visible.items[i], arguments, why));
+        failure cause = {0};
+        cJSON *part = ask_source(self, visible.items[i], arguments, &cause);
+        if (has_failed(&cause)) {
+            cJSON_Delete(part);
+            source_close_or_fail(self, visible.items[i], &cause, why);
+        } else {
+            add_part(answer, part);
+        }
     }
     for (size_t i = 0; i < processes->count; i++) {
         add_part(answer, ask_process(processes->items[i], arguments));

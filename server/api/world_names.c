@@ -91,6 +91,11 @@ static void append_suggestion(buffer *known, const char *name)
 /* Fails with a message that lists the worlds that there are. */
 static bool fail_as_unknown(api *self, const char *name, failure *why)
 {
+    int64_t id;
+    if (text_to_i64(name, &id) && sources_have_closed(self, id)) {
+        return fail_with(why, FAILURE_NOT_FOUND, "the run of world %.80s has been closed; open its session again",
+                         name);
+    }
     buffer known = {0};
     open_sources open = sources_open(self);
     for (size_t i = 0; i < open.count; i++) {
@@ -176,12 +181,12 @@ int64_t worlds_find_main(api *self, failure *why)
     if (stand_in != NULL) {
         return find_main_of_process(stand_in);
     }
-    api_source *first = source_of_id(self, 0);
+    api_source *first = sources_first(self);
     if (first == NULL) {
         return 0;
     }
     api_connection *connection = source_connect(self, first, why);
     int64_t id = connection != NULL ? DB_NUMBER(connection->file, MAIN_WORLD_SQL) : 0;
     source_disconnect(first, connection, why);
-    return id;
+    return first->first_id + id;
 }

@@ -47,12 +47,19 @@ bool cli_add_folders(api *files, cli_input *input)
 }
 
 /* A folder may also hold other programs' databases, so a file that cannot be opened is only a warning. */
-static void show_file(api *files, const char *path)
+static void show_file(api *files, const char *path, const char *listing)
 {
     failure skipped = {0};
-    if (!cli_add_any_file(files, path, &skipped)) {
+    cJSON *listed = json_parse(listing, strlen(listing), "a stored summary", &skipped);
+    if (json_get(listed, "id") == NULL) {
+        fail_with(&skipped, FAILURE_BAD_FILE, "%s: %s", path, json_get_text(listed, "problem", ""));
+    } else {
+        cli_add_any_file(files, path, &skipped);
+    }
+    if (has_failed(&skipped)) {
         cli_print(stderr, "porthole: skipped: %s\n", skipped.message);
     }
+    cJSON_Delete(listed);
 }
 
 void cli_show_folder(api *files, const char *path, failure *why)
@@ -69,7 +76,7 @@ void cli_show_folder(api *files, const char *path, failure *why)
             bool is_in_folder = (size_t)(os_path_name(listed) - listed) == folder.size + 1 &&
                                 strncmp(listed, folder.data, folder.size) == 0;
             if (is_in_folder) {
-                show_file(files, listed);
+                show_file(files, listed, db_column_text(row, 0));
             }
         }
     }

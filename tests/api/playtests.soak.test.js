@@ -171,7 +171,8 @@ test('corrupt, foreign, newer, running and killed files are listed as such, and 
   const { counted_sessions, left_out } = await game.get('/sessions/findings');
   assert.deepEqual([counted_sessions, left_out], [1, { copy: 1, corrupt: 2, foreign: 2, newer: 1, running: 1 }]);
   const { stdout, stderr } = await porthole(['sql', dir, 'SELECT count(*) AS n FROM events', '--json'], { env });
-  assert.deepEqual(JSON.parse(stdout), [{ n: 36 }]);
+  assert.deepEqual(JSON.parse(stdout), [{ n: 24 }]);
+  assert.match(stderr, /.db is left out: another file has the same session/);
   assert.match(stderr, /newer.db is left out: its format version is 99/);
 
   await game.kill();
@@ -222,6 +223,60 @@ test('SQL sees every file under its session, past the number that SQLite can att
   [{ zones: 132, either: 22, joined: 132, crashes: 7, none: 0 }]);
   const { code, stderr } = await porthole(['sql', folder, 'DELETE FROM sessions'], { env });
   assert.deepEqual([code, /read-only/.test(stderr)], [2, true]);
+});
+
+test('SQL over a folder neither loses nor invents rows in an OR or an outer join', async () => {
+  const ids = (await ask('sql', folder, 'SELECT session FROM sessions')).map(({ session }) => session);
+  const [{ total }] = await ask('sql', folder, 'SELECT count(*) AS total FROM events');
+  const either = (session) => `(${session} = '${ids[0]}' AND world_id = 1) OR (${session} = '${ids[1]}' AND object = 7)
+    OR (${session} = '${ids[0]}' AND frame = 1)`;
+  assert.deepEqual(await ask('sql', folder, `SELECT
+    (SELECT count(*) FROM events WHERE ${either('session')}) AS searched,
+    (SELECT count(*) FROM events WHERE ${either('+session')}) AS scanned,
+    (SELECT count(*) FROM sessions RIGHT JOIN events USING (session)) AS right_join,
+    (SELECT count(*) FROM (SELECT * FROM sessions LIMIT 1) FULL JOIN events USING (session)) AS full_join`),
+  [{ searched: 24, scanned: 24, right_join: total, full_join: total }]);
+});
+
+test('SQL over a folder warns once of what a file has lost', async () => {
+  const dir = folderOf(paths[0], paths[3]);
+  const path = join(dir, basename(paths[0]));
+  sqlite(path, `UPDATE session SET dropped = 5; INSERT INTO cuts (part, time_ns) VALUES ('timeline', 1000)`);
+  const warningsOf = async (place) => (await porthole(['sql', place, 'SELECT count(*) FROM events, frames'], { env }))
+    .stderr.replaceAll(`${basename(path)}: `, '');
+  assert.match(await warningsOf(dir), /dropped[^]*size cap|size cap[^]*dropped/);
+  assert.equal(await warningsOf(dir), await warningsOf(path));
+});
+
+/** Zeroes the first page of a table, so that the file opens and only that table is damaged. */
+function damageTable(path, table) {
+  const [page, size] = sqlite(path, `SELECT rootpage, page_size FROM sqlite_master, pragma_page_size
+    WHERE name = '${table}'`).split('|').map(Number);
+  fs.writeFileSync(path, fs.readFileSync(path).fill(0, (page - 1) * size, page * size));
+}
+
+for (const table of ['worlds', 'frames', 'timeline', 'log_lines', 'cuts']) {
+  test(`a viewer shows the rest of a folder whose newest file has its ${table} damaged`, async (t) => {
+    const dir = folderOf(paths[0], paths[3]);
+    damageTable(join(dir, basename(paths[3])), table);
+    const viewer = await view(t, dir);
+    assert.deepEqual((await viewer.get('/status')).runs.map(({ name }) => name), [basename(paths[0])]);
+    await waitUntil(() => viewer.stderr.includes(basename(paths[3])), 'a message');
+    assert.equal((await viewer.request('POST', '/sessions/open', { body: { path: join(dir, basename(paths[3])) } }))
+      .status, 422);
+    assert.equal((await viewer.get('/status')).runs.length, 1);
+    assert.equal((await viewer.list('/events')).length, 12);
+    assert.ok((await viewer.get('/frame')).frame);
+  });
+}
+
+test('a viewer goes on when the file of an open run is removed', async (t) => {
+  const dir = folderOf(paths[0], paths[3]);
+  const viewer = await view(t, dir);
+  fs.rmSync(join(dir, basename(paths[3])));
+  await waitUntil(async () => (await Promise.all(Array.from({ length: 8 }, () => viewer.get('/status'))))
+    .some(({ runs }) => runs.length === 1), 'the run to be closed');
+  assert.match((await viewer.get('/status')).problems[0].message, /\.db is no longer shown: /);
 });
 
 test('a viewer lists a folder of 300, keeps only opened files open, and answers as declared', async (t) => {
@@ -275,7 +330,8 @@ test('a viewer opens every run of 300 in turn, each once, and keeps the 32 that 
     assert.equal(run.path, path);
     if (index === 100) {
       const { status, json } = await viewer.request('GET', '/events', { query: { world: forgotten.id + 1 } });
-      assert.equal(status, 404, JSON.stringify(json));
+      assert.match(json.error.message, /has been closed; open its session again$/);
+      assert.equal(status, 404);
     }
   }
   const { runs } = await viewer.get('/status');

@@ -6,6 +6,7 @@
 #include "server/os/os.h"
 #include "storage/base/text.h"
 #include "storage/session/formats.h"
+#include "storage/session/losses.h"
 #include "storage/session/schema_check.h"
 #include "storage/session/session.h"
 #include "storage/session/virtual_tables.h"
@@ -17,6 +18,7 @@ typedef struct folder_member {
     char *session;
     char *path;
     buffer copy_path; /* A recovered copy is kept, so that a second table need not make it again. */
+    bool has_been_read;
     bool has_failed;
 } folder_member;
 
@@ -42,7 +44,7 @@ typedef struct folder_cursor {
     buffer sql;
     sqlite3_value *values[MAX_PASSED_TESTS];
     int value_count;
-    int64_t row_id;
+    buffer row_key;
 } folder_cursor;
 
 static void warn(folder_tables *self, const char *path, const char *what, const char *reason)
@@ -171,6 +173,7 @@ static int close_cursor(sqlite3_vtab_cursor *cursor)
     forget_values(self);
     db_close(self->file);
     buffer_free(&self->sql);
+    buffer_free(&self->row_key);
     free(self);
     return SQLITE_OK;
 }
@@ -195,6 +198,12 @@ static db *open_member(folder_tables *owner, folder_member *member, failure *why
         sqlite3_progress_handler(file->handle, 100, file->should_stop, file->owner);
         session_check_views(file);
         tables_add_all(file);
+    }
+    if (file != NULL && !member->has_been_read) {
+        member->has_been_read = true;
+        cJSON *losses = losses_warnings(file, os_path_name(member->path));
+        json_move_items(owner->warnings, losses);
+        cJSON_Delete(losses);
     }
     return file;
 }
@@ -225,7 +234,6 @@ static int next_row(sqlite3_vtab_cursor *cursor)
 {
     folder_cursor *self = (folder_cursor *)cursor;
     folder_tables *owner = self->kind->owner;
-    self->row_id++;
     while (self->row == NULL || !db_next(self->file, self->row)) {
         self->row = NULL;
         if (owner->file->should_stop != NULL && owner->file->should_stop(owner->file->owner)) {
@@ -288,10 +296,34 @@ static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, in
     return SQLITE_OK;
 }
 
+static void append_value(buffer *key, sqlite3_stmt *row, int column)
+{
+    int64_t type = sqlite3_column_type(row, column);
+    buffer_append(key, &type, sizeof type);
+    if (type == SQLITE_INTEGER) {
+        buffer_append(key, &(int64_t){sqlite3_column_int64(row, column)}, sizeof(int64_t));
+    } else if (type == SQLITE_FLOAT) {
+        buffer_append(key, &(double){sqlite3_column_double(row, column)}, sizeof(double));
+    } else if (type != SQLITE_NULL) {
+        const void *bytes = sqlite3_column_blob(row, column);
+        size_t size = (size_t)sqlite3_column_bytes(row, column);
+        buffer_append(key, &size, sizeof size);
+        buffer_append(key, bytes, size);
+    }
+}
+
+/* For an OR, and for a RIGHT or FULL JOIN, SQLite asks whether another search has given this row already. A view has no
+ * ids, but rows that are equal in all the columns that the query uses are found by the same searches. */
 static int give_row_id(sqlite3_vtab_cursor *cursor, sqlite3_int64 *out)
 {
-    *out = ((folder_cursor *)cursor)->row_id;
-    return SQLITE_OK;
+    folder_cursor *self = (folder_cursor *)cursor;
+    buffer_clear(&self->row_key);
+    buffer_append_string(&self->row_key, self->member->session);
+    for (int column = 1; column < sqlite3_column_count(self->row); column++) {
+        append_value(&self->row_key, self->row, column);
+    }
+    *out = (sqlite3_int64)hash_bytes(self->row_key.data, self->row_key.size);
+    return self->row_key.failed ? SQLITE_NOMEM : SQLITE_OK;
 }
 
 static const sqlite3_module module = {
@@ -373,36 +405,29 @@ static void insert_session(db *file, const cJSON *listed, const char *session)
            NUMBER_OF("bytes"), FLAG_OF("pinned"), NUMBER_OF("notes"));
 }
 
-/* A file's `session` is its id. That of a further file with the same id has its name too, so that joins stay exact. */
+/* A file's `session` is its id. One that is not read has none, so that no join finds it. */
 static void add_file(folder_tables *self, const cJSON *listed, const char *path)
 {
     const char *id = json_get_text(listed, "id", NULL);
-    if (id == NULL) {
+    const char *problem = json_get_text(listed, "problem", NULL);
+    if (id == NULL || cJSON_IsTrue(json_get(listed, "is_copy")) ||
+        map_get(&self->member_index, id, strlen(id), &(int64_t){0})) {
         insert_session(self->file, listed, NULL);
-        warn(self, path, "is left out", json_get_text(listed, "problem", ""));
+        warn(self, path, "is left out", id == NULL ? text_or(problem, "") : "another file has the same session");
         return;
     }
-    if (json_get_int(listed, "dropped", 0) > 0) {
-        warn(self, path, "is incomplete", "its game dropped records");
+    if (problem != NULL) {
+        warn(self, path, "is incomplete", problem);
     }
-    if (json_get_text(listed, "problem", NULL) != NULL) {
-        warn(self, path, "is incomplete", json_get_text(listed, "problem", ""));
-    }
-    buffer session = {0};
-    buffer_append_text(&session, id);
-    if (cJSON_IsTrue(json_get(listed, "is_copy")) || map_get(&self->member_index, id, strlen(id), &(int64_t){0})) {
-        buffer_printf(&session, "/%s", os_path_name(path));
-    }
-    insert_session(self->file, listed, buffer_text(&session));
-    folder_member member = {.session = text_copy(buffer_text(&session)), .path = text_copy(path)};
+    insert_session(self->file, listed, id);
+    folder_member member = {.session = text_copy(id), .path = text_copy(path)};
     if (member.session == NULL || member.path == NULL ||
-        !map_put(&self->member_index, session.data, session.size, (int64_t)self->members.count) ||
+        !map_put(&self->member_index, id, strlen(id), (int64_t)self->members.count) ||
         !ARRAY_PUSH(&self->members, member)) {
         free(member.session);
         free(member.path);
         fail_out_of_memory(&self->file->failure);
     }
-    buffer_free(&session);
 }
 
 bool folder_tables_open(folder_tables *self, folder_index *index, failure *why)

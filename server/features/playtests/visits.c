@@ -45,9 +45,15 @@ static cJSON *add_run(api *self, const char *path, failure *why)
         return NULL;
     }
     source_align(self, added, why);
+    cJSON *run = run_of_source(self, added, why);
+    if (has_failed(why)) {
+        source_close(self, added);
+        cJSON_Delete(run);
+        run = NULL;
+    }
     close_if_too_many(self);
     atomic_fetch_add(&self->edits, 1);
-    return run_of_source(self, added, why);
+    return run;
 }
 
 cJSON *visit_run(api *self, const char *path, const char *session_id, failure *why)
