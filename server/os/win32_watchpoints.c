@@ -92,10 +92,12 @@ static bool update_thread(HANDLE thread)
  * That lies near the top of the thread's stack. Returns NULL if it is not found. */
 static CONTEXT *find_first_context(void)
 {
-    ULONG_PTR bottom = 0;
-    ULONG_PTR top = 0;
-    GetCurrentThreadStackLimits(&bottom, &top);
-    for (uintptr_t at = (top - sizeof(CONTEXT)) & ~(uintptr_t)15; at > (uintptr_t)&top; at -= 16) {
+    MEMORY_BASIC_INFORMATION stack = {0};
+    if (VirtualQuery(&stack, &stack, sizeof stack) == 0) {
+        return NULL;
+    }
+    uintptr_t top = (uintptr_t)stack.BaseAddress + stack.RegionSize;
+    for (uintptr_t at = (top - sizeof(CONTEXT)) & ~(uintptr_t)15; at > (uintptr_t)&stack; at -= 16) {
         CONTEXT *context = (CONTEXT *)at;
         if (context->Rip == watching.thread_entry && (context->ContextFlags & CONTEXT_CONTROL) == CONTEXT_CONTROL &&
             context->Rsp > at && context->Rsp <= top) {
