@@ -92,6 +92,16 @@ test('a build’s frame times are those of all its frames together', async () =>
   assert.ok(Math.abs(build.median_frame_ns / sorted[10] - 1) < 0.016, `${build.median_frame_ns} is ${sorted[10]}`);
 });
 
+test('the copy of the journal that a crash leaves takes little room, though it has zones', async (t) => {
+  const game = await startRun('1.0', 'wait');
+  const inMemory = `/dev/shm/porthole-${(await game.get('/status')).session_id}.journal`;
+  const isCopied = fs.existsSync(inMemory);
+  await game.kill('SIGABRT');
+  if (!isCopied) return t.skip('the journal itself is beside the session here');
+  const { blocks, size } = fs.statSync(`${game.sessionPath}.journal`);
+  assert.ok(blocks * 512 < size / 10, `${blocks} blocks for ${size} bytes`);
+});
+
 test('a crash of format 1 takes part, and one without lines joins its group', async () => {
   const dir = scratchDir();
   const fixture = join(ROOT, 'tests/fixtures/format-1-crashed');

@@ -84,9 +84,13 @@ static void append_group(buffer *out, const cJSON *group)
         buffer_printf(out, "%s%s", is_first ? "\n          from " : " < ", json_get_text(caller, "function", "?"));
     }
     long long sessions = number_of(group, "sessions");
-    buffer_printf(out, "\n%10sin %lld session%s of %s, first in build %s, last in %s. Example: %.*s\n", "", sessions,
-                  sessions == 1 ? "" : "s", json_get_text(group, "app", ""), label_of(group, "first_build"),
-                  label_of(group, "last_build"), SHORT_ID_DIGITS, example_id(group));
+    buffer_printf(out, "\n%10sin %lld session%s of %s", "", sessions, sessions == 1 ? "" : "s",
+                  json_get_text(group, "app", ""));
+    if (*json_get_text(group, "first_build", "") != '\0' || *json_get_text(group, "last_build", "") != '\0') {
+        buffer_printf(out, ", first in build %s, last in %s", label_of(group, "first_build"),
+                      label_of(group, "last_build"));
+    }
+    buffer_printf(out, ". Example: %.*s\n", SHORT_ID_DIGITS, example_id(group));
 }
 
 static void append_groups(buffer *out, const char *title, const cJSON *groups, long long more, int max_groups)
