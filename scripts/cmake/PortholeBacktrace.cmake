@@ -69,8 +69,13 @@ file(WRITE "${PORTHOLE_BACKTRACE_LICENSE}" "${licence}\n")
 
 # The header is copied, as the rest of GCC's folder would confuse another compiler.
 configure_file("${PORTHOLE_backtrace_HEADER}" "${folder}/backtrace.h" COPYONLY)
+# The compiler runs the linker, because LLD cannot tell the target from archives alone.
+set(link "${CMAKE_C_COMPILER}" -r -nostdlib -Wl,--build-id=none)
+if(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILE_OPTIONS_TARGET)
+    list(APPEND link "${CMAKE_C_COMPILE_OPTIONS_TARGET}${CMAKE_C_COMPILER_TARGET}")
+endif()
 add_custom_command(OUTPUT "${PORTHOLE_BACKTRACE_COPY}"
-    COMMAND "${CMAKE_LINKER}" -r ${wanted} -o "${folder}/backtrace.o" ${archives}
+    COMMAND ${link} ${wanted} -o "${folder}/backtrace.o" ${archives}
     COMMAND "${CMAKE_OBJCOPY}" ${renames} --wildcard --keep-global-symbol=os_lines_* "${folder}/backtrace.o"
     COMMAND "${CMAKE_AR}" rcs "${PORTHOLE_BACKTRACE_COPY}" "${folder}/backtrace.o"
     DEPENDS ${archives} COMMENT "Making a private copy of libbacktrace" VERBATIM)
