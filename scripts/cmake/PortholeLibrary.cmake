@@ -14,6 +14,9 @@ list(FILTER sources EXCLUDE REGEX "/own_code_(begin|end).c$")
 
 add_library(porthole_objects OBJECT
     server/os/own_code_begin.c ${sources} ${top_sources} ${PORTHOLE_EMBEDDED_SOURCES} server/os/own_code_end.c)
+if(MSVC)
+    target_compile_options(porthole_objects PRIVATE "/FI${PROJECT_SOURCE_DIR}/server/os/own_code.h")
+endif()
 target_include_directories(porthole_objects PUBLIC . server/include)
 target_compile_definitions(porthole_objects PUBLIC PORTHOLE_BUILDING)
 target_link_libraries(porthole_objects PUBLIC ${PORTHOLE_DEPENDENCIES})

@@ -1,5 +1,6 @@
 /* Takes the stack of a game's thread that is inside a call to Porthole. */
 #include "server/os/os.h"
+#include "server/os/own_code.h"
 #include "server/os/symbols.h"
 #include "server/os/unwind.h"
 

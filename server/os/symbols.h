@@ -17,10 +17,6 @@ void os_walk_stack(os_frames *stack);
 /* Gives the frames from `innermost` on as addresses inside their instructions, and returns their number. */
 size_t os_frame_addresses(const os_frames *stack, uint64_t addresses[OS_MAX_FRAMES]);
 
-/* All of Porthole's functions lie between these two. */
-int os_own_code_begin(void);
-int os_own_code_end(void);
-
 typedef void os_place_namer(os_text *out, uintptr_t address);
 
 /* Appends "function (module+0x1234)", with an offset that addr2line or a debugger takes, or as much of that as is

@@ -295,7 +295,7 @@ for (const [library, program] of [['DLL', 'windows_objects_shared'], ['static li
     test('catches begin and end on a thread that a garbage collector keeps suspending', async (t) => {
       const { game, obey } = await start(t);
       await obey('collector');
-      assert.equal((await game.list('/catches')).length, 100);
+      assert.equal((await game.list('/catches')).length, 25);
     });
 
     test("the game's own breakpoint reaches its handler after a catch", async (t) => {

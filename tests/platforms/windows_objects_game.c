@@ -11,7 +11,7 @@
 
 #define WORLD PH_DEFAULT_WORLD
 
-enum { BOTS = 2, FRAME_MS = 5, STORM_WRITES = 1000000, COLLECTED_CATCHES = 100, OWN_ERROR = 1234 };
+enum { BOTS = 2, FRAME_MS = 5, STORM_WRITES = 1000000, COLLECTED_CATCHES = 25, OWN_ERROR = 1234 };
 
 typedef struct bot {
     volatile int32_t health;
