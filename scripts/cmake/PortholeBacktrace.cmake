@@ -76,7 +76,9 @@ if(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILE_OPTIONS_TARGET)
 endif()
 add_custom_command(OUTPUT "${PORTHOLE_BACKTRACE_COPY}"
     COMMAND ${link} ${wanted} -o "${folder}/backtrace.o" ${archives}
-    COMMAND "${CMAKE_OBJCOPY}" ${renames} --wildcard --keep-global-symbol=os_lines_* "${folder}/backtrace.o"
+    COMMAND "${CMAKE_OBJCOPY}" ${renames} "${folder}/backtrace.o"
+    # In one run, LLVM's objcopy would match the names from before they were changed.
+    COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=os_lines_* "${folder}/backtrace.o"
     COMMAND "${CMAKE_AR}" rcs "${PORTHOLE_BACKTRACE_COPY}" "${folder}/backtrace.o"
     DEPENDS ${archives} COMMENT "Making a private copy of libbacktrace" VERBATIM)
 add_custom_target(porthole_backtrace DEPENDS "${PORTHOLE_BACKTRACE_COPY}")
