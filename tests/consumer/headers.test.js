@@ -33,6 +33,14 @@ for (const [compiler, standard] of DIALECTS) {
   });
 }
 
+test('a call that returns a struct needs no library either, with no optimization', async () => {
+  const source = sourceWith('here = ph_ref_of(here.world, name); here = ph_track_object(here, 1, name)');
+  for (const [compiler, standard] of DIALECTS) {
+    const flags = ['-DPORTHOLE_DISABLE', '-O0', '-shared', '-fPIC', '-Wl,--no-undefined'];
+    await compile(compiler, standard, [...flags, source, '-o', join(dir, 'snippet.so')]);
+  }
+});
+
 test('hello.c builds disabled, with no library and no warning', { skip: HELLO.skip }, async () => {
   for (const compiler of ['gcc', 'clang']) {
     await compile(compiler, 'c17', ['-DPORTHOLE_DISABLE', HELLO.path, '-o', join(dir, 'hello')]);

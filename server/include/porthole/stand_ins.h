@@ -6,7 +6,8 @@
 #define PORTHOLE_STAND_INS_H
 
 #define PH_OFF_(call) (0 ? (call) : (void)0)
-#define PH_OFF_AS_(kind, value, call) ph_off_##kind##_(0 ? (call) : (value))
+/* The branch has no value, because Clang without optimization keeps both branches of a choice between structs. */
+#define PH_OFF_AS_(kind, value, call) ph_off_##kind##_((PH_OFF_((void)(call)), value))
 
 #define PH_OFF_IDENTITY_(name, type)    \
     static inline type name(type value) \
