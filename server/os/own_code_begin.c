@@ -2,10 +2,12 @@
 #include "server/os/own_code.h"
 
 #ifdef _MSC_VER
-__declspec(allocate(".text$porthole_a")) const char os_own_code_begin[] = {1};
-#else
-int os_own_code_begin(void)
+#pragma code_seg(".text$porthole_a")
+#endif
+
+static int mark_begin(void)
 {
     return 1; /* The two marks differ, so that no linker folds them into one. */
 }
-#endif
+
+int (*const os_own_code_begin)(void) = mark_begin;

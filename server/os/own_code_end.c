@@ -2,10 +2,12 @@
 #include "server/os/own_code.h"
 
 #ifdef _MSC_VER
-__declspec(allocate(".text$porthole_z")) const char os_own_code_end[] = {2};
-#else
-int os_own_code_end(void)
+#pragma code_seg(".text$porthole_z")
+#endif
+
+static int mark_end(void)
 {
     return 2;
 }
-#endif
+
+int (*const os_own_code_end)(void) = mark_end;
