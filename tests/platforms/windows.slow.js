@@ -125,6 +125,8 @@ describe('crashes', () => {
     assert.deepEqual(await column(await endBy('fault'), innermost), [`touch_forbidden ${line}`]);
     const game = await startGame();
     await game.ask('error');
+    const hasLines = async ([error]) => error?.stack_id && !(await game.get(`/stacks/${error.stack_id}`)).is_pending;
+    await waitUntil(async () => hasLines(await game.list('/logs', { severity: 'error' })), 'the lines');
     await game.stop();
     const errorLine = source.findIndex((text) => text.includes('the line of the error')) + 1;
     assert.deepEqual(await column(game, innermost), [`log_error ${errorLine}`]);
