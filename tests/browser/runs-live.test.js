@@ -37,7 +37,8 @@ test('Mark, Download and Pause game reach the chosen game and no other', async (
 });
 
 test('when a client dies, its controls say so and do not turn to the server', async (t) => {
-  const { page, screenshot } = await open(t, game.url, '#/notes');
+  const expectErrors = /status of 409.*\/(switches|history)\?/; // These may be on their way as it dies.
+  const { page, screenshot } = await open(t, game.url, '#/notes', { expectErrors });
   await choose(page, /^World:/, 'client');
   await button(page, 'Recording').click();
   await page.getByRole('switch', { name: 'Drawing' }).waitFor();
