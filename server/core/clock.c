@@ -78,16 +78,25 @@ static void follow_jump(journal_anchor now, int64_t ticks)
     anchors.older.counter += (uint64_t)ticks;
     next_older.counter += (uint64_t)ticks;
     journal_header *header = pool_journal.header;
-    header->counter_jump.until = 0;
-    if (ticks > 0) {
-        header->counter_jump.ticks = (uint64_t)ticks;
-        header->counter_jump.until = now.counter - (uint64_t)ticks;
+    header->counter_jump.ticks = 0;
+    header->counter_jump.border = now.counter - (uint64_t)(ticks > 0 ? ticks : ticks / 2);
+    header->counter_jump.ticks = ticks;
+}
+
+/* A counter that has gone back comes to its old values again. The stamps from before are long read by then. */
+static void forget_jump_back(journal_anchor now)
+{
+    journal_header *header = pool_journal.header;
+    int64_t ticks = header->counter_jump.ticks;
+    if (ticks < 0 && now.counter - (uint64_t)(ticks / 4) > header->counter_jump.border) {
+        header->counter_jump.ticks = 0;
     }
 }
 
 void clock_advance(void)
 {
     journal_anchor now = take_anchor();
+    forget_jump_back(now);
     int64_t jump = ticks_jumped(now);
     if (jump != 0) {
         follow_jump(now, jump);
@@ -110,6 +119,7 @@ uint64_t clock_read_counter(void)
     uint64_t counter = os_counter();
     if (ticks_jumped(take_anchor()) != 0) {
         clock_advance();
+        counter = os_counter();
     }
     return counter;
 }

@@ -73,11 +73,11 @@ typedef struct journal_header {
     _Atomic uint64_t name_dropped_at;
     /* A bit for each handle slot whose span has ended, but whose end record has not found room in the journal yet. */
     _Atomic uint64_t span_ends_owed[HANDLE_SLOT_COUNT / 64];
-    /* The latest jump of the counter ahead of the clock, as happens in a suspend. Stamps up to `until` were taken
-     * before the jump, and `ticks` is its size. */
+    /* The latest jump of the counter against the clock, as happens in a suspend. The stamps from before it are those up
+     * to `border`, or if it went back, those above. */
     struct {
-        uint64_t until;
-        uint64_t ticks;
+        uint64_t border;
+        int64_t ticks;
     } counter_jump;
     /* Describes a fault that the game's own handler is dealing with, or is "". If the process ends before the handler
      * lets it go on, this is reported as the crash. */
@@ -90,7 +90,8 @@ typedef struct journal_header {
  * describe. */
 static inline uint64_t journal_stamp_after_jump(const journal_header *header, uint64_t stamp)
 {
-    return stamp <= header->counter_jump.until ? stamp + header->counter_jump.ticks : stamp;
+    bool is_earlier = (stamp <= header->counter_jump.border) == (header->counter_jump.ticks > 0);
+    return is_earlier ? stamp + (uint64_t)header->counter_jump.ticks : stamp;
 }
 
 _Static_assert(sizeof(journal_header) <= JOURNAL_HEADER_BYTES, "the header fits");

@@ -186,10 +186,13 @@ static void a_counter_that_starts_again_after_suspend_keeps_its_rate(void **stat
 {
     (void)state;
     start_on_machine("tsc\n");
-    assert_lasted("before", record_span("before", 0));
+    bounds before = record_span("before", 0);
     counter_lead_ns = 0;
-    ph_flush();
-    assert_lasted("after", record_span("after", 0));
+    bounds after = record_span("after", 0);
+    assert_lasted("before", before);
+    assert_lasted("after", after);
+    assert_lasted("later", record_span("later", 0));
+    assert_true(sql_number("SELECT end_ns FROM session") < 600 * NS_PER_S);
     stop_machine();
 }
 

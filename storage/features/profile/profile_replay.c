@@ -19,8 +19,9 @@ static void rebase(reading *self, uint64_t stamp)
     replay *replaying = self->replaying;
     self->stream->at.stamp = self->base_stamp = stamp;
     self->base_ns = replay_time_of(replaying, stamp);
-    /* Only a stamp from before the counter was reset, or a corrupt one, is so late. */
-    if (self->base_ns - MAX_UNREAD_NS > replaying->time_ns || (replaying->window->counter && stamp > self->until)) {
+    /* Only a stamp from before an earlier reset of the counter, or a corrupt one, is so late. */
+    bool is_ahead = journal_stamp_after_jump(replay_journal_header(replaying), stamp) > self->until;
+    if (self->base_ns - MAX_UNREAD_NS > replaying->time_ns || (replaying->window->counter && is_ahead)) {
         self->base_ns = replaying->time_ns;
     }
 }
