@@ -3,15 +3,38 @@
 #include "storage/sql/sql.h"
 #include "support/fuzz.h"
 
-#define TIME_LIMIT_NS (5 * NS_PER_MS)
+#define TIME_LIMIT_NS (100 * NS_PER_MS)
 
 static api *files;
+
+static bool drop_row(cJSON *row, void *unused)
+{
+    (void)unused;
+    cJSON_Delete(row);
+    return true;
+}
+
+static bool run(const char *sql)
+{
+    failure why = {0};
+    api_connection *connection = source_connect(files, files->sources[0], &why);
+    fuzz_require(connection != NULL, why.message);
+    source_set_time_limit(connection->file, TIME_LIMIT_NS);
+    cJSON_Delete(sql_run(connection->file, sql, drop_row, NULL));
+    source_disconnect(files->sources[0], connection, &why);
+    fuzz_require(why.kind != FAILURE_SYSTEM, why.message);
+    return !has_failed(&why);
+}
 
 void fuzz_set_up(void)
 {
     failure why = {0};
     files = api_create(false);
     fuzz_require(api_add_file(files, fuzz_record_scene(0, NULL), &why), why.message);
+    /* If the checks of the file alone used the time up, no input would be looked at. */
+    for (int tries = 1; !run("SELECT count(*) FROM events"); tries++) {
+        fuzz_require(tries < 10, "a plain query to finish within the time limit");
+    }
     fuzz_seed_text(
         "WITH a(x) AS (SELECT seq + seq FROM events), \"b\" AS NOT MATERIALIZED (SELECT x + [x] 'x', * FROM a"
         " JOIN (main.spans, a c) ON 1 IN a) SELECT (SELECT x FROM b) FROM b GROUP BY 1, (1) -- end");
@@ -22,24 +45,11 @@ void fuzz_set_up(void)
     fuzz_seed_text("EXPLAIN QUERY PLAN SELECT json_group_array(value) FROM shapes, json_each(shape)");
 }
 
-static bool drop_row(cJSON *row, void *unused)
-{
-    (void)unused;
-    cJSON_Delete(row);
-    return true;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    failure why = {0};
     buffer text = {0};
     buffer_append(&text, data, size);
-    api_connection *connection = source_connect(files, files->sources[0], &why);
-    fuzz_require(connection != NULL, why.message);
-    source_set_time_limit(connection->file, TIME_LIMIT_NS);
-    cJSON_Delete(sql_run(connection->file, buffer_text(&text), drop_row, NULL));
-    source_disconnect(files->sources[0], connection, &why);
-    fuzz_require(why.kind != FAILURE_SYSTEM, why.message);
+    run(buffer_text(&text));
     buffer_free(&text);
     return 0;
 }
