@@ -156,10 +156,9 @@ IN_HANDLER static void schedule_sample(os_sampled_thread *thread, int64_t now_ns
 }
 
 /* A fiber's stack has no known top, so the copy runs on into whatever lies above it. */
-IN_HANDLER static void copy_stack(const os_sampled_thread *thread, os_stack_copy *out)
+IN_HANDLER static void copy_stack(const os_sampled_thread *thread, size_t size, os_stack_copy *out)
 {
     uintptr_t start = out->registers.values[OS_RSP] - RED_ZONE_BYTES;
-    size_t size = OS_STACK_COPY_BYTES;
     if (thread->descriptor - start < size) {
         size = thread->descriptor - start;
     }
@@ -176,14 +175,15 @@ IN_HANDLER static void copy_stack(const os_sampled_thread *thread, os_stack_copy
 }
 
 /* This does without os_registers_of_context, which a sanitizer may have instrumented. */
-IN_HANDLER static void copy_context(const os_sampled_thread *thread, const ucontext_t *context, os_stack_copy *out)
+IN_HANDLER static void copy_context(const os_sampled_thread *thread, const ucontext_t *context, size_t size,
+                                    os_stack_copy *out)
 {
     for (size_t i = 0; i < OS_REGISTER_COUNT; i++) {
         out->registers.values[i] = (uint64_t)context->uc_mcontext.gregs[posix_register_places[i]];
     }
     out->registers.known = OS_ALL_REGISTERS;
     out->monotonic_ns = read_clock(CLOCK_MONOTONIC);
-    copy_stack(thread, out);
+    copy_stack(thread, size, out);
 }
 
 /* The lowest free slot is taken, so that the memory of the others stays untouched. */
@@ -193,7 +193,7 @@ IN_HANDLER static void take_sample(const os_sampled_thread *thread, const uconte
         int expected = SLOT_FREE;
         if (atomic_load_explicit(&sampling.slots[i], memory_order_relaxed) == SLOT_FREE &&
             atomic_compare_exchange_strong(&sampling.slots[i], &expected, SLOT_FILLING)) {
-            copy_context(thread, context, &sampling.copies[i]);
+            copy_context(thread, context, OS_SAMPLE_BYTES, &sampling.copies[i]);
             sampling.copies[i].cpu_ns = cpu_ns;
             atomic_store(&sampling.slots[i], SLOT_FULL);
             return;
@@ -274,7 +274,7 @@ IN_HANDLER static void answer_timer(os_sampled_thread *thread, ucontext_t *inter
     }
     os_stack_copy *request = atomic_exchange(&thread->request, NULL);
     if (request != NULL) {
-        copy_context(thread, interrupted, request);
+        copy_context(thread, interrupted, OS_STACK_COPY_BYTES, request);
         atomic_store(&thread->has_answer, true);
     }
     if (sampling.period_ns > 0) {
@@ -667,7 +667,7 @@ static bool copy_blocked_stack(const os_sampled_thread *thread, const char *call
     out->registers = (os_registers){.known = 1U << OS_RSP | 1U << OS_RIP};
     out->registers.values[OS_RSP] = strtoull(before_last, NULL, 16);
     out->registers.values[OS_RIP] = strtoull(last, NULL, 16);
-    copy_stack(thread, out);
+    copy_stack(thread, OS_STACK_COPY_BYTES, out);
     char again[256];
     return read_about_thread(thread->id, "syscall", again, sizeof again) && strcmp(again, call) == 0;
 }

@@ -107,7 +107,7 @@ static bool is_in_kernel(const CONTEXT *context)
 }
 
 /* The used part of a thread's or a fiber's stack is one region of memory, so the copy ends with that. */
-static void copy_stack(const CONTEXT *context, os_stack_copy *out)
+static void copy_stack(const CONTEXT *context, size_t max_size, os_stack_copy *out)
 {
     const char *start = (const char *)(uintptr_t)context->Rsp;
     MEMORY_BASIC_INFORMATION region = {0};
@@ -116,14 +116,14 @@ static void copy_stack(const CONTEXT *context, os_stack_copy *out)
         !(region.Protect & PAGE_GUARD)) {
         size = (size_t)((const char *)region.BaseAddress + region.RegionSize - start);
     }
-    size = size < sizeof out->bytes ? size : sizeof out->bytes;
+    size = size < max_size ? size : max_size;
     out->start = context->Rsp;
     out->size = os_copy_if_mapped(out->bytes, start, size) ? size : 0;
     out->registers = os_registers_of_context(context);
     out->monotonic_ns = os_monotonic_ns();
 }
 
-static os_thread_state suspend_and_copy(const os_sampled_thread *thread, bool even_if_blocked, os_stack_copy *out)
+static os_thread_state suspend_and_copy(const os_sampled_thread *thread, bool is_sample, os_stack_copy *out)
 {
     DWORD earlier_suspensions = win32_suspend(thread->handle);
     if (earlier_suspensions == (DWORD)-1) {
@@ -137,9 +137,9 @@ static os_thread_state suspend_and_copy(const os_sampled_thread *thread, bool ev
     } else if (GetThreadContext(thread->handle, &context)) {
         state = is_in_kernel(&context) ? OS_THREAD_BLOCKED : OS_THREAD_RUNNING;
     }
-    if (state == OS_THREAD_RUNNING || (state == OS_THREAD_BLOCKED && even_if_blocked)) {
+    if (state == OS_THREAD_RUNNING || (state == OS_THREAD_BLOCKED && !is_sample)) {
         out->thread = thread->id;
-        copy_stack(&context, out);
+        copy_stack(&context, is_sample ? OS_SAMPLE_BYTES : OS_STACK_COPY_BYTES, out);
     }
     win32_resume(thread->handle);
     return state;
@@ -164,7 +164,7 @@ uint64_t os_collect_samples(os_sample_visitor *visit, failure *why)
     sampling.copy.cpu_ns = elapsed_ns < longest_ns ? elapsed_ns : longest_ns;
     for (os_sampled_thread *it = sampling.threads; it < sampling.threads + OS_MAX_SAMPLED_THREADS; it++) {
         uint64_t work = it->handle != NULL ? measure_work(it) : it->work;
-        if (work != it->work && suspend_and_copy(it, false, &sampling.copy) == OS_THREAD_RUNNING) {
+        if (work != it->work && suspend_and_copy(it, true, &sampling.copy) == OS_THREAD_RUNNING) {
             visit(&sampling.copy);
         } else if (work != it->work) {
             work = measure_work(it); /* Being suspended is itself a little work. */
@@ -179,7 +179,7 @@ os_thread_state os_inspect_thread(os_sampled_thread *thread, os_stack_copy *out,
     if (!may_suspend(why)) {
         return OS_THREAD_UNKNOWN;
     }
-    os_thread_state state = suspend_and_copy(thread, true, out);
+    os_thread_state state = suspend_and_copy(thread, false, out);
     if (state == OS_THREAD_UNKNOWN) {
         win32_fail(why, "suspend", "the thread");
     }
