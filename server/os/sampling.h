@@ -14,7 +14,7 @@
 enum {
     OS_MAX_SAMPLED_THREADS = 1024,
     OS_STACK_COPY_BYTES = 128 << 10, /* Frames further out than this are left out. */
-    OS_SAMPLE_BYTES = 64 << 10,      /* A sample stops sooner, to stay within half a percent of the thread's time. */
+    OS_SAMPLE_BYTES = 64 << 10,      /* A sample stops sooner, as the thread waits for the copy. */
 };
 
 typedef struct os_stack_copy {
