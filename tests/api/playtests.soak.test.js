@@ -236,7 +236,8 @@ test('SQL sees every file under its session, past the number that SQLite can att
 });
 
 test('SQL over a folder neither loses nor invents rows in an OR or an outer join', async () => {
-  const ids = (await ask('sql', folder, 'SELECT session FROM sessions')).map(({ session }) => session);
+  const ids = (await ask('sql', folder, 'SELECT session FROM sessions ORDER BY started_unix_ms'))
+    .map(({ session }) => session);
   const [{ total }] = await ask('sql', folder, 'SELECT count(*) AS total FROM events');
   const either = (session) => `(${session} = '${ids[0]}' AND world_id = 1) OR (${session} = '${ids[1]}' AND object = 7)
     OR (${session} = '${ids[0]}' AND frame = 1)`;
