@@ -73,11 +73,11 @@ struct clickhouse {
     char *password;
     long timeout_s;
     char curl_message[CURL_ERROR_SIZE];
+    bool can_queue; /* The server has the setting async_insert. An older one refuses a request that names it. */
     /* These belong to the request that is under way. */
     clickhouse_line_reader *read_line;
     void *reader_state;
-    buffer unread;  /* The line that has begun, or all that has come of an error. */
-    bool can_queue; /* The server has the setting async_insert. An older one refuses a request that names it. */
+    buffer unread; /* The line that has begun, or all that has come of an error. */
     bool is_unreadable;
 };
 

@@ -2,7 +2,7 @@
  * Debian, Ubuntu and Docker refuse perf_event_open. It also sees hits on threads that block every signal.
  *
  * A process cannot trace itself, so this is a clone that shares the game's memory and descriptors. It copies nothing,
- * runs no fork handler, and is invisible to the game's wait and SIGCHLD. It borrows the stack and the thread-locals of
+ * runs no fork handlers, and is invisible to the game's wait and SIGCHLD. It borrows the stack and the thread-locals of
  * a host thread, which sleeps until it ends. It makes raw system calls, as a sanitizer's wrappers would take it for a
  * thread. */
 #ifndef OS_POSIX_TRACER_H

@@ -305,10 +305,9 @@ static void append_value(buffer *key, sqlite3_stmt *row, int column)
     } else if (type == SQLITE_FLOAT) {
         buffer_append(key, &(double){sqlite3_column_double(row, column)}, sizeof(double));
     } else if (type != SQLITE_NULL) {
-        const void *bytes = sqlite3_column_blob(row, column);
-        size_t size = (size_t)sqlite3_column_bytes(row, column);
-        buffer_append(key, &size, sizeof size);
-        buffer_append(key, bytes, size);
+        bytes value = db_column_bytes(row, column);
+        buffer_append(key, &value.left, sizeof value.left);
+        buffer_append(key, value.at, value.left);
     }
 }
 

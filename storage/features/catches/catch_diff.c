@@ -34,7 +34,7 @@ typedef struct catch_side {
     " WHERE world_id = ?1 AND ending IS NOT 'failed' AND (only_frame IS NULL OR begin_frame <= only_frame)" \
     " AND writes = (SELECT count(*) FROM caught_writes WHERE catch_id = c.id)"
 
-/* Returns an object with a member for each such module's name. */
+/* Returns an object with a member for the name of each module that the other file has in the same build. */
 static cJSON *list_shared_modules(db *file, db *other)
 {
     cJSON *names = cJSON_CreateObject();
