@@ -30,7 +30,7 @@ typedef struct chunk_position {
 
 /* One thread's chunks, oldest first. */
 typedef struct stream {
-    uint64_t stamp; /* The stamp of its next record. */
+    uint64_t stamp; /* The stamp of its next record, on the counter's present scale. */
     const chunk_view *chunk;
     const chunk_view *end;
     bool is_retry; /* Its next record has been deferred once. */
@@ -195,7 +195,7 @@ static void find_streams(journal_reader *reader, bool is_live)
         }
         record_header header;
         if (seek_record(reader, &it, &header)) {
-            it.stamp = header.stamp;
+            it.stamp = journal_stamp_after_jump(reader->source.header, header.stamp);
             reader->heap[reader->stream_count++] = it;
         }
     }
@@ -238,13 +238,15 @@ size_t journal_read(journal_reader *reader, const journal_window *window, journa
 {
     scan_chunks(reader);
     bool is_live = window->counter != NULL;
-    /* A stamp far past the present is from before the counter was reset, as by a suspend. Waiting would not help. */
-    uint64_t horizon = is_live ? window->counter() + (uint64_t)RETRY_DELAY * 2 : 0;
+    const journal_header *header = reader->source.header;
+    uint64_t until = journal_stamp_after_jump(header, window->until);
+    uint64_t present =
+        is_live ? journal_stamp_after_jump(header, window->counter()) + (uint64_t)RETRY_DELAY * 2 : until;
     find_streams(reader, is_live);
     size_t total = 0;
     while (reader->stream_count > 0 && (!is_live || total < window->max_bytes)) {
         stream *it = &reader->heap[0];
-        bool has_more = it->stamp < window->until || it->stamp >= horizon;
+        bool has_more = !journal_is_for_later(it->stamp, until, present);
         if (has_more) {
             size_t size = deliver(reader, it, visit, user);
             record_header next;
@@ -252,7 +254,7 @@ size_t journal_read(journal_reader *reader, const journal_window *window, journa
             it->is_retry = size == 0;
             has_more = seek_record(reader, it, &next);
             if (has_more) {
-                it->stamp = next.stamp + (it->is_retry ? RETRY_DELAY : 0);
+                it->stamp = journal_stamp_after_jump(header, next.stamp) + (it->is_retry ? RETRY_DELAY : 0);
             }
         }
         if (!has_more) {

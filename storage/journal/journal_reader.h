@@ -31,6 +31,15 @@ typedef struct journal_window {
     size_t max_bytes;          /* Reading stops after the record that reaches this total. */
 } journal_window;
 
+/* Whether a live reader leaves a stamp for its next window. All three are as journal_stamp_after_jump gives them, and
+ * `present` includes a margin for the cores' skew. A stamp past that is corrupt or from before an earlier jump, so
+ * waiting would not help. If the counter has gone back since `until`, the range wraps around, and what was stamped
+ * since then waits for anchors that fit it. */
+static inline bool journal_is_for_later(uint64_t stamp, uint64_t until, uint64_t present)
+{
+    return stamp - until < present - until;
+}
+
 typedef struct journal_reader journal_reader;
 
 /* Opens a reader that resumes from `positions`, which is empty or came from journal_reader_save. Returns NULL when

@@ -178,6 +178,13 @@ int64_t replay_time_of(const replay *self, uint64_t stamp)
     return time_ns > 0 && time_ns < 0x1p60 ? (int64_t)time_ns : 0;
 }
 
+uint64_t replay_until(const replay *self, uint64_t stamp)
+{
+    uint64_t until = journal_stamp_after_jump(self->own->source.header, stamp);
+    uint64_t window_end = journal_stamp_after_jump(self->own->source.header, self->window->until);
+    return self->window->counter != NULL && until > window_end ? window_end : until;
+}
+
 const journal_header *replay_journal_header(const replay *self)
 {
     return self->own->source.header;
@@ -233,11 +240,9 @@ static void read_annex(replay *self, size_t size)
     if (own->annex_owner.feature == NULL || !db_ok(self->file)) {
         return;
     }
-    uint64_t until = self->window->until;
-    if (self->window->counter == NULL) {
-        until = UINT64_MAX;
-    } else if (size >= self->window->max_bytes && own->last_stamp < until) {
-        until = own->last_stamp;
+    uint64_t until = UINT64_MAX;
+    if (self->window->counter != NULL) {
+        until = replay_until(self, size >= self->window->max_bytes ? own->last_stamp : self->window->until);
     }
     size_t annex_bytes = own->annex_owner.feature->read_annex(self, own->annex_owner.state, until);
     own->annex_bytes_read += annex_bytes;

@@ -60,7 +60,8 @@ typedef struct replay_feature {
     /* Rebuilds the state from the file. */
     void (*open)(replay *self, void *state);
     /* For the owner of the journal's annex: reads what is stamped before `until`, up to which all records have been
-     * handled. It must store how far it has read in `flush`. Returns the number of bytes. */
+     * handled. That is on the counter's present scale. It must store how far it has read in `flush`. Returns the number
+     * of bytes. */
     size_t (*read_annex)(replay *self, void *state, uint64_t until);
     /* Whether the annex is so empty that it may wait a second to be read. */
     bool (*annex_can_wait)(void *state);
@@ -85,6 +86,8 @@ void *replay_state_of(const replay *self, const replay_feature *feature);
 
 /* Converts a stamp of the journal to the session's clock. Returns 0 for a stamp that makes no sense. */
 int64_t replay_time_of(const replay *self, uint64_t stamp);
+/* Makes a stamp into an `until` for reading the annex: on the counter's present scale, and within a live window. */
+uint64_t replay_until(const replay *self, uint64_t stamp);
 /* The rate at which replay_time_of converts, during this read. */
 double replay_ns_per_tick(const replay *self);
 const journal_header *replay_journal_header(const replay *self);

@@ -247,7 +247,7 @@ static void read_all(feed *self, const journal_clock *clock, bool is_live)
         log_outputs_post_notice(&notice);
     }
     write_file(self);
-    log_outputs_wake();
+    log_outputs_wake(window.until);
 }
 
 /* Pauses while the crash hook copies the journal. The copy is valid only until the writer next frees a chunk, so it is

@@ -21,7 +21,7 @@ typedef struct log_output {
     ph_log_output handle;
     ph_log_output_desc desc;
     void (*end)(void *user); /* Only Porthole's own outputs have this. */
-    uint64_t since;          /* The stamp of the first line that it takes. */
+    uint64_t since;          /* The stamp of the first line that it takes, or 0 once all earlier ones have passed. */
     size_t max_queue_bytes;
     os_thread thread;
     os_signal *wake;

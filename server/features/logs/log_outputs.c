@@ -1,6 +1,7 @@
 /* The list of outputs: adding and removing them, and waiting for them. */
 #include "server/features/logs/log_outputs.h"
 
+#include "server/core/pool.h"
 #include "server/core/problems.h"
 #include "server/core/recorder.h"
 #include "server/core/writer.h"
@@ -115,6 +116,13 @@ static bool is_from_an_output(const ph_log_entry *entry)
     return false;
 }
 
+static bool was_there_at(const log_output *output, uint64_t stamp)
+{
+    const journal_header *header = pool_journal.header;
+    return output->since == 0 ||
+           journal_stamp_after_jump(header, stamp) >= journal_stamp_after_jump(header, output->since);
+}
+
 void log_outputs_post(const ph_log_entry *entry, uint64_t stamp)
 {
     os_lock(&lock);
@@ -123,7 +131,7 @@ void log_outputs_post(const ph_log_entry *entry, uint64_t stamp)
         log_output *output = all.list.items[i];
         bool takes_channel = output->desc.channel == 0 || output->desc.channel == entry->channel;
         bool is_built_in = output->end != NULL;
-        if (stamp >= output->since && takes_channel && (!is_echo || is_built_in)) {
+        if (was_there_at(output, stamp) && takes_channel && (!is_echo || is_built_in)) {
             log_output_post(output, entry);
         }
     }
@@ -157,11 +165,14 @@ void log_outputs_set_trouble(const ph_log_entry *notice)
     os_unlock(&lock);
 }
 
-void log_outputs_wake(void)
+void log_outputs_wake(uint64_t posted_until)
 {
     os_lock(&lock);
     for (size_t i = 0; i < all.list.count; i++) {
         log_output *output = all.list.items[i];
+        if (was_there_at(output, posted_until)) {
+            output->since = 0; /* The counter may yet go back, as in a suspend. */
+        }
         if (atomic_load(&output->done) != atomic_load(&output->posted)) {
             os_signal_raise(output->wake);
         }

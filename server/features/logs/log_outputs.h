@@ -21,8 +21,9 @@ void log_outputs_post(const ph_log_entry *entry, uint64_t stamp);
 void log_outputs_post_notice(const ph_log_entry *entry);
 /* Sets a notice that every output gets, including those added later. NULL clears it. */
 void log_outputs_set_trouble(const ph_log_entry *notice);
-/* Wakes the outputs' threads. Posting alone wakes them only after every 64 KiB. */
-void log_outputs_wake(void);
+/* Wakes the outputs' threads, once all lines up to a stamp are posted. Posting alone wakes them only after every
+ * 64 KiB. */
+void log_outputs_wake(uint64_t posted_until);
 /* Waits until the outputs have received what is queued. Returns false if the time ran out. */
 bool log_outputs_wait(int64_t timeout_ns);
 

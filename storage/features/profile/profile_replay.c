@@ -19,9 +19,10 @@ static void rebase(reading *self, uint64_t stamp)
     replay *replaying = self->replaying;
     self->stream->at.stamp = self->base_stamp = stamp;
     self->base_ns = replay_time_of(replaying, stamp);
+    uint64_t moved = journal_stamp_after_jump(replay_journal_header(replaying), stamp);
+    self->base_until = self->until == UINT64_MAX ? UINT64_MAX : self->until - (moved - stamp);
     /* Only a stamp from before an earlier reset of the counter, or a corrupt one, is so late. */
-    bool is_ahead = journal_stamp_after_jump(replay_journal_header(replaying), stamp) > self->until;
-    if (self->base_ns - MAX_UNREAD_NS > replaying->time_ns || (replaying->window->counter && is_ahead)) {
+    if (self->base_ns - MAX_UNREAD_NS > replaying->time_ns || (replaying->window->counter && moved > self->until)) {
         self->base_ns = replaying->time_ns;
     }
 }
@@ -51,18 +52,23 @@ static bool whole_stamp(const reading *self, uint64_t word, uint64_t *stamp)
     if (self->replaying->window->counter == NULL) {
         return step > 0;
     }
-    int64_t after_present = ticks_after(self->until, word);
+    uint64_t present = self->replaying->window->counter();
+    int64_t after_present = ticks_after(present, word);
     if (step < 0 || (after_present > -RECENT_TICKS && after_present < RECENT_TICKS)) {
-        *stamp = self->until + (uint64_t)after_present;
+        *stamp = present + (uint64_t)after_present;
     }
     return true;
 }
 
-/* A stamp far past the present is from before the counter was reset, as by a suspend. Waiting would not help. */
 static bool is_for_later(const reading *self, uint64_t stamp)
 {
     const journal_window *window = self->replaying->window;
-    return stamp >= self->until && (window->counter == NULL || stamp < window->counter() + SKEW_TICKS);
+    const journal_header *header = replay_journal_header(self->replaying);
+    uint64_t present = UINT64_MAX;
+    if (window->counter != NULL) {
+        present = journal_stamp_after_jump(header, window->counter()) + SKEW_TICKS;
+    }
+    return journal_is_for_later(journal_stamp_after_jump(header, stamp), self->until, present);
 }
 
 /* ---- Words ---- */
@@ -89,7 +95,7 @@ static void read_plain_words(const reading *self, const uint64_t *words)
         uint64_t word = load_word(&words[offset]);
         uint64_t step = (word - (stamp << ZONE_STAMP_SHIFT)) >> ZONE_STAMP_SHIFT;
         uint32_t id = word & ZONE_ID_MASK;
-        if (step >= SHORT_STEP_TICKS || stamp + step >= clock.until) {
+        if (step >= SHORT_STEP_TICKS || stamp + step >= clock.base_until) {
             break;
         }
         if (word & ZONE_END) {
@@ -159,7 +165,7 @@ static progress read_word(reading *self, const uint64_t *words)
     if (is_for_later(self, stamp)) {
         return WORD_IS_FOR_LATER;
     }
-    if (stamp - at->stamp >= SHORT_STEP_TICKS || stamp >= self->until) {
+    if (stamp - at->stamp >= SHORT_STEP_TICKS || stamp >= self->base_until) {
         rebase(self, stamp);
     }
     at->stamp = stamp;
@@ -181,7 +187,11 @@ static bool read_chunk(reading *self, const zone_chunk_view *chunk)
     const uint64_t *words = zone_chunk_words(annex, chunk->index);
     stream_position *at = &self->stream->at;
     uint32_t first_offset = at->offset;
-    rebase(self, at->offset == 0 ? annex->chunks[chunk->index].stamp : at->stamp);
+    uint64_t stamp = at->offset == 0 ? annex->chunks[chunk->index].stamp : at->stamp;
+    if (at->offset == 0 && is_for_later(self, stamp)) {
+        return false;
+    }
+    rebase(self, stamp);
     progress last = WORD_READ;
     while (last == WORD_READ && db_ok(self->replaying->file)) {
         read_plain_words(self, words);
@@ -270,12 +280,8 @@ static void release_annex(void *state)
 static bool name_thread(replay *self, void *state, journal_record *record)
 {
     uint32_t thread = bytes_u32(&record->body);
-    uint64_t until = record->header.stamp;
-    if (self->window->counter != NULL && until > self->window->until) {
-        until = self->window->until;
-    }
     if (thread != 0) {
-        read_streams(self, state, thread, until);
+        read_streams(self, state, thread, replay_until(self, record->header.stamp));
     }
     zone_track *track = track_of(state, thread);
     if (track != NULL) {

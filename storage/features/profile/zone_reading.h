@@ -30,9 +30,10 @@ typedef struct reading {
     profile_state *profile;
     zone_stream *stream;
     zone_track *track;
-    uint64_t until;
+    uint64_t until; /* It is on the counter's present scale. */
     /* Stamps are converted from this one on, which spares each word the general conversion. */
     uint64_t base_stamp;
+    uint64_t base_until; /* `until` on the scale of that stamp. */
     int64_t base_ns;
     double ns_per_tick;
 } reading;
