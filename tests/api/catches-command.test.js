@@ -45,13 +45,19 @@ test('what cannot be caught ends with its cause', NEEDS_WATCHPOINTS, async () =>
 test('diff blames no write for a longer run, or for lines that only one session has', NEEDS_WATCHPOINTS, async () => {
   const options = '--object 1 --field health --world server'.split(' ');
   const [short, long] = await Promise.all(['10', '20'].map((count) => caught([...options, '--', GAME, 'hurt', count])));
-  const blamed = async () =>
-    JSON.parse((await porthole(['diff', short.session, long.session, '--json'])).stdout).caught_write ?? null;
-  assert.equal(await blamed(), null);
+  const doubts = async () => {
+    const { stdout } = await porthole(['diff', short.session, long.session, '--json']);
+    const { caught_write: blamed = null, notes = [] } = JSON.parse(stdout);
+    assert.equal(blamed, null);
+    return notes.filter((note) => note.includes('caught writes')).join('\n');
+  };
+  assert.equal(await doubts(), '');
   sqlite(short.session, 'DELETE FROM stack_lines');
-  assert.equal(await blamed(), null);
+  assert.equal(await doubts(), '');
   sqlite(short.session, "UPDATE stack_modules SET build_id = build_id || '00'");
-  assert.equal(await blamed(), null);
+  assert.match(await doubts(), /^server: The caught writes to health were not compared: .* A lacks their lines.*$/);
+  sqlite(long.session, 'DELETE FROM caught_writes WHERE id = 3');
+  assert.match(await doubts(), /\n.* B has lost some of them\.$/);
 });
 
 const heapSource = sharedFile('contract/heap.c');

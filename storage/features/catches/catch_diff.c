@@ -21,18 +21,18 @@ typedef struct catch_side {
     db *file;
     int64_t catch_id;
     int64_t frame_offset;
-    const cJSON *shared_modules; /* The names of those that the other run had too, in the same build. */
-    bool lacks_lines;            /* Some write is in a module that is not shared, and has no line. */
+    cJSON *shared_modules; /* The names of those that the other run had too, in the same build. */
+    bool lacks_lines;      /* Some write is in a module that is not shared, and has no line. */
     ARRAY_OF(listed_write) writes;
 } catch_side;
 
 /* Only the frames that a catch saw from start to end can be compared, and only if none of its writes is missing. */
-#define WHOLE_FRAMES                                                                                        \
-    "SELECT id, object, field, coalesce(only_frame, begin_frame + 1) AS first,"                             \
-    " min(coalesce(only_frame, 1 << 62), coalesce(end_frame - (ending != 'untracked'),"                     \
-    "  (SELECT max(frame) - 1 FROM caught_writes WHERE catch_id = c.id))) AS last FROM catches c"           \
-    " WHERE world_id = ?1 AND ending IS NOT 'failed' AND (only_frame IS NULL OR begin_frame <= only_frame)" \
-    " AND writes = (SELECT count(*) FROM caught_writes WHERE catch_id = c.id)"
+#define WHOLE_FRAMES                                                                                  \
+    "SELECT id, object, field, coalesce(only_frame, begin_frame + 1) AS first,"                       \
+    " min(coalesce(only_frame, 1 << 62), coalesce(end_frame - (ending != 'untracked'),"               \
+    "  (SELECT max(frame) - 1 FROM caught_writes WHERE catch_id = c.id))) AS last,"                   \
+    " writes = (SELECT count(*) FROM caught_writes WHERE catch_id = c.id) AS is_whole FROM catches c" \
+    " WHERE world_id = ?1 AND ending IS NOT 'failed' AND (only_frame IS NULL OR begin_frame <= only_frame)"
 
 /* Returns an object with a member for the name of each module that the other file has in the same build. */
 static cJSON *list_shared_modules(db *file, db *other)
@@ -180,15 +180,69 @@ static cJSON *describe(const catch_side *side, const listed_write *lone, const d
     return write;
 }
 
-cJSON *catch_diff(const diff_side runs[2], const cJSON *arguments)
+/* Says why a run's catch cannot be compared with the other's. Returns whether it can. */
+static bool check_comparable(const catch_side *side, const cJSON *caught, const diff_side *run, cJSON *answer)
+{
+    bool is_whole = json_get_int(caught, "is_whole", 0) != 0;
+    if (is_whole && !side->lacks_lines) {
+        return true;
+    }
+    buffer note = {0};
+    buffer_printf(&note, "The caught writes to %s were not compared: ", json_get_text(caught, "field", ""));
+    if (is_whole) {
+        buffer_printf(&note, "the builds differ, and %s lacks their lines. `porthole symbolize` adds them.", run->name);
+    } else {
+        buffer_printf(&note, "%s has lost some of them.", run->name);
+    }
+    json_push(json_get(answer, "notes"), json_text(buffer_text(&note)));
+    json_set(answer, "is_sure", cJSON_CreateFalse());
+    buffer_free(&note);
+    return false;
+}
+
+/* Returns the earliest write up to `last_frame` that only one of two catches has, or NULL. */
+static cJSON *compare_catches(const diff_side runs[2], const cJSON *const catches[2], const cJSON *arguments,
+                              int64_t *last_frame, cJSON *answer)
 {
     int64_t offset = json_get_int(arguments, "frame_offset", 0);
+    int64_t first = max_i64(json_get_int(catches[0], "first", 0), json_get_int(catches[1], "first", 0) - offset);
+    int64_t last = min_i64(json_get_int(catches[0], "last", first - 1),
+                           json_get_int(catches[1], "last", first - 1 + offset) - offset);
+    first = max_i64(first, json_get_int(arguments, "from_frame", INT64_MIN));
+    last = min_i64(last, *last_frame);
+    if (first > last) {
+        return NULL;
+    }
+    catch_side sides[2];
+    bool are_comparable = true;
+    for (int side = 0; side < 2; side++) {
+        sides[side] = (catch_side){.file = runs[side].file,
+                                   .catch_id = json_get_int(catches[side], "id", 0),
+                                   .frame_offset = side * offset,
+                                   .shared_modules = list_shared_modules(runs[side].file, runs[1 - side].file)};
+        load_writes(&sides[side], first, last);
+        are_comparable &= check_comparable(&sides[side], catches[side], &runs[side], answer);
+    }
+    const listed_write *lone = NULL;
+    int lone_side = are_comparable ? find_lone_write(sides, &lone) : -1;
+    cJSON *write = NULL;
+    if (lone_side >= 0) {
+        write = describe(&sides[lone_side], lone, &runs[lone_side], lone_side == 0 ? "a" : "b");
+        *last_frame = lone->frame - 1;
+    }
+    for (int side = 0; side < 2; side++) {
+        ARRAY_FREE(&sides[side].writes);
+        cJSON_Delete(sides[side].shared_modules);
+    }
+    return write;
+}
+
+cJSON *catch_diff(const diff_side runs[2], const cJSON *arguments, cJSON *answer)
+{
     int64_t last_frame = json_get_int(arguments, "to_frame", INT64_MAX);
     cJSON *earliest = NULL;
     cJSON *catches[2];
-    cJSON *modules[2];
     for (int side = 0; side < 2; side++) {
-        modules[side] = list_shared_modules(runs[side].file, runs[1 - side].file);
         catches[side] = DB_OBJECTS(runs[side].file, WHOLE_FRAMES, db_int(runs[side].world_id));
     }
     for (const cJSON *a = cJSON_GetArrayItem(catches[0], 0); a != NULL; a = a->next) {
@@ -198,31 +252,14 @@ cJSON *catch_diff(const diff_side runs[2], const cJSON *arguments)
                 !json_lists_text(json_get(arguments, "field"), json_get_text(a, "field", ""))) {
                 continue;
             }
-            int64_t first = max_i64(json_get_int(a, "first", 0), json_get_int(b, "first", 0) - offset);
-            int64_t last =
-                min_i64(json_get_int(a, "last", first - 1), json_get_int(b, "last", first - 1 + offset) - offset);
-            catch_side sides[2] = {
-                {.file = runs[0].file, .catch_id = json_get_int(a, "id", 0)},
-                {.file = runs[1].file, .catch_id = json_get_int(b, "id", 0), .frame_offset = offset}};
-            for (int side = 0; side < 2; side++) {
-                sides[side].shared_modules = modules[side];
-                load_writes(&sides[side], max_i64(first, json_get_int(arguments, "from_frame", INT64_MIN)),
-                            min_i64(last, last_frame));
-            }
-            const listed_write *lone = NULL;
-            int side = sides[0].lacks_lines || sides[1].lacks_lines ? -1 : find_lone_write(sides, &lone);
-            if (side >= 0) {
+            cJSON *write = compare_catches(runs, (const cJSON *const[]){a, b}, arguments, &last_frame, answer);
+            if (write != NULL) {
                 cJSON_Delete(earliest);
-                earliest = describe(&sides[side], lone, &runs[side], side == 0 ? "a" : "b");
-                last_frame = lone->frame - 1;
+                earliest = write;
             }
-            ARRAY_FREE(&sides[0].writes);
-            ARRAY_FREE(&sides[1].writes);
         }
     }
-    for (int side = 0; side < 2; side++) {
-        cJSON_Delete(catches[side]);
-        cJSON_Delete(modules[side]);
-    }
+    cJSON_Delete(catches[0]);
+    cJSON_Delete(catches[1]);
     return earliest;
 }

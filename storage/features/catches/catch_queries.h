@@ -19,7 +19,8 @@ void catch_append_write(buffer *out, const cJSON *write);
 cJSON *catch_command_after_why(const cJSON *why);
 cJSON *catch_command_after_diff(const cJSON *diff);
 
-/* Where both runs have caught one field, returns the earliest write that only one of them made, and otherwise NULL. */
-cJSON *catch_diff(const diff_side runs[2], const cJSON *arguments);
+/* Where both runs have caught one field, returns the earliest write that only one of them made, and otherwise NULL.
+ * Catches that cannot be compared make the `answer` of query_diff unsure, and get a note in it. */
+cJSON *catch_diff(const diff_side runs[2], const cJSON *arguments, cJSON *answer);
 
 #endif

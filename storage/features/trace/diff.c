@@ -360,7 +360,7 @@ cJSON *query_diff(const diff_side sides[2], const cJSON *arguments)
         run_comparison(&self, sides, passes, arguments, answer);
     }
     if (comparison_is_ok(&self)) {
-        const cJSON *caught = json_add(answer, "caught_write", json_or_null(catch_diff(sides, arguments)));
+        const cJSON *caught = json_add(answer, "caught_write", json_or_null(catch_diff(sides, arguments, answer)));
         json_add(answer, "catch_command", cJSON_IsNull(caught) ? catch_command_after_diff(answer) : cJSON_CreateNull());
     }
     for (int side = 0; side < 2; side++) {
