@@ -51,6 +51,9 @@ static void free_source(api_source *source)
         close_connection(source->idle[i]);
     }
     remove_copy(source);
+    if (source->is_temporary && source->path != NULL) {
+        os_file_remove(source->path);
+    }
     buffer_free(&source->recovered_copy);
     free(source->path);
     free(source->label);
@@ -63,9 +66,6 @@ void api_destroy(api *self)
         return;
     }
     for (size_t i = 0; i < self->source_count; i++) {
-        if (self->sources[i]->is_temporary) {
-            os_file_remove(self->sources[i]->path);
-        }
         free_source(self->sources[i]);
     }
     for (size_t i = 0; i < self->replaced.count; i++) {
