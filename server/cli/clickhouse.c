@@ -73,7 +73,7 @@ struct clickhouse {
     char *password;
     long timeout_s;
     char curl_message[CURL_ERROR_SIZE];
-    bool can_queue; /* The server has the setting async_insert. An older one refuses a request that names it. */
+    const char *insert_settings; /* It is NULL until the first insert. */
     /* These belong to the request that is under way. */
     clickhouse_line_reader *read_line;
     void *reader_state;
@@ -238,9 +238,13 @@ bool clickhouse_run(clickhouse *self, const char *statement, clickhouse_line_rea
 bool clickhouse_insert(clickhouse *self, const char *statement, const buffer *rows)
 {
     /* By default a Distributed table only queues the rows, and says nothing of a shard that is down. A user's profile
-     * can have a newer server do the same with any insert. */
+     * can have a newer server do the same with any insert. An older one refuses a request that names that setting. */
+    if (self->insert_settings == NULL) {
+        bool can_queue = clickhouse_count(self, "SELECT count() FROM system.settings WHERE name = 'async_insert'") > 0;
+        self->insert_settings = can_queue ? "&insert_distributed_sync=1&async_insert=0" : "&insert_distributed_sync=1";
+    }
     buffer parameters = {0};
-    buffer_printf(&parameters, "&insert_distributed_sync=1%s&query=", self->can_queue ? "&async_insert=0" : "");
+    buffer_printf(&parameters, "%s&query=", self->insert_settings);
     text_append_percent_encoded(&parameters, statement);
     if (parameters.failed || rows->failed) {
         fail_out_of_memory(self->why);
@@ -323,7 +327,6 @@ clickhouse *clickhouse_open(cli_input *input, const char *url)
         if (clickhouse_count(self, "SELECT 6 * 7") != 42 && !has_failed(&input->why)) {
             fail_with_answer(self);
         }
-        self->can_queue = clickhouse_count(self, "SELECT count() FROM system.settings WHERE name = 'async_insert'") > 0;
     }
     if (has_failed(&input->why)) {
         clickhouse_close(self);
