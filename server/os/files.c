@@ -63,17 +63,25 @@ bool files_write(const char *path, const buffer *content, failure *why)
     return is_written;
 }
 
+/* A journal is mostly zeros, which stay a hole in the copy. Their last byte is written, as the file may end there. */
+static bool write_block(FILE *copy, const char *block, size_t size)
+{
+    size_t skipped = size > 0 && block[0] == 0 && memcmp(block, block + 1, size - 1) == 0 ? size - 1 : 0;
+    return fseek(copy, (long)skipped, SEEK_CUR) == 0 &&
+           fwrite(block + skipped, 1, size - skipped, copy) == size - skipped;
+}
+
 bool files_copy(const char *from, const char *to, failure *why)
 {
     FILE *source = os_file_open(from, "rb", why);
     FILE *copy = source != NULL ? os_file_open(to, "wb", why) : NULL;
     if (copy != NULL) {
-        char block[1 << 15];
-        for (size_t size = sizeof block; size == sizeof block && !ferror(copy);) {
+        char block[1 << 16];
+        bool is_copied = true;
+        for (size_t size = sizeof block; size == sizeof block && is_copied;) {
             size = fread(block, 1, sizeof block, source);
-            fwrite(block, 1, size, copy);
+            is_copied = !ferror(source) && write_block(copy, block, size);
         }
-        bool is_copied = !ferror(source) && !ferror(copy);
         if (fclose(copy) != 0 || !is_copied) {
             fail_with(why, FAILURE_SYSTEM, "cannot copy %s: %s", from, strerror(errno));
         }
