@@ -22,6 +22,19 @@ static void play(int frames, int zones_per_frame)
     }
 }
 
+/* How well zones compress depends on the machine's counter, so no number of them is sure to reach the cap. Returns how
+ * many frames it has played. */
+static int play_past_a_cut(int zones_per_frame)
+{
+    enum { STEP = 200 };
+    int frames = 0;
+    for (bool was_cut = false; !was_cut; frames += STEP) {
+        was_cut = sql_number("SELECT count(*) FROM cuts WHERE part = 'zones'") > 0;
+        play(STEP, zones_per_frame);
+    }
+    return frames;
+}
+
 static db *open_session(const char *path)
 {
     db *file = session_open_to_read(path, &(failure){0});
@@ -44,13 +57,13 @@ static int64_t count_zones(db *file, int64_t from_ns, int64_t to_ns)
 static void zones_make_room_for_events_and_leave_totals_and_the_slowest_frame(void **state)
 {
     (void)state;
-    enum { FRAMES = 1000, ZONES = 10000, EVENTS = 4000 };
+    enum { ZONES = 10000, EVENTS = 4000 };
     capped_start();
     /* These take far more than the timeline's share, and would be cut if zones had an equal claim to the spare room. */
     for (int i = 0; i < EVENTS; i++) {
         ph_event(ph_in(PH_DEFAULT_WORLD), "Game", "Load", PH_INFO, "%s", filler(900));
     }
-    play(FRAMES, ZONES);
+    int64_t frames = play_past_a_cut(ZONES);
     game_stop();
     assert_string_equal(sql("SELECT part FROM cuts"), "zones");
     assert_int_equal(sql_number("SELECT count(*) FROM events WHERE source = 'Game'"), EVENTS);
@@ -58,7 +71,7 @@ static void zones_make_room_for_events_and_leave_totals_and_the_slowest_frame(vo
     assert_int_equal(sql_number("SELECT count(*) FROM zones WHERE frame = %" PRId64, slowest), ZONES);
 
     db *file = open_session(ph_session_path());
-    assert_int_equal(count_zones(file, 0, INT64_MAX), FRAMES * ZONES);
+    assert_int_equal(count_zones(file, 0, INT64_MAX), frames * ZONES);
     sqlite3_stmt *frame = DB_QUERY(file, "SELECT begin_ns, end_ns FROM frames WHERE tick % 37 = 1");
     while (db_next(file, frame)) {
         assert_in_range(count_zones(file, sqlite3_column_int64(frame, 0), sqlite3_column_int64(frame, 1)), ZONES,
@@ -162,8 +175,7 @@ static void a_zone_keeps_its_objects_name_and_world_through_cuts(void **state)
     assert_json(found, "zones.*.world", "['match','match']");
 
     /* Their frame is the match's slowest, so it outlives the cut of the zones. */
-    play(600, 10000);
-    assert_int_equal(sql_number("SELECT count(*) FROM cuts WHERE part = 'zones'"), 1);
+    play_past_a_cut(10000);
     assert_json(ask("/profile/search?name=think&sort=earliest"), "zones.*.object_name", "['first','third']");
 }
 
