@@ -1,11 +1,13 @@
-// Builds and runs the tests of the tiers given, --quick and --slow, and with --lint the linters. Tests start as soon as
-// their own build is done, and the linters after the first, so that they fill the time in which tests wait.
+// Builds and runs the tests of the tiers given, --quick and --slow, and with --lint the linters. The builds come
+// first and the linters last, as each fills the processors alone. Crowding them with tests makes all dearer.
 import { spawn, spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename, join } from 'node:path';
 
 const JOBS = Number(process.env.JOBS ?? availableParallelism());
+/** A test spends about a third of its time waiting. */
+const TESTS_AT_ONCE = Math.ceil(JOBS * 1.5);
 const TEST_TIMEOUT_MS = 6 * 60_000;
 const BUILDS = {
   plain: { folder: 'build', sanitize: '' },
@@ -181,12 +183,12 @@ async function make(build, jobs) {
   const targets = new Set(jobs.filter((job) => job.build === build).map(({ target }) => target));
   const script = `source scripts/lib/common.sh
     configure_for_tests "$1" -DPORTHOLE_SANITIZE="$2" && build "$1" "\${@:3}"`;
-  const command = ['nice', '-n', '5', 'bash', '-o', 'pipefail', '-c', script, 'bash', folder, sanitize, ...targets];
+  const command = ['bash', '-o', 'pipefail', '-c', script, 'bash', folder, sanitize, ...targets];
   return report(`build into ${folder}/`, await run(command));
 }
 
 async function lint() {
-  const result = await run(['nice', '-n', '15', 'scripts/lint']);
+  const result = await run(['scripts/lint']);
   report('lint', result, { passed: Number(result.ok), failed: 0, skipped: 0 });
 }
 
@@ -201,23 +203,23 @@ if (jobs.length === 0) {
   process.exit(2);
 }
 
-const compilers = queue(1);
-const browsers = queue(Math.ceil((JOBS + 1) / 2));
-const others = queue(JOBS);
-const built = new Map(Object.values(BUILDS).filter((build) => jobs.some((job) => job.build === build))
-  .map((build) => [build, compilers(() => make(build, jobs))]));
-console.log(`Building ${[...built.keys()].map(({ folder }) => `${folder}/`).join(', ') || 'nothing'}, and testing`);
+const builds = Object.values(BUILDS).filter((build) => jobs.some((job) => job.build === build));
+console.log(`Building ${builds.map(({ folder }) => `${folder}/`).join(', ') || 'nothing'}, and testing`);
+const broken = [];
+for (const build of builds) {
+  if (!(await make(build, jobs))) broken.push(build);
+}
 
+const inTurn = queue(TESTS_AT_ONCE);
 await Promise.all([
-  wantsLint && Promise.resolve(built.get(BUILDS.plain)).then(lint),
-  ...jobs.map(async ({ name, build, command, count }) => {
-    if (build && !(await built.get(build))) return;
+  ...jobs.filter(({ build }) => !broken.includes(build)).map(async ({ name, build, command, count }) => {
     const env = { PORTHOLE_BUILD_DIR: build?.folder, UBSAN_OPTIONS: 'print_stacktrace=1' };
     const whole = build?.sanitize ? [...FIXED_ADDRESSES, ...command] : command;
-    const lane = SLEEPERS.includes(name) ? queue(1) : name.startsWith('tests/browser/') ? browsers : others;
-    const result = await lane(() => run(whole, { env, timeoutMs: TEST_TIMEOUT_MS }));
+    const start = () => run(whole, { env, timeoutMs: TEST_TIMEOUT_MS });
+    const result = await (SLEEPERS.includes(name) ? start() : inTurn(start));
     report(name, result, count(result.output));
   }),
+  wantsLint && inTurn(lint),
 ]);
 if (totals.skipped > 0) console.log(`${totals.skipped} skipped`);
 console.log(`${totals.passed} passed, ${totals.failed} failed`);

@@ -22,9 +22,13 @@ export function atExit(cleanup) {
 export function scratchDir() {
   const dir = mkdtempSync(join(tmpdir(), 'porthole-test-'));
   atExit(() => {
-    if (!existsSync(dir)) return;
-    execFileSync('chmod', ['-R', 'u+rwX', dir]); // Some tests make folders read-only.
-    rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+    const remove = () => rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+    try {
+      remove();
+    } catch {
+      execFileSync('chmod', ['-R', 'u+rwX', dir]); // Some tests make folders read-only.
+      remove();
+    }
   });
   return dir;
 }
