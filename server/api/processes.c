@@ -7,8 +7,8 @@
 #include "storage/base/text.h"
 
 /* Each process has a range of ids above those of the files, and all are exact as numbers in JSON. */
-#define ID_RANGES ((INT64_C(1) << 53) / QUERY_MAX_ID - API_MAX_SOURCES)
-_Static_assert((API_MAX_SOURCES + ID_RANGES) * QUERY_MAX_ID <= INT64_C(1) << 53 && QUERY_MAX_ID > UINT32_MAX,
+#define ID_RANGES ((INT64_C(1) << 53) / QUERY_MAX_ID - API_FILE_RANGES)
+_Static_assert((API_FILE_RANGES + ID_RANGES) * QUERY_MAX_ID <= INT64_C(1) << 53 && QUERY_MAX_ID > UINT32_MAX,
                "every world's id must fit its range, and every range a double");
 
 static process_table *table_of(api *self)
@@ -215,7 +215,7 @@ static api_process *find_session(const process_table *table, const char *session
 static int64_t take_first_id(process_table *table)
 {
     for (;;) {
-        int64_t first_id = (API_MAX_SOURCES + table->added_count++ % ID_RANGES) * QUERY_MAX_ID;
+        int64_t first_id = (API_FILE_RANGES + table->added_count++ % ID_RANGES) * QUERY_MAX_ID;
         bool is_taken = false;
         for (size_t i = 0; i < table->all.count; i++) {
             is_taken |= table->all.items[i]->source.first_id == first_id;

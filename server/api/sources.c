@@ -86,22 +86,43 @@ void api_interrupt(api *self)
     atomic_store(&self->is_interrupted, true);
 }
 
-/* Returns API_MAX_SOURCES if there is no room. A place is a range of ids, so one is used again as late as possible. The
- * caller holds the lock. */
+/* Returns API_MAX_SOURCES if there is no room. The caller holds the lock. */
 static size_t take_place(api *self)
 {
     size_t count = atomic_load(&self->source_count);
     if (count < API_MAX_SOURCES) {
         return count;
     }
-    api_source *oldest = NULL;
+    size_t oldest = count;
     for (size_t i = 0; i < count; i++) {
-        api_source *it = self->sources[i];
-        if (it->is_closed && (oldest == NULL || it->used_ns < oldest->used_ns)) {
-            oldest = it;
+        const api_source *it = self->sources[i];
+        if (it->is_closed && (oldest == count || it->used_ns < self->sources[oldest]->used_ns)) {
+            oldest = i;
         }
     }
-    return oldest != NULL && ARRAY_PUSH(&self->replaced, oldest) ? (size_t)(oldest->first_id / QUERY_MAX_ID) : count;
+    return oldest < count && ARRAY_PUSH(&self->replaced, self->sources[oldest]) ? oldest : count;
+}
+
+static api_source *find_open(api *self, int64_t id)
+{
+    for (size_t i = 0; i < atomic_load(&self->source_count); i++) {
+        api_source *it = self->sources[i];
+        if (!it->is_closed && id >= it->first_id && id < it->first_id + QUERY_MAX_ID) {
+            return it;
+        }
+    }
+    return NULL;
+}
+
+/* Ranges go in rotation, so that an id of a closed file does not soon mean another. The caller holds the lock. */
+static int64_t take_first_id(api *self)
+{
+    for (;;) {
+        int64_t first_id = atomic_fetch_add(&self->ranges_taken, 1) % API_FILE_RANGES * QUERY_MAX_ID;
+        if (find_open(self, first_id) == NULL) {
+            return first_id;
+        }
+    }
 }
 
 api_source *sources_add(api *self, const api_source *description, failure *why)
@@ -119,7 +140,7 @@ api_source *sources_add(api *self, const api_source *description, failure *why)
     size_t index = has_copies ? take_place(self) : API_MAX_SOURCES;
     bool is_added = index < API_MAX_SOURCES;
     if (is_added) {
-        source->first_id = (int64_t)index * QUERY_MAX_ID;
+        source->first_id = take_first_id(self);
         source->used_ns = os_monotonic_ns();
         self->sources[index] = source;
         atomic_fetch_add(&self->source_count, index == atomic_load(&self->source_count));
@@ -167,6 +188,13 @@ void sources_remove_closed_copies(api *self)
     }
 }
 
+static int by_first_id(const void *a, const void *b)
+{
+    int64_t first = (*(api_source *const *)a)->first_id;
+    int64_t second = (*(api_source *const *)b)->first_id;
+    return (first > second) - (first < second);
+}
+
 open_sources sources_open(api *self)
 {
     open_sources open = {0};
@@ -176,6 +204,7 @@ open_sources sources_open(api *self)
             open.items[open.count++] = it;
         }
     }
+    qsort((void *)open.items, open.count, sizeof(api_source *), by_first_id);
     return open;
 }
 
@@ -186,8 +215,9 @@ api_source *sources_first(api *self)
 
 bool sources_have_closed(api *self, int64_t id)
 {
-    return id >= 0 && (size_t)(id / QUERY_MAX_ID) < atomic_load(&self->source_count) &&
-           self->sources[id / QUERY_MAX_ID]->is_closed;
+    int64_t range = id / QUERY_MAX_ID;
+    return id >= 0 && range < API_FILE_RANGES && range < atomic_load(&self->ranges_taken) &&
+           find_open(self, id) == NULL;
 }
 
 open_sources sources_visible(api *self)
@@ -201,16 +231,12 @@ open_sources sources_visible(api *self)
 
 api_source *source_of_id(api *self, int64_t id)
 {
-    if (id >= 0 && (size_t)(id / QUERY_MAX_ID) < atomic_load(&self->source_count)) {
-        api_source *source = self->sources[id / QUERY_MAX_ID];
-        if (source->is_closed) {
-            return NULL;
+    if (id < API_FILE_RANGES * QUERY_MAX_ID) {
+        api_source *source = find_open(self, id);
+        if (source != NULL) {
+            source->used_ns = os_monotonic_ns();
         }
-        source->used_ns = os_monotonic_ns();
         return source;
-    }
-    if (id < API_MAX_SOURCES * QUERY_MAX_ID) {
-        return NULL;
     }
     api_process *process = process_of_id(self, id);
     return process != NULL ? &process->source : NULL;

@@ -10,7 +10,8 @@
 
 enum {
     API_MAX_SOURCES = 256,
-    API_MAX_VISITED = 32, /* A request that names no world reads every open file, so few of a folder's stay open. */
+    API_FILE_RANGES = 6144, /* How many ranges of ids files take in turn. Those above are for other processes. */
+    API_MAX_VISITED = 32,   /* A request that names no world reads every open file, so few of a folder's stay open. */
     API_IDLE_CONNECTIONS = 3,
 };
 
@@ -46,6 +47,7 @@ struct api {
     os_mutex lock;                                /* Guards adding a source, and the connection pools. */
     os_mutex visiting;                            /* Held while a file is opened from a folder's list. */
     _Atomic size_t source_count;                  /* Storing it publishes the source that was added. */
+    _Atomic int64_t ranges_taken;                 /* Counts the ranges of ids that have been handed out or passed. */
     api_source *_Atomic sources[API_MAX_SOURCES]; /* A server has closed ones among them: use sources_open there. */
     ARRAY_OF(api_source *) replaced;              /* Closed sources whose places have gone to others. */
     ARRAY_OF(char *) folders; /* Their files can be listed and opened. They do not change once requests run. */
@@ -72,6 +74,7 @@ typedef struct open_sources {
     api_source *items[API_MAX_SOURCES];
 } open_sources;
 
+/* Returns them in the order of their ids, which a cursor over several files relies on. */
 open_sources sources_open(api *self);
 /* The first of them, or NULL. */
 api_source *sources_first(api *self);

@@ -76,7 +76,7 @@ static bool add_run(api *self, const char *text, cJSON *ids)
 static bool add_world(api *self, const char *text, cJSON *ids, failure *why)
 {
     int64_t id = 0;
-    bool is_foreign_id = text_to_i64(text, &id) && id >= API_MAX_SOURCES * QUERY_MAX_ID;
+    bool is_foreign_id = text_to_i64(text, &id) && id >= API_FILE_RANGES * QUERY_MAX_ID;
     return add_own(self, text, ids, why) || add_run(self, text, ids) ||
            add_foreign(self, is_foreign_id ? NULL : text, id, ids);
 }

@@ -336,18 +336,19 @@ test('a viewer opens every run of 300 in turn, each once, and keeps the 32 that 
   const atOnce = await Promise.all(Array.from({ length: 6 }, () => open(clones[0])));
   assert.equal(new Set(atOnce.map(({ id }) => id)).size, 1);
   const [watched, forgotten] = [atOnce[0], await open(clones[1])];
-  for (const [index, path] of [...clones.entries()].slice(2)) {
+  const ids = new Set([watched.id, forgotten.id]);
+  for (const path of clones.slice(2)) {
     const [run] = await Promise.all([open(path), viewer.get('/status'), viewer.get('/frame', { world: watched.id })]);
     assert.equal(run.path, path);
-    if (index === 100) {
-      const { status, json } = await viewer.request('GET', '/events', { query: { world: forgotten.id + 1 } });
-      assert.match(json.error.message, /has been closed; open its session again$/);
-      assert.equal(status, 404);
-    }
+    ids.add(run.id);
   }
+  assert.equal(ids.size, clones.length, 'no run gets the ids of a closed one');
+  const { status, json } = await viewer.request('GET', '/events', { query: { world: forgotten.id + 1 } });
+  assert.equal(status, 404);
+  assert.match(json.error.message, /has been closed; open its session again$/);
   const { runs } = await viewer.get('/status');
-  assert.deepEqual(runs.map(({ path }) => basename(path)).sort(),
-    [paths[0], clones[0], ...clones.slice(-31)].map((path) => basename(path)).sort());
+  assert.deepEqual(runs.map(({ path }) => basename(path)),
+    [paths[0], clones[0], ...clones.slice(-31)].map((path) => basename(path)));
   assert.equal((await viewer.list('/events', { world: (await open(clones[1])).id + 1 })).length, 12);
   if (process.platform === 'linux') {
     const targets = execFileSync('ls', ['-l', `/proc/${viewer.pid}/fd`], { encoding: 'utf8' }).match(/\S+\.db$/gm);
