@@ -117,6 +117,22 @@ test('a crash of format 1 takes part, and one without lines joins its group', as
   assert.equal(sessions.find(({ app }) => app === 'every').ended, 'crashed');
 });
 
+test('a busy loop is one hang, whichever of its functions the warning met', async (t) => {
+  const dir = scratchDir();
+  for (const build of ['1.0', '1.1']) {
+    const game = await startRun(build, 'spin', { PORTHOLE_DIR: dir, PORTHOLE_HANG_SECONDS: '0.5' });
+    t.after(() => game.kill());
+    await waitUntil(async () => (await game.list('/logs', { q: 'find_path' })).length, 'a hang');
+    await waitUntil(async () => (await ask('sql', game.sessionPath, `SELECT count(*) AS count FROM samples
+      WHERE function GLOB '*_tile' AND time_ns > (SELECT max(time_ns) FROM logs)`))[0].count >= 50, 'samples');
+    await game.kill();
+  }
+  const { hangs } = await ask('sessions', dir);
+  const loops = hangs.filter(({ frames }) => frames.some((frame) => frame.function === 'update'));
+  assert.deepEqual(brief(loops), [[2, 'find_path', '1.0']]);
+  assert.deepEqual(loops[0].frames.map((frame) => frame.function), ['find_path', 'update', 'main']);
+});
+
 test('a run that has one hang with lines and without counts once in its group', async () => {
   const dir = folderOf(paths[6]);
   const sameHangs = async () => (await ask('sessions', dir)).hangs

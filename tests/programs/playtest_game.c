@@ -1,6 +1,6 @@
 /* One run of a playtest: playtest_game BUILD ENDING. It ticks a few frames and logs two errors from one line. It then
- * ends as ENDING says: clean, null, abort, handler (a fault whose handler aborts), overflow, hang, or wait (until stdin
- * closes). playtest_game_moved.c is its next build. */
+ * ends as ENDING says: clean, null, abort, handler (a fault whose handler aborts), overflow, hang, spin (a busy loop)
+ * or wait (until stdin closes). playtest_game_moved.c is its next build. */
 #include <porthole.h>
 
 #include <poll.h>
@@ -15,7 +15,7 @@
 #line FIRST_LINE
 #endif
 
-enum { FRAME_COUNT = 12, POLL_MS = 5 };
+enum { FRAME_COUNT = 12, POLL_MS = 5, SPIN_STEPS = 1000 };
 
 static int *volatile nowhere;
 static volatile int calls; /* Counting after a call keeps it from becoming a jump. */
@@ -64,6 +64,28 @@ SEPARATE static void wait_for_lobby(void)
     calls++;
 }
 
+SEPARATE static void open_tile(void)
+{
+    for (int step = 0; step < SPIN_STEPS; step++) {
+        calls++;
+    }
+}
+
+SEPARATE static void close_tile(void)
+{
+    for (int step = 0; step < SPIN_STEPS; step++) {
+        calls--;
+    }
+}
+
+SEPARATE static void find_path(void)
+{
+    while (nowhere == NULL) {
+        open_tile();
+        close_tile();
+    }
+}
+
 SEPARATE static void update(const char *ending, ph_world world)
 {
     if (strcmp(ending, "handler") == 0) {
@@ -77,6 +99,8 @@ SEPARATE static void update(const char *ending, ph_world world)
         visit_node();
     } else if (strcmp(ending, "hang") == 0) {
         wait_for_lobby();
+    } else if (strcmp(ending, "spin") == 0) {
+        find_path();
     }
     while (strcmp(ending, "wait") == 0 && poll(&(struct pollfd){.events = POLLIN}, 1, POLL_MS) == 0) {
         ph_poll(world);

@@ -9,6 +9,7 @@
 
 /* Only a session's first hangs, and its most frequent call sites, are in its summary. */
 enum { MAX_HANGS = 100, MAX_ERROR_SITES = 200 };
+enum { SAMPLES_OF_A_HANG = 200 };
 
 /* JSON's numbers are exact up to here, and the frames of a million such sessions still add up without overflow. */
 #define MAX_FRAME_NS (INT64_C(1) << 49)
@@ -122,11 +123,15 @@ static void add_frames(db *file, cJSON *summary, cJSON *details)
 
 /* ---- Crashes and hangs ---- */
 
-/* Adds the signature of the line's stack to a finding, and takes away the two members that it is made from. */
-static void sign(db *file, cJSON *finding, const char *cause)
+static cJSON *signature_of_line(db *file, const cJSON *finding, const char *cause)
 {
-    json_merge(finding, stack_signature(file, json_get_int(finding, "stack_id", 0),
-                                        json_get_text(finding, "whole_text", ""), cause));
+    return stack_signature(file, json_get_int(finding, "stack_id", 0), json_get_text(finding, "whole_text", ""), cause);
+}
+
+/* Moves the signature into a finding, in place of the two members that give the line's stack. */
+static void sign(cJSON *finding, cJSON *signature)
+{
+    json_merge(finding, signature);
     cJSON_DeleteItemFromObjectCaseSensitive(finding, "stack_id");
     cJSON_DeleteItemFromObjectCaseSensitive(finding, "whole_text");
 }
@@ -142,7 +147,7 @@ static cJSON *list_crashes(db *file)
               " FROM session s LEFT JOIN crash c WHERE c.seq IS NOT NULL OR s.ended = 'crashed' LIMIT 1");
     cJSON *crash;
     cJSON_ArrayForEach (crash, crashes) {
-        sign(file, crash, json_get_text(crash, "text", ""));
+        sign(crash, signature_of_line(file, crash, json_get_text(crash, "text", "")));
     }
     return crashes;
 }
@@ -193,6 +198,27 @@ static void join_alike(cJSON *hangs)
     }
 }
 
+/* A running thread's samples count from halfway to the warning, as the frame may have begun with other work. */
+static cJSON *signature_of_hang(db *file, const cJSON *hang)
+{
+    cJSON *samples = DB_OBJECTS(
+        file,
+        "WITH hang AS (SELECT CAST(substr(text, instr(text, '. Thread ') + 9) AS INTEGER) AS thread_id,"
+        "  time_ns - CAST(substr(text, instr(text, ' has not ticked for ') + 20) * 1e9 / 2 AS INTEGER) AS from_ns,"
+        "  (SELECT time_ns FROM log_lines WHERE seq > ?1 AND site_id IS NULL AND text GLOB 'The hang is over after *'"
+        "   ORDER BY seq LIMIT 1) AS to_ns"
+        "  FROM log_lines WHERE seq = ?1 AND text GLOB '*. Thread * is running*')"
+        " SELECT stack_id, count(*) AS count FROM (SELECT stack_id FROM sample_points s"
+        "  CROSS JOIN stack_nodes n ON n.id = s.stack_id CROSS JOIN stack_places p ON p.id = n.place_id"
+        "  WHERE time_ns >= (SELECT from_ns FROM hang) AND time_ns < coalesce((SELECT to_ns FROM hang), ?2)"
+        "  AND thread_id = (SELECT thread_id FROM hang) AND NOT p.is_pending ORDER BY time_ns LIMIT ?3)"
+        " GROUP BY stack_id ORDER BY count DESC, stack_id",
+        db_int(json_get_int(hang, "seq", 0)), db_int(INT64_MAX), db_int(SAMPLES_OF_A_HANG));
+    cJSON *signature = loop_signature(file, samples);
+    cJSON_Delete(samples);
+    return signature != NULL ? signature : signature_of_line(file, hang, "");
+}
+
 /* Porthole's own lines have no call site, which tells them from a game's line with the same words. */
 static cJSON *list_hangs(db *file)
 {
@@ -206,7 +232,7 @@ static cJSON *list_hangs(db *file)
     /* clang-format on */
     while (db_next(file, row)) {
         cJSON *hang = db_row(row);
-        sign(file, hang, "");
+        sign(hang, signature_of_hang(file, hang));
         cJSON *earlier = find_by_key(hangs, json_get_text(hang, "key", ""));
         if (earlier != NULL) {
             json_set(earlier, "count", json_int(json_get_int(earlier, "count", 0) + 1));

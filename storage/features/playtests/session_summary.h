@@ -19,7 +19,7 @@
 #include "storage/session/db.h"
 
 /* This grows whenever the same session would get another summary, so that stored ones are made again. */
-enum { SESSION_SUMMARY_VERSION = 1 };
+enum { SESSION_SUMMARY_VERSION = 2 };
 
 /* Both return a new object, and leave failures in the connection. The first reads only the facts, which is quick at
  * any size, and has null for the figures. */

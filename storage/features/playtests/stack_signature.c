@@ -7,7 +7,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { SIGNATURE_DEPTH = 8, MAX_TEXT_FRAMES = 128 };
+enum {
+    SIGNATURE_DEPTH = 8,
+    MAX_TEXT_FRAMES = 128,
+    MIN_LOOP_SAMPLES = 20,
+    /* Were it all samples, one that met a loop between its long calls would change the signature. */
+    LOOP_PERCENT = 90,
+};
 
 /* clang-format off */
 /* The starts of the names of the C and C++ runtimes, and of Porthole itself, in lower case. */
@@ -52,6 +58,15 @@ static cJSON *frame_of_line(char *line)
         json_add(frame, "address", json_text(offset + 1));
     }
     return frame;
+}
+
+/* Returns NULL if the file has no such stack. */
+static cJSON *frames_of_stack(db *file, int64_t stack_id)
+{
+    cJSON *stack = stack_json(file, stack_id);
+    cJSON *frames = cJSON_DetachItemFromObjectCaseSensitive(stack, "frames");
+    cJSON_Delete(stack);
+    return frames;
 }
 
 static cJSON *frames_of_text(const char *text)
@@ -266,17 +281,8 @@ static bool names_a_function(const cJSON *frames)
     return false;
 }
 
-cJSON *stack_signature(db *file, int64_t stack_id, const char *text, const char *cause)
+static cJSON *signature_of(const cJSON *frames, const char *cause)
 {
-    cJSON *stack = stack_json(file, stack_id);
-    cJSON *frames = cJSON_DetachItemFromObjectCaseSensitive(stack, "frames");
-    cJSON_Delete(stack);
-    /* The text has names even where the session ended before the stored stack was looked up. */
-    if (frames == NULL || (!names_a_function(frames) && strstr(text, "\n#") != NULL)) {
-        cJSON_Delete(frames);
-        frames = frames_of_text(text);
-    }
-    name_frames(frames);
     const cJSON *first = skip_handlers(frames);
     frame_choice all = choose_for_cause(first, true, cause);
     frame_choice not_inlined = choose_for_cause(first, false, cause);
@@ -287,6 +293,82 @@ cJSON *stack_signature(db *file, int64_t stack_id, const char *text, const char 
     json_add(signature, "is_exact", cJSON_CreateBool(json_get_int(first, "line", 0) > 0));
     json_add(signature, "function", json_text(all.count > 0 ? name_of(all.frames[0]) : NULL));
     json_add(signature, "frames", frames_json(&all));
+    return signature;
+}
+
+cJSON *stack_signature(db *file, int64_t stack_id, const char *text, const char *cause)
+{
+    cJSON *frames = frames_of_stack(file, stack_id);
+    /* The text has names even where the session ended before the stored stack was looked up. */
+    if (frames == NULL || (!names_a_function(frames) && strstr(text, "\n#") != NULL)) {
+        cJSON_Delete(frames);
+        frames = frames_of_text(text);
+    }
+    name_frames(frames);
+    cJSON *signature = signature_of(frames, cause);
     cJSON_Delete(frames);
+    return signature;
+}
+
+/* ---- A busy loop ---- */
+
+static int64_t samples_in(const map *totals, const cJSON *frame)
+{
+    int64_t count = 0;
+    map_get(totals, name_of(frame), strlen(name_of(frame)), &count);
+    return count;
+}
+
+/* Leaves one frame for each of the game's functions, the innermost, and adds `count` to its total. */
+static void count_functions(db *file, map *totals, cJSON *frames, int64_t count)
+{
+    map seen = {0};
+    for (cJSON *frame = cJSON_GetArrayItem(frames, 0), *next = NULL; frame != NULL; frame = next) {
+        next = frame->next;
+        const char *name = name_of(frame);
+        if (!is_games(frame) || samples_in(&seen, frame) > 0) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(frames, frame));
+        } else if (!map_put(&seen, name, strlen(name), 1) ||
+                   !map_put(totals, name, strlen(name), samples_in(totals, frame) + count)) {
+            fail_out_of_memory(&file->failure);
+        }
+    }
+    map_free(&seen);
+}
+
+static void keep_common_frames(cJSON *frames, const map *totals, int64_t sample_count)
+{
+    for (cJSON *frame = cJSON_GetArrayItem(frames, 0), *next = NULL; frame != NULL; frame = next) {
+        next = frame->next;
+        if (samples_in(totals, frame) * 100 < sample_count * LOOP_PERCENT) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(frames, frame));
+        }
+    }
+}
+
+cJSON *loop_signature(db *file, const cJSON *samples)
+{
+    cJSON *stacks = cJSON_CreateArray();
+    map totals = {0};
+    int64_t sample_count = 0;
+    const cJSON *sample;
+    cJSON_ArrayForEach (sample, samples) {
+        int64_t count = json_get_int(sample, "count", 0);
+        cJSON *frames = json_push(stacks, frames_of_stack(file, json_get_int(sample, "stack_id", 0)));
+        name_frames(frames);
+        count_functions(file, &totals, frames, count);
+        sample_count += count;
+    }
+    const cJSON *fullest = NULL;
+    cJSON *frames;
+    cJSON_ArrayForEach (frames, stacks) {
+        keep_common_frames(frames, &totals, sample_count);
+        if (cJSON_GetArraySize(frames) > cJSON_GetArraySize(fullest)) {
+            fullest = frames;
+        }
+    }
+    cJSON *signature = sample_count >= MIN_LOOP_SAMPLES && fullest != NULL ? signature_of(fullest, "") : NULL;
+    map_free(&totals);
+    cJSON_Delete(stacks);
     return signature;
 }

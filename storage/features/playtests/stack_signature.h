@@ -16,6 +16,11 @@
  * `cause` stands in for a stack that has none of the game's frames. */
 cJSON *stack_signature(db *file, int64_t stack_id, const char *text, const char *cause);
 
+/* Returns the same for a busy loop, where one stack shows only what the loop happened to be calling. `samples` has
+ * objects with `stack_id` and `count`, the commonest first. Only the functions that nearly all of them are in count.
+ * Returns NULL if the samples are too few, or have none of the game's functions in common. */
+cJSON *loop_signature(db *file, const cJSON *samples);
+
 /* Returns a hash of the text as a JSON string of 16 hex digits. */
 cJSON *signature_key(buffer *text);
 
