@@ -134,7 +134,7 @@ NAMED void enter_jit()
     memcpy(page, code, sizeof code);
     CHECK(mprotect(page, 4096, PROT_READ | PROT_EXEC) == 0);
     reinterpret_cast<void (*)(void (*)())>(page)(called_from_jit);
-    munmap(page, 4096);
+    sum = sum + 1; // The page stays, as a sample is walked later and ends at code that has gone by then.
 }
 
 NAMED void work_in_handler(int){WORK_FOR(100)}
