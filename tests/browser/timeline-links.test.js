@@ -8,9 +8,10 @@ import { Timeline, openTimeline } from './support/timeline.js';
 const open = useDashboard();
 
 /** Opens a page's address in a browser that has never seen the dashboard. */
-async function passOn(t, from) {
+async function passOn(t, from, prepare) {
   const page = await from.context().browser().newPage();
   t.after(() => page.close());
+  await prepare?.(page);
   await page.goto(from.url());
   return new Timeline(page);
 }
@@ -48,15 +49,23 @@ test('a link keeps the zoom of a live track, and the stretch around a row that w
   const { widthNs } = await sender.timeline.view();
   await eventually(() => sender.timeline.param('zoom'), String(widthNs));
 
-  const timeline = await passOn(t, sender.page);
+  let heldNowNs = null;
+  const withHeldNow = (message) => message.replace(/(?<="now_ns":)\d+/g, (nowNs) => heldNowNs ?? nowNs);
+  const timeline = await passOn(t, sender.page, (page) => page.routeWebSocket(/\/live/,
+    (socket) => socket.connectToServer().onMessage((message) => socket.send(withHeldNow(message)))));
   await sender.page.goto('about:blank');
   await eventually(async () => (await timeline.view()).widthNs, widthNs);
+  // The track scrolls in steps, so a row can be newer than its right edge.
+  heldNowNs = (await game.get('/status')).now_ns;
   await game.order('event', 'server', INFO, 'AI', 'Fell through');
   await timeline.row('Fell through').click();
   await eventually(() => timeline.param('zoom'), /^\d+,\d+$/);
-  const view = await timeline.view();
+  heldNowNs = null;
+  const [fromNs, toNs] = (await timeline.param('zoom')).split(',').map(Number);
+  const view = { fromNs, toNs, widthNs };
+  await eventually(() => timeline.view(), view);
   const timeNs = Number(await timeline.param('t'));
-  assert.ok(view.widthNs === widthNs && view.fromNs <= timeNs && timeNs <= view.toNs);
+  assert.ok(fromNs <= timeNs && timeNs <= toNs, `${timeNs} is in ${fromNs} to ${toNs}`);
 
   await eventually(async () => (await game.get('/status')).now_ns > view.toNs + widthNs, true);
   const later = await passOn(t, timeline.page);

@@ -81,6 +81,14 @@ export class Zoom {
   }
 
   /**
+   * Stands still with a moment in view that may be past the right edge, as a live track scrolls in steps.
+   * @param {number} timeNs
+   */
+  holdStillUpTo(timeNs) {
+    this.holdStill(shifted(this.viewport(), Math.max(timeNs - this.viewport().toNs, 0)));
+  }
+
+  /**
    * @param {number} factor above 1 zooms out
    * @param {number} pivotNs
    */

@@ -201,7 +201,7 @@ class TimelineTrack extends TrackView {
     if (hasMoved && timeNs === null && showsRunningWorld()) zoom.panToEnd();
     // A width alone means "up to now". It would carry the picked moment out of view, here and in a link.
     const isZoomedAtNow = param('zoom') !== null && viewport().follows;
-    if (timeNs !== null && timeNs !== this.#seen.cursorNs && isZoomedAtNow) zoom.holdStill();
+    if (timeNs !== null && timeNs !== this.#seen.cursorNs && isZoomedAtNow) zoom.holdStillUpTo(timeNs);
     Object.assign(this.#seen, { cursorNs: timeNs, zoom: param('zoom') });
 
     const { selected } = this;
