@@ -86,7 +86,8 @@ void api_interrupt(api *self)
     atomic_store(&self->is_interrupted, true);
 }
 
-/* Returns API_MAX_SOURCES if there is no room. The caller holds the lock. */
+/* Returns API_MAX_SOURCES if there is no room. The longest unused place goes first, as sources_remove_closed_copies
+ * no longer sees a source that has lost its place. The caller holds the lock. */
 static size_t take_place(api *self)
 {
     size_t count = atomic_load(&self->source_count);

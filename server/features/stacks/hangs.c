@@ -2,7 +2,10 @@
  *
  * Silence is measured by thread. A world that is left open while its thread goes on with others has merely finished,
  * and so has one whose thread has ended. Only time that the sampler's thread has seen pass is counted, so a breakpoint,
- * SIGSTOP or a suspend, which stop that thread too, add nothing. */
+ * SIGSTOP or a suspend, which stop that thread too, add nothing.
+ *
+ * storage/features/playtests/session_summary.c finds a hang, its length, its thread and its end by the words of
+ * the lines that are logged here. */
 #include "server/features/commands/game_hooks.h"
 #include "server/features/stacks/sampler.h"
 #include "server/features/stacks/stack_record.h"
